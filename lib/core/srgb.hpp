@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cmath>
+
+// The sRGB transfer function of IEC 61966-2-1, for single values. rows.hpp has it for rows.
+namespace kiln {
+
+inline double srgb_to_linear(double encoded) {
+  return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
+}
+
+inline double linear_to_srgb(double linear) {
+  return linear <= 0.0031308 ? linear * 12.92 : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+}
+
+}  // namespace kiln

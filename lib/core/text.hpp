@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln {
+
+/// Lower case, for comparing names: ASCII and the Latin, Greek and Cyrillic letters of UTF-8.
+/// It does not depend on the locale. Bytes that are not UTF-8 stay as they are.
+std::string fold_case(std::string_view text);
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// "a, b or c", with `last` as the final word.
+std::string list_in_words(std::span<const std::string> items, std::string_view last = "or");
+
+/// "1 job", "2 jobs".
+std::string counted(size_t count, std::string_view noun);
+
+/// The valid name that is fewest keystrokes from `typed`. Empty if there are none.
+std::string nearest_name(std::string_view typed, std::span<const std::string> valid);
+
+/// Throws the usage error "unknown `what` 'typed'", with the nearest valid name.
+[[noreturn]] void refuse_unknown(std::string_view what, std::string_view typed,
+                                 std::span<const std::string> valid);
+
+/// Control characters written out as \xNN, so that a file's name cannot drive a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace kiln

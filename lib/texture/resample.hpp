@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "kiln/core/planes.hpp"
+
+namespace kiln {
+
+enum class Wrap { repeat, clamp };
+
+/// A smaller texel is the exact mean, over its area, of the surface that the larger ones make:
+/// interpolated as a GPU does (`linear`), or flat (`box`). So any ratio of sizes keeps the mean,
+/// and no weight is negative: nothing rings or overshoots.
+enum class Filter { linear, box };
+
+struct Sampling {
+  Wrap wrap = Wrap::repeat;
+  Filter filter = Filter::linear;
+};
+
+/// An image that yields its rows on demand, so that a large one is never held in floats.
+struct RowSource {
+  int width = 0;
+  int height = 0;
+  int channels = 0;
+  /// Fills a row that has four channels; the spare ones are scratch. Called from many threads.
+  std::function<void(int y, Row row)> load;
+};
+
+/// `planes` must outlive the result.
+RowSource rows_of(const Planes& planes);
+
+/// To a size that is no larger.
+Planes shrink(const RowSource& source, int width, int height, Sampling sampling);
+
+/// The same along the third axis of a volume.
+std::vector<Planes> shrink_depth(std::span<const Planes> slices, int depth, Sampling sampling);
+
+}  // namespace kiln

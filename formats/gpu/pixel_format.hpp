@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kiln/core/image.hpp"
+
+namespace kiln {
+
+/// How a format packs its texels.
+enum class Coding {
+  plain,   ///< Exactly an image's bytes.
+  half,    ///< An image's floats, as halves.
+  masked,  ///< Bit fields of one integer.
+  rgb9e5,
+  r11g11b10f,
+  bc1,
+  bc2,
+  bc3,
+  bc4,
+  bc4_signed,
+  bc5,
+  bc5_signed,
+  bc6h,
+  bc7,
+  astc,
+};
+
+/// A format's number in one graphics API, and that of its sRGB twin. 0 where there is none.
+struct ApiCode {
+  uint32_t linear = 0;
+  uint32_t srgb = 0;
+
+  uint32_t pick(bool is_srgb) const { return is_srgb ? srgb : linear; }
+};
+
+/// A way to store texels that a GPU can sample.
+struct PixelFormat {
+  std::string_view name;
+  Coding coding = Coding::plain;
+  Channels channels = Channels::rgba;  ///< Of the image that it is made from and decodes to.
+  Sample sample = Sample::u8;          ///< Likewise.
+  int block_side = 1;
+  int block_bytes = 0;
+  ApiCode vulkan;
+  ApiCode dxgi;
+  ApiCode gl;
+  std::array<uint32_t, 4> masks{};  ///< For `Coding::masked`: the bits of each channel, in order.
+
+  bool is_compressed() const { return block_side > 1; }
+  bool is_float() const { return sample == Sample::f32; }
+  bool has_srgb() const { return vulkan.srgb != 0; }
+  bool has_alpha() const { return Layout{channels}.has_alpha(); }
+  int channel_count() const { return Layout{channels}.channel_count(); }
+  /// The size of the integer that byte order applies to.
+  uint32_t word_bytes() const;
+  /// Of one row of blocks.
+  uint64_t row_bytes(int width) const;
+  uint64_t image_bytes(int width, int height) const;
+  /// The range that survives encoding.
+  float min_value() const;
+  float max_value() const;
+};
+
+/// A format as one file uses it.
+struct TaggedFormat {
+  PixelFormat format;
+  bool srgb = false;
+};
+
+/// The values of `--format`.
+std::vector<std::string> writable_format_names();
+
+/// Any format that Kiln reads, by name. Throws if there is none.
+const PixelFormat& pixel_format(std::string_view name);
+
+/// By a number of one API: `find_format(&PixelFormat::dxgi, 72)`.
+std::optional<TaggedFormat> find_format(ApiCode PixelFormat::* api, uint32_t code);
+
+}  // namespace kiln

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kiln/core/error.hpp"
+#include "kiln/core/image.hpp"
+#include "kiln/formats/byte_sink.hpp"
+
+// The picture formats that come by the thousand, read and written without OpenImageIO. A decoder
+// takes integer samples for sRGB colour and leaves the colour under transparent texels alone.
+namespace kiln {
+
+Image decode_png(ByteView bytes);
+/// Converts to `layout` as it goes: any channels but RG, 8 or 16 bits.
+void write_png(const Image& image, const Layout& layout, ByteSink& sink);
+
+Image decode_jpeg(ByteView bytes, Warnings& warnings);
+
+Image decode_webp(ByteView bytes);
+/// Lossless. 8-bit RGB or RGBA.
+void write_webp(const Image& image, ByteSink& sink);
+
+/// TGA has no magic number, so this judges whether the header makes sense.
+bool looks_like_tga(ByteView bytes);
+Image decode_tga(ByteView bytes);
+/// Uncompressed and bottom-up, which every engine reads. 8-bit gray, RGB or RGBA.
+void write_tga(const Image& image, ByteSink& sink);
+
+bool looks_like_pcx(ByteView bytes);
+Image decode_pcx(ByteView bytes);
+
+Image decode_radiance(ByteView bytes);
+/// Float RGB.
+void write_radiance(const Image& image, ByteSink& sink);
+
+}  // namespace kiln

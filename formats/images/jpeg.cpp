@@ -1,0 +1,81 @@
+#include <cstdio>  // jpeglib.h needs FILE.
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include <array>
+#include <memory>
+
+#include "kiln/formats/images/codecs.hpp"
+
+namespace kiln {
+namespace {
+
+std::string message_of(j_common_ptr jpeg) {
+  std::array<char, JMSG_LENGTH_MAX> text{};
+  jpeg->err->format_message(jpeg, text.data());
+  return text.data();
+}
+
+/// libjpeg requires that this never returns. It holds nothing that unwinding would leak.
+[[noreturn]] void on_error(j_common_ptr jpeg) {
+  fail(ErrorKind::invalid, "the JPEG data is truncated or damaged: {}", message_of(jpeg));
+}
+
+/// libjpeg only warns when it makes up missing pixels. Here that is an error.
+void on_message(j_common_ptr jpeg, int level) {
+  if (level >= 0) return;
+  const int code = jpeg->err->msg_code;
+  if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
+      code == JWRN_MUST_RESYNC) {
+    on_error(jpeg);
+  }
+  if (jpeg->err->num_warnings++ == 0) {
+    static_cast<Warnings*>(jpeg->client_data)->push_back(message_of(jpeg));
+  }
+}
+
+/// Without a colour profile. Adobe's programs, whose marker says so, store the inks inverted.
+void inks_to_rgb(ByteView inks, bool inverted, uint8_t* rgb) {
+  const int flip = inverted ? 0 : 255;
+  for (size_t at = 0; at < inks.size(); at += 4) {
+    for (size_t c = 0; c < 3; ++c) {
+      *rgb++ = static_cast<uint8_t>(((inks[at + c] ^ flip) * (inks[at + 3] ^ flip) + 127) / 255);
+    }
+  }
+}
+
+}  // namespace
+
+Image decode_jpeg(ByteView bytes, Warnings& warnings) {
+  jpeg_error_mgr errors{};
+  jpeg_decompress_struct jpeg{};
+  jpeg.err = jpeg_std_error(&errors);
+  errors.error_exit = on_error;
+  errors.emit_message = on_message;
+  jpeg.client_data = &warnings;
+  jpeg_create_decompress(&jpeg);
+  const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(
+      &jpeg, jpeg_destroy_decompress);
+
+  jpeg_mem_src(&jpeg, bytes.data(), bytes.size());
+  jpeg_read_header(&jpeg, TRUE);
+  check_image_size(jpeg.image_width, jpeg.image_height);
+  const bool gray = jpeg.out_color_space == JCS_GRAYSCALE;
+  const bool cmyk = jpeg.out_color_space == JCS_CMYK;
+  if (!gray && !cmyk) jpeg.out_color_space = JCS_RGB;
+  jpeg_start_decompress(&jpeg);
+
+  Image image(static_cast<int>(jpeg.output_width), static_cast<int>(jpeg.output_height),
+              {gray ? Channels::gray : Channels::rgb});
+  Bytes inks(size_t{4} * image.width());
+  for (int y = 0; y < image.height(); ++y) {
+    JSAMPROW row = cmyk ? inks.data() : image.row(y);
+    jpeg_read_scanlines(&jpeg, &row, 1);
+    if (cmyk) inks_to_rgb(inks, jpeg.saw_Adobe_marker != 0, image.row(y));
+  }
+  return image;
+}
+
+}  // namespace kiln

@@ -1,0 +1,153 @@
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+#include "kiln/core/convert.hpp"
+#include "kiln/core/parallel.hpp"
+#include "kiln/formats/images/codecs.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr int deflate_level = 4;
+constexpr uint8_t filter_count = 5;
+
+// In 16 bits and without branches, which lets the compiler vectorise the loop around it.
+uint8_t paeth(int16_t left, int16_t up, int16_t corner) {
+  const auto distance = [](int16_t value) { return std::max(value, static_cast<int16_t>(-value)); };
+  const auto down = static_cast<int16_t>(up - corner);
+  const auto across = static_cast<int16_t>(left - corner);
+  const int16_t to_left = distance(down);
+  const int16_t to_up = distance(across);
+  const int16_t to_corner = distance(static_cast<int16_t>(down + across));
+  const int16_t other = to_up <= to_corner ? up : corner;
+  return static_cast<uint8_t>(to_left <= std::min(to_up, to_corner) ? left : other);
+}
+
+/// Filters rows by the PNG specification's heuristic: the least sum of absolute differences.
+class RowFilter {
+ public:
+  RowFilter(size_t row_bytes, const Layout& layout)
+      : size_(row_bytes),
+        step_(layout.texel_bytes()),
+        swap_(layout.sample == Sample::u16),
+        row_(step_ + size_),
+        above_(step_ + size_),
+        trial_(size_) {}
+
+  /// Makes `samples` the current row.
+  void advance(const uint8_t* samples) {
+    std::swap(row_, above_);
+    std::copy_n(samples, size_, &row_[step_]);
+    for (size_t i = step_; swap_ && i < row_.size(); i += 2) std::swap(row_[i], row_[i + 1]);
+  }
+
+  /// Writes the filter's number and the filtered row.
+  void write(uint8_t* out) {
+    uint32_t least = UINT32_MAX;
+    for (uint8_t filter = 0; filter < filter_count; ++filter) {
+      const uint32_t cost = try_filter(filter);
+      if (cost >= least) continue;
+      least = cost;
+      out[0] = filter;
+      std::ranges::copy(trial_, out + 1);
+    }
+  }
+
+ private:
+  template <class Predict>
+  uint32_t subtract(Predict predict) {
+    const uint8_t* left = row_.data();
+    const uint8_t* corner = above_.data();
+    const uint8_t* here = left + step_;
+    const uint8_t* up = corner + step_;
+    uint8_t* __restrict out = trial_.data();
+    const size_t size = size_;
+    for (size_t i = 0; i < size; ++i) {
+      out[i] = static_cast<uint8_t>(here[i] - predict(left[i], up[i], corner[i]));
+    }
+    int cost = 0;
+    for (size_t i = 0; i < size; ++i) cost += std::abs(static_cast<uint8_t>(out[i] ^ 0x80) - 0x80);
+    return cost;
+  }
+
+  uint32_t try_filter(uint8_t filter) {
+    switch (filter) {
+      case 0: return subtract([](int, int, int) { return 0; });
+      case 1: return subtract([](int left, int, int) { return left; });
+      case 2: return subtract([](int, int up, int) { return up; });
+      case 3: return subtract([](int left, int up, int) { return (left + up) / 2; });
+      default: return subtract([](uint8_t a, uint8_t b, uint8_t c) { return paeth(a, b, c); });
+    }
+  }
+
+  size_t size_;
+  size_t step_;
+  bool swap_;
+  Bytes row_;  ///< Both rows start with a texel of zeros, the left neighbour of the first.
+  Bytes above_;
+  Bytes trial_;
+};
+
+Bytes filter_rows(const Image& image, const Layout& layout) {
+  const size_t row_bytes = layout.texel_bytes() * image.width();
+  Bytes filtered((row_bytes + 1) * image.height());
+  parallel_rows(image.height(), row_bytes, [&](int first, int end) {
+    const int top = std::max(first - 1, 0);
+    const Image band = convert_rows(image, top, end - top, layout);
+    RowFilter filter(row_bytes, layout);
+    for (int y = top; y < end; ++y) {
+      filter.advance(band.row(y - top));
+      if (y >= first) filter.write(&filtered[(row_bytes + 1) * y]);
+    }
+  });
+  return filtered;
+}
+
+void write_chunk(std::string_view type, ByteView data, ByteSink& sink) {
+  sink.number(static_cast<uint32_t>(data.size()), std::endian::big);
+  sink.text(type);
+  sink.write(data);
+  uint32_t crc = libdeflate_crc32(0, type.data(), type.size());
+  if (!data.empty()) crc = libdeflate_crc32(crc, data.data(), data.size());
+  sink.number(crc, std::endian::big);
+}
+
+void write_texel_chunks(ByteView filtered, ByteSink& sink) {
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
+      libdeflate_alloc_compressor(deflate_level), libdeflate_free_compressor);
+  if (!deflater) throw std::bad_alloc();
+  const size_t bound = libdeflate_zlib_compress_bound(deflater.get(), filtered.size());
+  // Left uninitialised, so that only the pages that get used count as memory.
+  const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(bound);  // NOLINT(*-c-arrays)
+  ByteView packed(buffer.get(), libdeflate_zlib_compress(deflater.get(), filtered.data(),
+                                                         filtered.size(), buffer.get(), bound));
+  while (!packed.empty()) {
+    const size_t size = std::min(packed.size(), size_t{1} << 22);
+    write_chunk("IDAT", packed.first(size), sink);
+    packed = packed.subspan(size);
+  }
+}
+
+}  // namespace
+
+void write_png(const Image& image, const Layout& layout, ByteSink& sink) {
+  MemorySink header;
+  header.number(image.width(), std::endian::big);
+  header.number(image.height(), std::endian::big);
+  header.u8(static_cast<uint8_t>(8 * layout.sample_bytes()));
+  header.u8((layout.is_gray() ? 0 : 2) | (layout.has_alpha() ? 4 : 0));
+  header.fill(3);  // Deflate, adaptive filters, not interlaced.
+
+  sink.text("\x89PNG\r\n\x1A\n");
+  write_chunk("IHDR", header.bytes(), sink);
+  if (layout.content == Content::srgb_color) write_chunk("sRGB", std::array<uint8_t, 1>{0}, sink);
+  write_texel_chunks(filter_rows(image, layout), sink);
+  write_chunk("IEND", {}, sink);
+}
+
+}  // namespace kiln

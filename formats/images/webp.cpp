@@ -1,0 +1,55 @@
+#include <webp/decode.h>
+#include <webp/encode.h>
+
+#include <memory>
+
+#include "kiln/formats/images/codecs.hpp"
+
+namespace kiln {
+
+Image decode_webp(ByteView bytes) {
+  WebPBitstreamFeatures features{};
+  if (WebPGetFeatures(bytes.data(), bytes.size(), &features) == VP8_STATUS_OK) {
+    if (features.has_animation != 0) {
+      fail(ErrorKind::unsupported, "animated WebP is not supported; save one frame of it");
+    }
+    const bool alpha = features.has_alpha != 0;
+    Image image(features.width, features.height, {alpha ? Channels::rgba : Channels::rgb});
+    const auto decode = alpha ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
+    if (decode(bytes.data(), bytes.size(), image.row(0), image.bytes().size(),
+               static_cast<int>(image.row_bytes())) != nullptr) {
+      return image;
+    }
+  }
+  fail(ErrorKind::invalid, "the WebP data is truncated or damaged");
+}
+
+void write_webp(const Image& image, ByteSink& sink) {
+  if (image.width() > WEBP_MAX_DIMENSION || image.height() > WEBP_MAX_DIMENSION) {
+    fail(ErrorKind::limit, "WebP holds at most {} pixels a side; write PNG", WEBP_MAX_DIMENSION);
+  }
+  WebPConfig config{};
+  WebPPicture picture{};
+  WebPMemoryWriter file{};
+  WebPMemoryWriterInit(&file);
+  const std::unique_ptr<WebPPicture, void (*)(WebPPicture*)> picture_owner(&picture,
+                                                                           WebPPictureFree);
+  const std::unique_ptr<WebPMemoryWriter, void (*)(WebPMemoryWriter*)> file_owner(
+      &file, WebPMemoryWriterClear);
+  const bool ready = WebPConfigInit(&config) != 0 && WebPConfigLosslessPreset(&config, 2) != 0 &&
+                     WebPPictureInit(&picture) != 0;
+  config.exact = 1;  // Keeps the colour under alpha 0.
+  picture.use_argb = 1;
+  picture.width = image.width();
+  picture.height = image.height();
+  picture.writer = WebPMemoryWrite;
+  picture.custom_ptr = &file;
+  const auto fill = image.layout().has_alpha() ? WebPPictureImportRGBA : WebPPictureImportRGB;
+  if (!ready || fill(&picture, image.row(0), static_cast<int>(image.row_bytes())) == 0 ||
+      WebPEncode(&config, &picture) == 0) {
+    fail(ErrorKind::internal, "libwebp failed with code {}", static_cast<int>(picture.error_code));
+  }
+  sink.write({file.mem, file.size});
+}
+
+}  // namespace kiln

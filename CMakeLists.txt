@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.25)
+project(Kiln VERSION 0.1.0 DESCRIPTION "Offline asset baking for games" LANGUAGES CXX)
+
+option(KILN_WERROR "Treat compiler warnings as errors" ON)
+option(KILN_BUILD_TESTS "Build the tests and their data generator" OFF)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(scripts/cmake/Compiler.cmake)
+include(scripts/cmake/Dependencies.cmake)
+include(scripts/cmake/Layers.cmake)
+
+# Each layer sees its own headers and those of the layers that it names.
+kiln_layer(lib INCLUDED_AS kiln)
+target_link_libraries(kiln_lib PUBLIC fmt::fmt glm::glm PRIVATE hwy::hwy TBB::tbb PkgConfig::stb)
+
+kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib EXCEPT formats/oiio/module.cpp)
+target_link_libraries(kiln_formats PRIVATE
+  astcenc nlohmann_json::nlohmann_json PkgConfig::codecs PkgConfig::stb ${CMAKE_DL_LIBS})
+
+kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)
+
+# Users see one library.
+add_library(kiln SHARED)
+add_library(kiln::kiln ALIAS kiln)
+target_link_libraries(kiln PUBLIC kiln_lib kiln_formats kiln_pipelines)
+target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+
+add_library(kiln_oiio MODULE formats/oiio/module.cpp)
+set_target_properties(kiln_oiio PROPERTIES PREFIX "" OUTPUT_NAME kiln-oiio)
+target_link_libraries(kiln_oiio PRIVATE kiln PkgConfig::oiio)
+target_compile_definitions(kiln_formats PRIVATE KILN_OIIO_MODULE="kiln-oiio${CMAKE_SHARED_MODULE_SUFFIX}")
+
+file(GLOB cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp)
+add_library(kiln_cli STATIC ${cli_sources})
+kiln_expose_headers(kiln_cli tools kiln/tools)
+target_link_libraries(kiln_cli PUBLIC kiln PRIVATE CLI11::CLI11 spdlog::spdlog)
+target_compile_definitions(kiln_cli PRIVATE KILN_VERSION="${PROJECT_VERSION}")
+
+add_custom_target(commands ALL)
+add_dependencies(commands kiln_oiio)
+file(GLOB mains CONFIGURE_DEPENDS tools/*.cpp)
+foreach(main IN LISTS mains)
+  cmake_path(GET main STEM command)
+  add_executable(command_${command} ${main})
+  set_target_properties(command_${command} PROPERTIES OUTPUT_NAME ${command})
+  target_link_libraries(command_${command} PRIVATE kiln_cli)
+  add_dependencies(commands command_${command})
+endforeach()
+
+if(KILN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,48 @@
+#include "kiln/pipelines/engine/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "kiln/pipelines/engine/input_search.hpp"
+
+namespace kiln {
+
+Plan plan_command(Request request, std::span<const std::string> inputs) {
+  const Recipe& recipe = *request.recipe;
+  Plan plan;
+  const Path fixed_part = request.output.substr(0, request.output.find('{'));
+  const bool is_file = names_a_file(recipe, request.output);
+  InputSearch search(disk(), is_file ? fixed_part.parent_path() : fixed_part);
+  std::set<Path> seen;
+  const auto add = [&](const Path& path, const Path& dir) {
+    const Path tidy = tidy_path(path);
+    // A joined job may want one file twice, as two faces of a cube.
+    if (seen.insert(tidy).second || request.options.get(join_option)) {
+      request.inputs.push_back({tidy, dir, tidy.generic_string()});
+    }
+  };
+  for (const std::string& input : inputs) {
+    if (input.empty()) refuse("an input's name is empty");
+    if (!disk().is_folder(input)) {
+      add(input, {});
+      continue;
+    }
+    const std::vector<Path> files = search.find(input, "**", recipe.input_extensions);
+    if (files.empty())
+      plan.warnings.push_back(input + ": the folder holds no file that this tool reads");
+    for (const Path& file : files) add(input / file, file.parent_path());
+  }
+  if (request.inputs.empty() && recipe.inputs != Recipe::Inputs::none) {
+    refuse("{}", plan.warnings.empty() ? "name at least one input" : plan.warnings.front());
+  }
+  if (const std::string extension = extension_of(request.output);
+      !is_file && std::ranges::count(recipe.input_extensions, extension) > 0) {
+    plan.warnings.push_back(fmt::format("{}: this tool writes no {} files, so that is a folder",
+                                        request.output, extension));
+  }
+  plan.jobs = make_jobs(request);
+  plan.sources = search.searched();
+  return plan;
+}
+
+}  // namespace kiln

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kiln/core/error.hpp"
+#include "kiln/formats/files/file_reader.hpp"
+#include "kiln/formats/files/output_set.hpp"
+#include "kiln/formats/json.hpp"
+#include "kiln/pipelines/engine/option.hpp"
+
+namespace kiln {
+
+struct Recipe;
+
+/// One run of a recipe, with every path settled.
+struct Job {
+  const Recipe* recipe = nullptr;
+  std::vector<Path> inputs;
+  /// The first input as the user named it, for rules that go by name.
+  std::string name;
+  /// A file or a folder, as the recipe's `Output` says.
+  Path output;
+  /// The output's extension in lower case, or what `--to` picked for the files of a folder.
+  std::string extension;
+  OptionValues options;
+  /// The files among its inputs and options that other jobs write.
+  std::vector<Path> awaited;
+};
+
+/// What a recipe works with while it bakes one job.
+struct Bake {
+  const Job& job;
+  const OptionValues& options;
+  FileReader& files;
+  OutputSet& outputs;
+  Warnings warnings;
+  Json stats = Json::Object();
+
+  const Path& input() const { return job.inputs.front(); }
+
+  /// A warning about `file`.
+  void warn(const Path& file, std::string_view text);
+  void warn(const Path& file, const Warnings& texts);
+};
+
+/// One tool. The engine knows tools only through this.
+struct Recipe {
+  enum class Inputs {
+    none,
+    each,      ///< Every input is a job.
+    joinable,  ///< Likewise, unless `--join` makes one job of all.
+  };
+  enum class Output {
+    file,
+    folder,  ///< OUT/<stem>/, whose files the recipe names.
+    none,    ///< Only findings, in `stats`.
+  };
+
+  std::string_view name;
+  std::string_view summary;
+  std::vector<std::string_view> examples;  ///< The arguments of whole command lines.
+  Inputs inputs = Inputs::each;
+  std::span<const std::string_view> input_extensions;  ///< What a search of a folder picks up.
+  Output output = Output::file;
+  std::span<const std::string_view> output_extensions;  ///< The default first.
+  OptionList options;
+  /// Optional. Throws a usage error for options that do not go together. It reads no file.
+  void (*check)(const Job& job) = nullptr;
+  void (*bake)(Bake& bake) = nullptr;
+};
+
+using RecipeList = std::span<const Recipe>;
+
+/// Throws a usage error with the nearest name if there is no such recipe.
+const Recipe& find_recipe(RecipeList recipes, std::string_view name);
+
+/// The options that the engine adds to recipes.
+extern const Option<Path> preview_option;
+extern const Option<std::string> to_option;
+extern const Option<bool> join_option;
+
+/// The recipe's own options, and those of the engine that apply to it.
+OptionList options_of(const Recipe& recipe);
+
+}  // namespace kiln

@@ -1,0 +1,169 @@
+#include "kiln/pipelines/engine/request.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kiln/core/text.hpp"
+
+namespace kiln {
+namespace {
+
+bool mentions(std::string_view pattern, std::string_view placeholder) {
+  return pattern.find(placeholder) != std::string_view::npos;
+}
+
+/// Fills in patterns for one job.
+class Placeholders {
+ public:
+  Placeholders(const Request& request, const Input& input) : request_(request), input_(input) {}
+
+  Path to_write(std::string_view pattern) const {
+    if (pattern.starts_with(chained_prefix)) pattern.remove_prefix(chained_prefix.size());
+    return tidy_path(request_.write_base / fill(pattern));
+  }
+
+  Path to_read(std::string_view pattern) const {
+    if (pattern.starts_with(chained_prefix)) return to_write(pattern);
+    // A file to read lies beside the input itself, wherever that is.
+    constexpr std::string_view beside = "{dir}/";
+    const bool is_beside = pattern.starts_with(beside) && !input_.chained;
+    const Path path =
+        tidy_path(is_beside ? input_.path.parent_path() / fill(pattern.substr(beside.size()))
+                            : request_.read_base / fill(pattern));
+    return disk().find_any_case(path).value_or(path);
+  }
+
+ private:
+  /// In one pass, so that braces in a file's own name stay text.
+  std::string fill(std::string_view pattern) const {
+    std::string text;
+    while (!pattern.empty()) {
+      const size_t close = pattern.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1);
+      const bool named =
+          pattern[0] == '{' && close > 1 && close < pattern.size() && pattern[close] == '}';
+      const std::string_view piece = pattern.substr(0, named ? close + 1 : 1);
+      text += named ? value_of(piece) : std::string(piece);
+      pattern.remove_prefix(piece.size());
+    }
+    return text;
+  }
+
+  std::string value_of(std::string_view placeholder) const {
+    if (placeholder == "{dir}") return input_.dir.empty() ? "." : input_.dir.string();
+    if (placeholder == "{stem}") return input_.path.stem().string();
+    if (placeholder == "{ext}") return extension_of(input_.path);
+    if (placeholder == "{tool}") return std::string(request_.recipe->name);
+    refuse_unknown("placeholder", placeholder,
+                   std::array<std::string, 4>{"{dir}", "{stem}", "{ext}", "{tool}"});
+  }
+
+  const Request& request_;
+  const Input& input_;
+};
+
+std::string output_extension(const Request& request) {
+  const Recipe& recipe = *request.recipe;
+  const std::optional<std::string> to = request.options.find(to_option);
+  if (names_a_file(recipe, request.output)) {
+    std::string extension = extension_of(request.output);
+    if (to && *to != extension) refuse("--to {} contradicts the output '{}'", *to, request.output);
+    return extension;
+  }
+  const std::vector<std::string> valid(recipe.output_extensions.begin(),
+                                       recipe.output_extensions.end());
+  return valid[to ? concerning("--to", [&] { return parse_choice(*to, valid); }) : 0];
+}
+
+std::string output_pattern(const Request& request, const std::string& extension) {
+  const Recipe& recipe = *request.recipe;
+  if (names_a_file(recipe, request.output)) return request.output;
+  const bool is_folder = recipe.output == Recipe::Output::folder;
+  if (is_folder && mentions(request.output, "{stem}")) return request.output;
+  const Path folder = Path(request.output) / (mentions(request.output, "{dir}") ? "" : "{dir}");
+  return folder / (is_folder ? "{stem}" : "{stem}." + extension);
+}
+
+void require_own_outputs(const Request& request, size_t jobs) {
+  if (names_a_file(*request.recipe, request.output) && !mentions(request.output, "{stem}")) {
+    refuse("the output '{}' is one file, but there are {} inputs; name a folder, or use {{stem}}",
+           request.output, jobs);
+  }
+  for (const OptionSpec* option : options_of(*request.recipe)) {
+    if (option->kind == OptionKind::output_path && request.options.has(*option) &&
+        !mentions(request.options.text(*option), "{stem}")) {
+      refuse("--{} needs {{stem}} in its name, since there are {} jobs", option->name, jobs);
+    }
+  }
+}
+
+void resolve_option_paths(const Placeholders& placeholders, Job& job) {
+  for (const OptionSpec* option : options_of(*job.recipe)) {
+    const bool reads = option->kind == OptionKind::input_path;
+    if ((!reads && option->kind != OptionKind::output_path) || !job.options.has(*option)) continue;
+    std::vector<std::string> paths;
+    for (const std::string& pattern : job.options.texts(*option)) {
+      paths.push_back(reads ? placeholders.to_read(pattern) : placeholders.to_write(pattern));
+      if (reads && pattern.starts_with(chained_prefix)) job.awaited.emplace_back(paths.back());
+    }
+    job.options.resolve(*option, std::move(paths));
+  }
+}
+
+Job make_job(const Request& request, std::span<const Input> inputs) {
+  const Recipe& recipe = *request.recipe;
+  const Input first = inputs.empty() ? Input{.path = recipe.name} : inputs.front();
+  const Placeholders placeholders(request, first);
+  Job job{.recipe = &recipe, .name = first.name, .options = request.options};
+  for (const Input& input : inputs) {
+    job.inputs.push_back(input.path);
+    if (input.chained) job.awaited.push_back(input.path);
+  }
+  if (recipe.output != Recipe::Output::none) {
+    job.extension = output_extension(request);
+    job.output = placeholders.to_write(output_pattern(request, job.extension));
+  }
+  resolve_option_paths(placeholders, job);
+  if (recipe.check != nullptr) recipe.check(job);
+  return job;
+}
+
+std::vector<Path> with_option_paths(std::vector<Path> paths, const Job& job, OptionKind kind) {
+  for (const OptionSpec* option : options_of(*job.recipe)) {
+    if (option->kind != kind) continue;
+    for (const std::string& path : job.options.texts(*option)) paths.emplace_back(path);
+  }
+  return paths;
+}
+
+}  // namespace
+
+bool names_a_file(const Recipe& recipe, std::string_view output) {
+  return recipe.output == Recipe::Output::file &&
+         std::ranges::count(recipe.output_extensions, extension_of(output)) > 0;
+}
+
+std::vector<Job> make_jobs(const Request& request) {
+  const std::span inputs = request.inputs;
+  if (request.recipe->inputs == Recipe::Inputs::none) {
+    if (!inputs.empty()) refuse("it takes no input, but was given '{}'", inputs[0].name);
+    return {make_job(request, {})};
+  }
+  if (request.options.get(join_option) && !inputs.empty()) return {make_job(request, inputs)};
+  if (inputs.size() > 1) require_own_outputs(request, inputs.size());
+  std::vector<Job> jobs;
+  jobs.reserve(inputs.size());
+  for (const Input& input : inputs) jobs.push_back(make_job(request, {&input, 1}));
+  return jobs;
+}
+
+std::vector<Path> planned_reads(const Job& job) {
+  return with_option_paths(job.inputs, job, OptionKind::input_path);
+}
+
+std::vector<Path> planned_writes(const Job& job) {
+  std::vector<Path> main;
+  if (!job.output.empty()) main.push_back(job.output);
+  return with_option_paths(std::move(main), job, OptionKind::output_path);
+}
+
+}  // namespace kiln

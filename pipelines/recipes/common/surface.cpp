@@ -1,0 +1,83 @@
+#include "kiln/pipelines/recipes/common/surface.hpp"
+
+#include "kiln/core/convert.hpp"
+#include "kiln/core/measure.hpp"
+#include "kiln/core/text.hpp"
+
+namespace kiln {
+namespace {
+
+const auto mips_option =
+    toggle_option("mips", true, "Write a full mip chain to ktx2, dds and ktx.");
+
+const auto wrap_option =
+    choice_option<Wrap>("wrap", {{"repeat", Wrap::repeat}, {"clamp", Wrap::clamp}},
+                        "What filtering sees beyond the edges.");
+
+const auto filter_option = choice_option<Filter>(
+    "filter", {{"linear", Filter::linear}, {"box", Filter::box}},
+    "box is sharper and keeps the tiles of an atlas apart, but shimmers more.");
+
+const auto max_size_option = integer_option("max-size", std::nullopt, {1, max_image_side},
+                                            "Shrink, in proportion, until no side is longer.");
+
+}  // namespace
+
+const Option<AlphaUse> alpha_option = choice_option<AlphaUse>(
+    "alpha", {{"opacity", AlphaUse::opacity}, {"data", AlphaUse::data}, {"none", AlphaUse::none}},
+    "What the source's alpha means: by default opacity beside colour, and otherwise data. none "
+    "drops it.",
+    Default::none);
+
+OptionList with_surface_options(OptionList own) {
+  own.insert(own.end(), {&alpha_option, &mips_option, &wrap_option, &filter_option,
+                         &max_size_option, &format_option, &zstd_option, &dds_header_option});
+  return own;
+}
+
+void check_surface_options(const Job& job) {
+  if (!is_gpu_container(main_encoding(job).container) && job.options.find(mips_option) == true) {
+    refuse("--mips needs a ktx2, dds or ktx output, not {}", job.extension);
+  }
+}
+
+MipSettings mip_settings(const Job& job, Sample source, const EncodeOptions& encoding) {
+  return {.sampling = {job.options.get(wrap_option), job.options.get(filter_option)},
+          .mips = job.options.get(mips_option) && is_gpu_container(encoding.container),
+          .max_size = job.options.find(max_size_option).value_or(0),
+          .sample = working_sample(source, encoding)};
+}
+
+DecodedTexture read_surface(Bake& bake, AlphaUse usual) {
+  const std::optional<AlphaUse> given = bake.options.find(alpha_option);
+  const AlphaUse use = given.value_or(usual);
+  DecodedTexture source = read_texture_file(bake, bake.input(), given && use != AlphaUse::opacity);
+  source.texture.levels.resize(1);
+  size_t repaired = 0;
+  for (Image& image : source.texture.levels.front()) {
+    if (use == AlphaUse::none) image = convert(image, image.layout().without_alpha());
+    image.reinterpret(use == AlphaUse::opacity ? Alpha::opacity : Alpha::data);
+    repaired += repair_non_finite(image);
+  }
+  if (repaired > 0) {
+    bake.warn(bake.input(),
+              fmt::format("repaired {} of NaN or infinity", counted(repaired, "sample")));
+  }
+  return source;
+}
+
+Image only_image(Texture texture) {
+  if (texture.shape != Shape::flat) {
+    fail(ErrorKind::unsupported, "this tool takes flat images, and this is of the shape '{}'",
+         name_of(texture.shape));
+  }
+  return std::move(texture.base());
+}
+
+void note_size(Bake& bake, const Texture& texture) {
+  bake.stats["width"] = texture.base().width();
+  bake.stats["height"] = texture.base().height();
+  bake.stats["levels"] = texture.levels.size();
+}
+
+}  // namespace kiln

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kiln/pipelines/engine/recipe.hpp"
+
+// Each inspector puts what it finds in the job's stats, starting with "kind", and draws the preview
+// if one is wanted.
+namespace kiln {
+
+void inspect_image(Bake& bake, ByteView bytes);
+
+}  // namespace kiln

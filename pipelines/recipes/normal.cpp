@@ -1,0 +1,180 @@
+
+
+#include "kiln/core/convert.hpp"
+#include "kiln/core/measure.hpp"
+#include "kiln/core/text.hpp"
+#include "kiln/pipelines/recipes/common/stored_packing.hpp"
+#include "kiln/pipelines/recipes/common/surface.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
+#include "kiln/texture/normal_map.hpp"
+#include "kiln/texture/normal_survey.hpp"
+
+namespace kiln {
+namespace {
+
+const auto packing = choice_option(
+    "packing", packing_names(),
+    "Where the vector goes: rg suits bc5, ag bc3 and rrrg ASTC; oct covers the whole sphere.");
+const auto input_packing = choice_option(
+    "input-packing", packing_names(),
+    "The source's packing: by default what it records, else rg for two channels and xyz for more.",
+    Default::none);
+const auto green =
+    choice_option<Green>("green", {{"opengl", Green::opengl}, {"directx", Green::directx}},
+                         "Whether the output's green points up or down.");
+const auto input_green = choice_option<std::optional<Green>>(
+    "input-green", {{"opengl", Green::opengl}, {"directx", Green::directx}, {"auto", std::nullopt}},
+    "The same for the source. auto goes by what Kiln measures.");
+const auto strength =
+    number_option("strength", 1, {0, 100}, "0 is flat; over 1 deepens the bumps.");
+const auto roughness_out =
+    output_option("roughness-out", container_extensions(),
+                  "Also write a roughness map whose mips make up for the bumps that they lose.");
+const auto roughness =
+    input_option("roughness", "The roughness to start from; 0 if there is none.");
+const auto roughness_channel =
+    choice_option<int>("roughness-channel", {{"r", 0}, {"g", 1}, {"b", 2}, {"a", 3}},
+                       "The channel of --roughness to read; glTF keeps it in g.");
+const auto roughness_format =
+    make_format_option("roughness-format", "Like --format, for --roughness-out.");
+
+void check(const Job& job) {
+  check_surface_options(job);
+  const OptionValues& options = job.options;
+  const EncodeOptions encoding = main_encoding(job);
+  const std::string_view target =
+      encoding.format != nullptr ? encoding.format->name : job.extension;
+  if (encoding.format != nullptr && encoding.format->channel_count() == 1) {
+    refuse("a normal map needs two channels or more, and {} has one", target);
+  }
+  if (!has_room_for_height(options.get(packing)) &&
+      !keeps_alpha({.content = Content::normals}, encoding)) {
+    refuse("--packing {} needs alpha, which {} lacks", options.text(packing), target);
+  }
+  if (const auto path = options.find(roughness_out)) {
+    side_encoding(job, *path, &roughness_format);
+  } else if (options.has(roughness)) {
+    refuse("--roughness needs --roughness-out, to write the result to");
+  }
+}
+
+/// For an image that fails as xyz: the packing that its channels suggest.
+std::string_view packing_hint(const Image& image) {
+  const std::vector<ChannelRange> ranges = measure_channels(image);
+  if (image.layout().channels == Channels::gray_alpha)
+    return "; if it is one, try --input-packing rrrg";
+  if (ranges.size() == 4 && ranges[0].min > 0.95F) return "; if it is one, try --input-packing ag";
+  if (ranges.size() >= 3 && ranges[2].max < 0.05F) return "; if it is one, try --input-packing rg";
+  return "";
+}
+
+/// Measures the source, reports on it, and returns the convention to take it in.
+Green settle_green(Bake& bake, const NormalSource& source) {
+  const NormalSurvey survey = survey_normals(source.image, source.packing);
+  bake.stats["green"] = survey.green_name();
+  bake.stats["green_score"] = static_cast<float>(survey.green_score);
+  if (!survey.doubt.empty()) {
+    bake.warn(bake.input(),
+              fmt::format("this does not look like a tangent-space normal map: {}{}", survey.doubt,
+                          source.packing == Packing::xyz ? packing_hint(source.image) : ""));
+  }
+  const std::optional<Green> told = bake.options.get(input_green);
+  const std::optional<Green> measured = survey.green();
+  if (told && measured && told != measured) {
+    bake.warn(bake.input(),
+              fmt::format("its green measures as {0}, but is taken as {1}; if bumps look inverted, "
+                          "use --input-green {0} or auto",
+                          survey.green_name(), bake.options.text(input_green)));
+  }
+  return told.value_or(measured.value_or(Green::opengl));
+}
+
+Image read_roughness(Bake& bake) {
+  const std::optional<Path> path = bake.options.find(roughness);
+  if (!path) return {1, 1, {Channels::gray}};
+  const int channel = bake.options.get(roughness_channel);
+  Texture texture = read_texture_file(bake, *path, true).texture;
+  Image image = concerning(path->string(), [&] { return only_image(std::move(texture)); });
+  repair_non_finite(image);
+  const Layout layout = image.layout();
+  const int index = channel == 3 ? layout.color_count() : (layout.is_gray() ? 0 : channel);
+  if (index >= layout.channel_count()) {
+    fail(ErrorKind::invalid, "{}: it has no channel {}", path->string(),
+         bake.options.text(roughness_channel));
+  }
+  return extract_channel(image, index);
+}
+
+/// Whether the source's height goes to the output's alpha.
+bool settle_height(Bake& bake, const NormalSource& source, const EncodeOptions& encoding) {
+  if (!source.has_height()) return false;
+  if (has_room_for_height(bake.options.get(packing)) &&
+      keeps_alpha({.content = Content::normals}, encoding)) {
+    return true;
+  }
+  bake.warn(bake.input(), "the output has no room for the height in its alpha, so that is dropped");
+  return false;
+}
+
+/// From the vectors as they are stored, so that it shows what an engine will.
+Panel lit_panel(const Bake& bake, const Texture& normals, const EncodeOptions& encoding) {
+  const Image stored = as_stored(normals.base(), encoding);
+  Packing stored_as = bake.options.get(packing);
+  if (stored_as == Packing::xyz && stored.layout().channels == Channels::rg)
+    stored_as = Packing::rg;
+  const Image lit =
+      light_normals({stored, stored_as, 1, bake.options.get(green) == Green::directx});
+  return mips_panel("lit from the upper left", Texture(lit), nullptr);
+}
+
+void bake_normal(Bake& bake) {
+  const OptionValues& options = bake.options;
+  Texture file = read_surface(bake, AlphaUse::data).texture;
+  const Packing source_packing = options.find(input_packing).value_or(stored_packing(file));
+  const Image image = only_image(std::move(file));
+  NormalSource source{image, source_packing, options.get(strength)};
+  source.flip_green = settle_green(bake, source) != options.get(green);
+  const auto settings_for = [&](const EncodeOptions& encoding) {
+    return mip_settings(bake.job, image.layout().sample, encoding);
+  };
+
+  const EncodeOptions encoding = main_encoding(bake.job);
+  Texture normals = bake_normals(source, options.get(packing),
+                                 settle_height(bake, source, encoding), settings_for(encoding));
+  normals.metadata[packing_key] = fold_case(options.text(packing));
+  write_texture_file(bake, bake.job.output, normals, encoding);
+  note_size(bake, normals);
+  const bool previews = options.has(preview_option);
+  std::vector<Panel> panels;
+  if (previews)
+    panels = {mips_panel("normals", normals, &encoding), lit_panel(bake, normals, encoding)};
+  normals = {};
+
+  if (const std::optional<Path> path = options.find(roughness_out)) {
+    const EncodeOptions side = side_encoding(bake.job, *path, &roughness_format);
+    const Texture widened = bake_roughness(source, read_roughness(bake), settings_for(side));
+    write_texture_file(bake, *path, widened, side);
+    if (previews) panels.push_back(mips_panel("roughness", widened, &side));
+  }
+  if (previews) write_preview(bake, contact_sheet(panels, 3));
+}
+
+}  // namespace
+
+Recipe normal_recipe() {
+  return {
+      .name = "normal",
+      .summary = "Normalise a normal map, settle its green and repack it",
+      .examples = {"wall_n.png -o wall_n.ktx2 --packing rg --format bc5 --input-green auto",
+                   "wall_n.png -o wall_n.dds --packing ag --format bc3 --green directx",
+                   "wall_n.png -o wall_n.ktx2 --roughness wall_r.png --roughness-out wall_r.ktx2"},
+      .input_extensions = image_extensions(),
+      .output_extensions = container_extensions(),
+      .options =
+          with_surface_options({&packing, &input_packing, &green, &input_green, &strength,
+                                &roughness_out, &roughness, &roughness_channel, &roughness_format}),
+      .check = check,
+      .bake = bake_normal};
+}
+
+}  // namespace kiln

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kiln/pipelines/engine/recipe.hpp"
+
+namespace kiln {
+
+Recipe texture_recipe();
+Recipe specular_recipe();
+Recipe normal_recipe();
+Recipe inspect_recipe();
+
+/// Every tool, in the order that help lists them.
+RecipeList all_recipes();
+
+}  // namespace kiln

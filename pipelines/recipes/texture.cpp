@@ -1,0 +1,82 @@
+#include <array>
+
+#include "kiln/pipelines/recipes/common/surface.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
+#include "kiln/texture/coverage.hpp"
+
+namespace kiln {
+namespace {
+
+enum class Role { color, data };
+
+const auto role = choice_option<Role>(
+    "role", {{"color", Role::color}, {"data", Role::data}},
+    "color is tagged sRGB and filtered as light, and gray becomes RGBA. data stays as stored.");
+
+const auto alpha_test =
+    number_option("alpha-test", std::nullopt, {0.001, 1},
+                  "The shader's alpha cut-off. Every mip keeps the share of texels that pass it.");
+
+void check(const Job& job) {
+  check_surface_options(job);
+  if (job.options.has(alpha_test) &&
+      job.options.find(alpha_option).value_or(AlphaUse::opacity) != AlphaUse::opacity) {
+    refuse("--alpha-test needs --alpha opacity");
+  }
+}
+
+/// The role decides what the values mean: few files say, and fewer are right.
+void apply_role(Bake& bake, DecodedTexture& source) {
+  const Layout found = source.texture.base().layout();
+  Content content = found.sample == Sample::f32 ? Content::linear_color : Content::srgb_color;
+  if (bake.options.get(role) == Role::data) content = Content::data;
+  if (found.content == Content::data && !bake.options.has(role)) {
+    bake.warn(
+        bake.input(),
+        "it is not tagged sRGB, but is taken as sRGB colour; say --role data or --role color");
+  }
+  for (Image& image : source.texture.levels.front()) image.reinterpret(content);
+}
+
+void bake_texture(Bake& bake) {
+  const bool is_color = bake.options.get(role) == Role::color;
+  const std::optional<float> cutoff = bake.options.find(alpha_test);
+  DecodedTexture source =
+      read_surface(bake, is_color || cutoff ? AlphaUse::opacity : AlphaUse::data);
+  apply_role(bake, source);
+  source.texture.metadata.clear();  // It describes levels and channels that are made anew.
+  const Layout layout = source.texture.base().layout();
+  if (cutoff && layout.has_alpha()) {
+    bake.stats["coverage"] = measure_coverage(source.texture.levels.front(), *cutoff).share;
+  }
+
+  EncodeOptions encoding = main_encoding(bake.job);
+  encoding.expand_gray = is_color;
+  encoding.alpha_cutoff = cutoff.value_or(encoding.alpha_cutoff);
+  MipSettings settings = mip_settings(bake.job, layout.sample, encoding);
+  settings.alpha_test = cutoff;
+  const Texture texture = build_mips(std::move(source.texture), settings);
+
+  write_texture_file(bake, bake.job.output, texture, encoding);
+  note_size(bake, texture);
+  if (bake.options.has(preview_option)) {
+    write_preview(bake, contact_sheet(std::array{mips_panel("texture", texture, &encoding)}, 1));
+  }
+}
+
+}  // namespace
+
+Recipe texture_recipe() {
+  return {.name = "texture",
+          .summary = "Turn any image into a runtime texture, with correct mips and colour tags",
+          .examples = {"wall.png -o wall.ktx2 --format bc1",
+                       "leaves.tga -o leaves.dds --format bc3 --alpha-test 0.5 --wrap clamp",
+                       "height.png -o height.ktx2 --role data", "textures -o baked --zstd"},
+          .input_extensions = image_extensions(),
+          .output_extensions = container_extensions(),
+          .options = with_surface_options({&role, &alpha_test}),
+          .check = check,
+          .bake = bake_texture};
+}
+
+}  // namespace kiln

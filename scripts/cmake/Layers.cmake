@@ -1,0 +1,21 @@
+# Makes the headers in `folder` includable as "<prefix>/...", for `target` and what links it. Since the
+# source tree itself is on no include path, an include that points upwards does not compile.
+function(kiln_expose_headers target folder prefix)
+  set(root ${PROJECT_BINARY_DIR}/include/${folder})
+  cmake_path(GET prefix PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${root}/${parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/${prefix} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${root})
+endfunction()
+
+# The target kiln_<folder>, from all sources in that folder.
+function(kiln_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "INCLUDED_AS;ABOVE;EXCEPT" "")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
+  list(REMOVE_ITEM sources ${layer_EXCEPT})
+  add_library(kiln_${folder} OBJECT ${sources})
+  kiln_expose_headers(kiln_${folder} ${folder} ${layer_INCLUDED_AS})
+  if(layer_ABOVE)
+    target_link_libraries(kiln_${folder} PUBLIC kiln_${layer_ABOVE})
+  endif()
+endfunction()

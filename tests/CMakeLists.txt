@@ -1,0 +1,29 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+# Made-up inputs, for the tests, the demo and the benchmark.
+file(GLOB sample_sources CONFIGURE_DEPENDS samples/*.cpp)
+add_library(kiln_samples STATIC ${sample_sources})
+kiln_expose_headers(kiln_samples tests kiln/tests)
+target_link_libraries(kiln_samples PUBLIC kiln)
+
+add_executable(kiln-generate generate.cpp)
+target_link_libraries(kiln-generate PRIVATE kiln_samples)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(kiln-tests ${test_sources})
+add_dependencies(kiln-tests commands)
+target_link_libraries(kiln-tests PRIVATE kiln_samples Catch2::Catch2 hwy::hwy PkgConfig::codecs)
+target_compile_definitions(kiln-tests PRIVATE
+  CATCH_CONFIG_DISABLE_MATCHERS
+  CATCH_CONFIG_FAST_COMPILE)
+set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
+  "KILN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KILN_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+# Optimising Catch2's macros takes far longer than it saves. Heavy loops belong in support/.
+set(test_cases ${test_sources})
+list(FILTER test_cases INCLUDE REGEX "(_test|support/main)\\.cpp$")
+set_source_files_properties(${test_cases} PROPERTIES COMPILE_OPTIONS -O0)
+set_target_properties(kiln-tests kiln-generate PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+catch_discover_tests(kiln-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)

@@ -1,0 +1,60 @@
+// kiln-generate demo FOLDER      writes the sources of the demo project
+// kiln-generate NAME SIZE FILE   writes one sample, for the benchmark
+#include <map>
+
+#include "kiln/formats/files/output_set.hpp"
+#include "kiln/formats/write_texture.hpp"
+#include "kiln/pipelines/engine/option.hpp"
+#include "kiln/tests/samples/textures.hpp"
+
+namespace kiln {
+namespace {
+
+void stage(OutputSet& outputs, const Path& path, Image image) {
+  const Texture texture(std::move(image));
+  outputs.write(path, [&](ByteSink& sink) {
+    write_texture(texture, {container_for(extension_of(path)).value_or(Container::png)}, sink);
+  });
+}
+
+void stage_demo(OutputSet& outputs, const Path& folder) {
+  stage(outputs, folder / "textures/brick.png", samples::brick_albedo(128));
+  stage(outputs, folder / "textures/brick_n.png", samples::brick_normals(128));
+  stage(outputs, folder / "textures/brick_r.png", samples::brick_roughness(128));
+  stage(outputs, folder / "textures/dirt.tga", samples::dirt(64));
+  stage(outputs, folder / "cutouts/fence.png", samples::fence(128));
+}
+
+void stage_sample(OutputSet& outputs, const std::string& name, int size, const Path& path) {
+  const std::map<std::string, Image (*)(int)> images{{"albedo", samples::brick_albedo},
+                                                     {"normals", samples::brick_normals},
+                                                     {"gray", samples::dirt}};
+  if (!images.contains(name)) refuse("there is no sample '{}'", name);
+  stage(outputs, path, images.at(name)(size));
+}
+
+void generate(const std::vector<std::string>& words) {
+  OutputSet outputs;
+  if (words.size() == 2 && words[0] == "demo") {
+    stage_demo(outputs, words[1]);
+  } else if (words.size() == 3) {
+    stage_sample(outputs, words[0], parse_integer(words[1], {1, 1 << 24}), words[2]);
+  } else {
+    refuse("usage: kiln-generate demo FOLDER | NAME SIZE FILE");
+  }
+  outputs.commit();
+}
+
+}  // namespace
+}  // namespace kiln
+
+int main(int argc, char** argv) {
+  try {
+    kiln::generate({argv + 1, argv + argc});
+    return 0;
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    std::fputc('\n', stderr);
+    return 1;
+  }
+}

@@ -1,0 +1,149 @@
+#include "kiln/tools/cli/console.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "kiln/core/text.hpp"
+#include "kiln/pipelines/engine/report.hpp"
+
+namespace kiln {
+namespace {
+
+bool can_redraw() {
+  const char* terminal = std::getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+std::string in_words(const Json& value) {
+  if (value.is_string()) return printable(value.string());
+  if (value.is_number() && !value.is_integer()) return fmt::format("{:.4g}", value.number());
+  std::string text;
+  const auto add = [&](const std::string& part) {
+    text.append(text.empty() ? "" : ", ").append(part);
+  };
+  if (value.is_array()) {
+    for (const Json& item : value.array()) {
+      add(item.is_array() || item.is_object() ? fmt::format("({})", in_words(item))
+                                              : in_words(item));
+    }
+  } else if (value.is_object()) {
+    for (const auto& [key, item] : value.object())
+      add(fmt::format("{} {}", printable(key), in_words(item)));
+  } else {
+    text = value.dump();
+  }
+  return text;
+}
+
+void describe_members(const Json& object, size_t indent, std::string& text) {
+  for (const auto& [key, value] : object.object()) {
+    text.append(indent, ' ');
+    if (value.is_object()) {
+      text += fmt::format("{}:\n", printable(key));
+      describe_members(value, indent + 2, text);
+    } else {
+      text += fmt::format("{:12} {}\n", printable(key) + ":", in_words(value));
+    }
+  }
+}
+
+}  // namespace
+
+Console::Console(std::string program)
+    : log_(std::make_shared<spdlog::logger>(
+          std::move(program), std::make_shared<spdlog::sinks::stderr_color_sink_st>())),
+      wants_bar_(can_redraw()) {
+  log_->set_pattern("%n: %^%v%$");
+}
+
+void Console::set_verbosity(Verbosity verbosity) {
+  if (verbosity == Verbosity::verbose) log_->set_level(spdlog::level::debug);
+  if (verbosity == Verbosity::quiet) {
+    log_->set_level(spdlog::level::err);
+    wants_bar_ = false;
+  }
+}
+
+void Console::warn(std::string_view text) {
+  erase_bar();
+  ++warnings_;
+  log_->warn("warning: {}", printable(text));
+}
+
+void Console::error(std::string_view text) {
+  erase_bar();
+  log_->error("error: {}", printable(text));
+}
+
+void Console::begin(size_t jobs) {
+  total_ = jobs;
+  start_ = Clock::now();
+  draw_bar();
+}
+
+void Console::job_ended(const Job& job, const JobResult& result) {
+  ++ended_;
+  failed_ += result.status == Status::failed ? 1 : 0;
+  skipped_ += result.status == Status::skipped ? 1 : 0;
+  for (const std::string& warning : result.warnings) warn(warning);
+  if (result.error) error(result.error->what());
+  if (log_->should_log(spdlog::level::debug)) {
+    erase_bar();
+    log_->debug("{} {} ({}, {:.0f} ms)", name_of(result.status),
+                printable(job.output.empty() ? job.name : job.output.string()), job.recipe->name,
+                result.seconds * 1000);
+  }
+  draw_bar();
+}
+
+void Console::end() {
+  erase_bar();
+  if (total_ == 1) return;
+  std::string text =
+      fmt::format("{} of {} done in {:.2f} s", total_ - failed_ - skipped_, counted(total_, "job"),
+                  std::chrono::duration<double>(Clock::now() - start_).count());
+  if (failed_ > 0) text += fmt::format(", {} failed", failed_);
+  if (skipped_ > 0) text += fmt::format(", {} skipped", skipped_);
+  if (warnings_ > 0) text += fmt::format(", {}", counted(warnings_, "warning"));
+  log_->info(text);
+}
+
+void Console::draw_bar() {
+  constexpr size_t cells = 30;
+  constexpr std::chrono::milliseconds interval(50);
+  if (!wants_bar_ || total_ < 2 || (bar_is_drawn_ && Clock::now() - last_drawn_ < interval)) return;
+  const std::string filled(cells * ended_ / total_, '#');
+  fmt::print(stderr, "\r[{:.<{}}] {}/{}", filled, cells, ended_, total_);
+  bar_is_drawn_ = true;
+  last_drawn_ = Clock::now();
+}
+
+void Console::erase_bar() {
+  if (bar_is_drawn_) std::fputs("\r\x1B[K", stderr);
+  bar_is_drawn_ = false;
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    fail(ErrorKind::io, "standard output cannot be written: {}", describe_errno(errno));
+  }
+}
+
+std::string describe_findings(std::span<const Job> jobs, std::span<const JobResult> results) {
+  std::string text;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    if (jobs[i].recipe->output != Recipe::Output::none || results[i].status != Status::baked)
+      continue;
+    text += fmt::format("{}\n", printable(jobs[i].name));
+    describe_members(results[i].stats, 2, text);
+  }
+  return text;
+}
+
+}  // namespace kiln

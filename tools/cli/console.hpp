@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "kiln/pipelines/engine/run.hpp"
+
+namespace spdlog {
+class logger;
+}
+
+namespace kiln {
+
+enum class Verbosity { quiet, normal, verbose };
+
+/// Standard error: messages, and on a terminal a progress bar below them.
+class Console {
+ public:
+  explicit Console(std::string program);
+
+  void set_verbosity(Verbosity verbosity);
+  void warn(std::string_view text);
+  void error(std::string_view text);
+
+  void begin(size_t jobs);
+  void job_ended(const Job& job, const JobResult& result);
+  /// Sums up a batch.
+  void end();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void draw_bar();
+  void erase_bar();
+
+  std::shared_ptr<spdlog::logger> log_;
+  bool wants_bar_;
+  bool bar_is_drawn_ = false;
+  Clock::time_point start_;
+  Clock::time_point last_drawn_;
+  size_t total_ = 0;
+  size_t ended_ = 0;
+  size_t failed_ = 0;
+  size_t skipped_ = 0;
+  size_t warnings_ = 0;
+};
+
+/// To standard output. Throws if that fails, as on a full disk.
+void print(std::string_view text);
+
+/// The stats of the jobs that write nothing else, as text.
+std::string describe_findings(std::span<const Job> jobs, std::span<const JobResult> results);
+
+}  // namespace kiln

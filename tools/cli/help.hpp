@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kiln/pipelines/engine/option.hpp"
+
+namespace kiln {
+
+/// All that help says of one tool.
+struct Usage {
+  std::string_view name;
+  std::string_view summary;
+  std::string arguments;
+  std::vector<std::string_view> examples;
+  OptionList options;
+  OptionList general_options;
+  std::span<const std::string_view> output_extensions;
+};
+
+std::string describe_tool(const Usage& usage);
+std::string describe_tools(std::span<const Usage> tools);
+
+}  // namespace kiln

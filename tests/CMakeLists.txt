@@ -15,8 +15,7 @@ add_executable(kiln-tests ${test_sources})
 add_dependencies(kiln-tests commands)
 target_link_libraries(kiln-tests PRIVATE kiln_samples Catch2::Catch2 hwy::hwy PkgConfig::codecs)
 target_compile_definitions(kiln-tests PRIVATE
-  CATCH_CONFIG_DISABLE_MATCHERS
-  CATCH_CONFIG_FAST_COMPILE)
+  CATCH_CONFIG_DISABLE_MATCHERS CATCH_CONFIG_FAST_COMPILE)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "KILN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KILN_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 # Optimising Catch2's macros takes far longer than it saves. Heavy loops belong in support/.

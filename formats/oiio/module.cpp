@@ -28,10 +28,13 @@ TypeDesc type_of(Sample sample) {
   return sample == Sample::u8 ? TypeDesc::UINT8 : TypeDesc::UINT16;
 }
 
-Layout layout_of(const OIIO::ImageSpec& spec) {
+Layout layout_of(const OIIO::ImageSpec& spec, std::string_view format) {
   const int colors = spec.nchannels < 3 ? 1 : 3;
   Layout layout{picture_channels(spec.alpha_channel == colors ? colors + 1 : colors)};
-  if (spec.nchannels == 2 && spec.channel_name(1) == "G") layout.channels = Channels::rg;
+  if (spec.nchannels == 2 && spec.alpha_channel < 0) {
+    // TGA's reader names gray and alpha R and G.
+    layout.channels = format == "targa" ? Channels::gray_alpha : Channels::rg;
+  }
   if (spec.format.is_floating_point()) return layout.with(Sample::f32).with(Content::linear_color);
   return layout.with(spec.format.size() == 1 ? Sample::u8 : Sample::u16);
 }
@@ -74,7 +77,7 @@ Image decode(ByteView bytes, const std::string& format) {
   if (spec.deep || spec.depth > 1 || spec.nchannels < 1) {
     fail(ErrorKind::unsupported, "deep and volume images are not supported in this format");
   }
-  const Layout layout = layout_of(spec);
+  const Layout layout = layout_of(spec, input->format_name());
   Image image(spec.width, spec.height, layout);
   // Some readers report a truncated file only through the pending error.
   if (!input->read_image(0, 0, 0, layout.channel_count(), type_of(layout.sample), image.row(0)) ||

@@ -25,7 +25,7 @@ struct VectorSums {
   double y = 0;
   double z = 0;
   double length = 0;
-  double near_unit = 0;
+
   double backward = 0;
   double curl_product = 0;
   double curl_squares = 0;
@@ -45,7 +45,7 @@ void sum_vectors(Row row, VectorSums& sums) {
   Floats sum_y = used;
   Floats sum_z = used;
   Floats lengths = used;
-  Floats near_unit = used;
+
   Floats backward = used;
   for (int at = 0; at < row.width; at += lanes()) {
     const Floats x = load(row[0] + at);
@@ -60,14 +60,12 @@ void sum_vectors(Row row, VectorSums& sums) {
     sum_y = sum_y + weighted(y);
     sum_z = sum_z + weighted(z);
     lengths = lengths + weighted(length);
-    near_unit =
-        near_unit + hn::IfThenElseZero(hn::Abs(length - splat(0.85F)) < splat(0.4F), weight);
+
     backward = backward + hn::IfThenElseZero(z < splat(-0.1F), weight);
     store(x / hn::Max(z, splat(0.2F)), row[0] + at);
     store(y / hn::Max(z, splat(0.2F)), row[1] + at);
   }
-  sums = {sum(used),    sum(sum_x),     sum(sum_y),   sum(sum_z),
-          sum(lengths), sum(near_unit), sum(backward)};
+  sums = {sum(used), sum(sum_x), sum(sum_y), sum(sum_z), sum(lengths), sum(backward)};
 }
 
 /// On three rows of slopes, for the inner texels of the middle one.
@@ -158,12 +156,13 @@ NormalSurvey survey_normals(const Image& image, Packing packing) {
   const double lean = std::hypot(mean(&VectorSums::x), mean(&VectorSums::y));
   if (image.layout().is_gray() && packing != Packing::rrrg) {
     survey.doubt = "it is gray, like a height map";
-  } else if (mean(&VectorSums::near_unit) < 0.75) {
-    survey.doubt = "its vectors are far from unit length";
+
   } else if (mean(&VectorSums::backward) > 0.1) {
     survey.doubt = "many of its vectors point into the surface, as in object space";
   } else if (lean > 0.6 * mean(&VectorSums::z)) {
     survey.doubt = "its vectors all lean to one side";
+  } else if (survey.mean_length > 1.25) {  // Short ones are no sign: whole games ship with those.
+    survey.doubt = "its vectors are far longer than 1";
   }
   return survey;
 }

@@ -69,7 +69,11 @@ std::string make_depfile(const Plan& plan, std::span<const JobResult> results,
     text.append(" \\\n  ").append(escaped(path, Place::prerequisite));
   text += "\n";
   // An empty rule for each, so that Make carries on when a source has been deleted.
-  for (const Path& path : prerequisites) text.append(escaped(path, Place::target)).append(":\n");
+  for (const Path& path : prerequisites) {
+    // Ninja would take a second spelling of the name for an output that it does not know.
+    const std::string name = escaped(path, Place::target);
+    if (name == escaped(path, Place::prerequisite)) text.append(name).append(":\n");
+  }
   return text;
 }
 

@@ -6,6 +6,7 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/formats/compression.hpp"
 #include "kiln/formats/images/codecs.hpp"
+#include "kiln/formats/images/png_fast_path.hpp"
 
 namespace kiln {
 namespace {
@@ -48,8 +49,13 @@ Image decode_png(ByteView bytes) {
                       deep ? Sample::u16 : Sample::u8};
   // libspng expands palettes, colour keys and samples under a byte only on the way to RGBA.
   const bool expand = indexed || keyed || header.bit_depth < 8;
-  Image image(static_cast<int>(header.width), static_cast<int>(header.height),
-              expand ? layout.with(Channels::rgba) : layout);
+  const auto width = static_cast<int>(header.width);
+  const auto height = static_cast<int>(header.height);
+  if (!expand && header.interlace_method == SPNG_INTERLACE_NONE) {
+    if (std::optional<Image> plain = decode_plain_png(bytes, width, height, layout))
+      return std::move(*plain);
+  }
+  Image image(width, height, expand ? layout.with(Channels::rgba) : layout);
   const spng_format expanded = deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8;
   check(spng_decode_image(png.get(), image.row(0), image.bytes().size(),
                           expand ? expanded : SPNG_FMT_PNG, keyed ? SPNG_DECODE_TRNS : 0));

@@ -9,24 +9,12 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/formats/images/codecs.hpp"
+#include "kiln/formats/images/png_filters.hpp"
 
 namespace kiln {
 namespace {
 
 constexpr int deflate_level = 4;
-constexpr uint8_t filter_count = 5;
-
-// In 16 bits and without branches, which lets the compiler vectorise the loop around it.
-uint8_t paeth(int16_t left, int16_t up, int16_t corner) {
-  const auto distance = [](int16_t value) { return std::max(value, static_cast<int16_t>(-value)); };
-  const auto down = static_cast<int16_t>(up - corner);
-  const auto across = static_cast<int16_t>(left - corner);
-  const int16_t to_left = distance(down);
-  const int16_t to_up = distance(across);
-  const int16_t to_corner = distance(static_cast<int16_t>(down + across));
-  const int16_t other = to_up <= to_corner ? up : corner;
-  return static_cast<uint8_t>(to_left <= std::min(to_up, to_corner) ? left : other);
-}
 
 /// Filters rows by the PNG specification's heuristic: the least sum of absolute differences.
 class RowFilter {
@@ -49,11 +37,12 @@ class RowFilter {
   /// Writes the filter's number and the filtered row.
   void write(uint8_t* out) {
     uint32_t least = UINT32_MAX;
-    for (uint8_t filter = 0; filter < filter_count; ++filter) {
+    using enum PngFilter;
+    for (const PngFilter filter : {none, left, up, average, paeth}) {
       const uint32_t cost = try_filter(filter);
       if (cost >= least) continue;
       least = cost;
-      out[0] = filter;
+      out[0] = static_cast<uint8_t>(filter);
       std::ranges::copy(trial_, out + 1);
     }
   }
@@ -75,13 +64,15 @@ class RowFilter {
     return cost;
   }
 
-  uint32_t try_filter(uint8_t filter) {
+  uint32_t try_filter(PngFilter filter) {
     switch (filter) {
-      case 0: return subtract([](int, int, int) { return 0; });
-      case 1: return subtract([](int left, int, int) { return left; });
-      case 2: return subtract([](int, int up, int) { return up; });
-      case 3: return subtract([](int left, int up, int) { return (left + up) / 2; });
-      default: return subtract([](uint8_t a, uint8_t b, uint8_t c) { return paeth(a, b, c); });
+      case PngFilter::none: return subtract([](int, int, int) { return 0; });
+      case PngFilter::left: return subtract([](int left, int, int) { return left; });
+      case PngFilter::up: return subtract([](int, int up, int) { return up; });
+      case PngFilter::average:
+        return subtract([](int left, int up, int) { return (left + up) / 2; });
+      default:
+        return subtract([](int16_t a, int16_t b, int16_t c) { return paeth_predictor(a, b, c); });
     }
   }
 

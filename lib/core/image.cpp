@@ -79,8 +79,14 @@ void check_image_size(int64_t width, int64_t height) {
   }
 }
 
-Image::Image(int width, int height, Layout layout)
-    : width_(width), height_(height), layout_(layout), texel_bytes_(layout.texel_bytes()) {
+Image::Image(int width, int height, Layout layout) : Image(width, height, layout, {}) {}
+
+Image::Image(int width, int height, Layout layout, Bytes texels)
+    : width_(width),
+      height_(height),
+      layout_(layout),
+      texel_bytes_(layout.texel_bytes()),
+      bytes_(std::move(texels)) {
   check_image_size(width, height);
   bytes_.resize(texel_count() * texel_bytes_);
 }

@@ -65,6 +65,8 @@ class Image {
   Image() = default;
   /// All zero. The size is checked before anything is allocated.
   Image(int width, int height, Layout layout);
+  /// Takes over texels that are already laid out so.
+  Image(int width, int height, Layout layout, Bytes texels);
 
   int width() const { return width_; }
   int height() const { return height_; }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kiln/core/convert.hpp"
+#include "kiln/formats/images/png_filters.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/test.hpp"
@@ -59,6 +60,30 @@ TEST_CASE("pictures: what Kiln writes reads back the same in Kiln and in OpenIma
       CHECK(max_difference(oiio().decode(file, name), image) == 0);
     }
   }
+}
+
+TEST_CASE("pictures: the Paeth predictor is the specification's") {
+  int wrong = 0;
+  for (int i = 0; i < 1 << 24; i += 7) {
+    const int left = i & 255;
+    const int up = (i >> 8) & 255;
+    const int corner = i >> 16;
+    int nearest = left;
+    for (const int other : {up, corner}) {
+      if (std::abs(left + up - corner - other) < std::abs(left + up - corner - nearest))
+        nearest = other;
+    }
+    wrong += paeth_predictor<int16_t>(left, up, corner) != nearest;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("pictures: a PNG may lack its end but not be damaged") {
+  const Image image = noise_image(9, 9, {});
+  Bytes file = encode(Texture(image), {Container::png});
+  CHECK((decoded(ByteView(file).first(file.size() - 12)) == image));
+  file[file.size() / 2] ^= 1;
+  CHECK(contains(error_of([&] { decoded(file); }), "damaged"));
 }
 
 TEST_CASE("pictures: colour under alpha 0 survives every container") {

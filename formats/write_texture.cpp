@@ -77,17 +77,15 @@ Image stacked(const Texture::Level& images) {
   return strip;
 }
 
-void write_picture(const Image& source, const Layout& layout, Container container, ByteSink& sink) {
-  if (container == Container::png) return write_png(source, layout, sink);
-  const Image converted = source.layout() == layout ? Image() : convert(source, layout);
-  const Image& image = source.layout() == layout ? source : converted;
-  switch (container) {
-    case Container::tga: return write_tga(image, sink);
-    case Container::webp: return write_webp(image, sink);
-    case Container::hdr: return write_radiance(image, sink);
-    case Container::exr:
-      return oiio().encode(image, "exr", source.layout().sample == Sample::u8, sink);
-    default: return oiio().encode(image, "tiff", false, sink);
+void write_picture(const Image& image, const Layout& layout, const EncodeOptions& options,
+                   ByteSink& sink) {
+  switch (options.container) {
+    case Container::png: return write_png(image, layout, options.png_level, sink);
+    case Container::tga: return write_tga(image, layout, sink);
+    case Container::webp: return write_webp(image, layout, sink);
+    case Container::hdr: return write_radiance(image, layout, sink);
+    case Container::exr: return oiio().encode(image, layout, "exr", sink);
+    default: return oiio().encode(image, layout, "tiff", sink);
   }
 }
 
@@ -95,9 +93,9 @@ Warnings write_as_picture(const Texture::Level& images, const EncodeOptions& opt
                           ByteSink& sink) {
   const Layout layout = picture_layout(images.front().layout(), options);
   if (images.size() == 1) {
-    write_picture(images.front(), layout, options.container, sink);
+    write_picture(images.front(), layout, options, sink);
   } else {
-    write_picture(stacked(images), layout, options.container, sink);
+    write_picture(stacked(images), layout, options, sink);
   }
   const float most = layout.sample == Sample::f32 ? std::numeric_limits<float>::max() : 1;
   const bool is_signed = layout.sample == Sample::f32 && options.container != Container::hdr;
@@ -167,8 +165,15 @@ Warnings write_texture(const Texture& texture, const EncodeOptions& options, Byt
     default: write_ktx2(texture, encoder, options.zstd, sink); break;
   }
   const bool holes = format.name == "bc1a";
-  return storage_losses(images, {holes ? "bc1" : format.name, encoder.layout(), format.min_value(),
-                                 format.max_value(), holes});
+  Warnings warnings = storage_losses(images, {holes ? "bc1" : format.name, encoder.layout(),
+                                              format.min_value(), format.max_value(), holes});
+  const Layout& source = texture.base().layout();
+  if (options.format == nullptr && source.content == Content::data &&
+      source.sample > format.sample) {
+    warnings.push_back(fmt::format(
+        "{} rounds this 16-bit data to 8 bits; --format rgba32f keeps it whole", format.name));
+  }
+  return warnings;
 }
 
 Image as_stored(const Image& image, const EncodeOptions& options) {

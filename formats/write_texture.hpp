@@ -33,6 +33,8 @@ struct EncodeOptions {
   float alpha_cutoff = 0.5F;
   /// Writes gray as RGBA in pictures too.
   bool expand_gray = false;
+  /// libdeflate's, 1 to 12. At 4, files are about a tenth larger than at zlib's usual level.
+  int png_level = 4;
 };
 
 /// Uncompressed: RGBA for colour, which alone can be tagged sRGB, and as few channels as hold data.

@@ -7,7 +7,11 @@
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <mutex>
+
 #include <random>
+#include <set>
+#include <shared_mutex>
 
 #include "kiln/core/error.hpp"
 
@@ -141,11 +145,39 @@ class Replacements {
   bool kept_ = false;
 };
 
+/// Every set that exists.
+struct Registry {
+  std::shared_mutex disk;  ///< Shared while temporaries are made or renamed.
+  std::mutex lists;        ///< Guards `sets`, and the list in each of them.
+  std::set<OutputSet*> sets;
+};
+
+Registry& registry() {
+  static Registry& instance = *new Registry;  // Never destroyed: a signal may come during exit.
+  return instance;
+}
+
 }  // namespace
+
+OutputSet::OutputSet() {
+  const std::lock_guard lock(registry().lists);
+  registry().sets.insert(this);
+}
 
 OutputSet::~OutputSet() {
   std::error_code ignored;
   for (const Staged& file : staged_) fs::remove(file.temporary, ignored);
+  const std::lock_guard lock(registry().lists);
+  registry().sets.erase(this);
+}
+
+void OutputSet::abandon_all() {
+  registry().disk.lock();
+  registry().lists.lock();
+  std::error_code ignored;
+  for (const OutputSet* set : registry().sets) {
+    for (const Staged& file : set->staged_) fs::remove(file.temporary, ignored);
+  }
 }
 
 void OutputSet::write(const Path& path, const std::function<void(ByteSink&)>& encode) {
@@ -153,10 +185,12 @@ void OutputSet::write(const Path& path, const std::function<void(ByteSink&)>& en
     const Path target = target_of(path);
     const Path temporary = temporary_in(existing_folder_above(target));
     {
-      const std::lock_guard lock(mutex_);
+      const std::lock_guard lock(registry().lists);
       staged_.push_back({path, target, temporary});
     }
+    std::shared_lock making(registry().disk);
     FileSink sink(temporary);
+    making.unlock();
     encode(sink);
     sink.close();
   });
@@ -174,6 +208,7 @@ std::vector<Path> OutputSet::paths() const {
 }
 
 void OutputSet::commit() {
+  const std::shared_lock renaming(registry().disk);
   Replacements replacements;
   for (const Staged& file : staged_) {
     if (same_bytes(file.temporary, file.target)) continue;

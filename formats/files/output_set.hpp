@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
+
 #include <vector>
 
 #include "kiln/formats/byte_sink.hpp"
@@ -13,7 +13,7 @@ namespace kiln {
 /// are hidden temporaries, which the destructor removes, and no folder is made.
 class OutputSet {
  public:
-  OutputSet() = default;
+  OutputSet();
   OutputSet(const OutputSet&) = delete;
   OutputSet& operator=(const OutputSet&) = delete;
   ~OutputSet();
@@ -28,6 +28,10 @@ class OutputSet {
   /// Puts every file in place. One that already holds the same bytes is left untouched.
   void commit();
 
+  /// For a process that is about to die: lets commits under way finish, removes the temporaries of
+  /// all sets, and blocks every later use of one.
+  static void abandon_all();
+
  private:
   struct Staged {
     Path path;
@@ -35,7 +39,6 @@ class OutputSet {
     Path temporary;
   };
 
-  std::mutex mutex_;
   std::vector<Staged> staged_;
 };
 

@@ -246,7 +246,9 @@ void write_dds_header(const Extent& extent, const TaggedFormat& tagged, const La
 
   if (kind == DdsHeader::legacy) {
     if (!describe_legacy(format, header) || extent.shape == Shape::array) {
-      fail(ErrorKind::unsupported, "a legacy DDS header cannot describe this {} texture in {}",
+      fail(ErrorKind::unsupported,
+           "a legacy DDS header cannot describe this {} texture in {}; use --dds-header dx10, or "
+           "another --format",
            name_of(extent.shape), format.name);
     }
     sink.number(header);

@@ -16,8 +16,8 @@ bool dds_can_hold(const PixelFormat& format, DdsHeader header);
 
 DecodedTexture decode_dds(ByteView bytes);
 
-void write_dds_header(const Extent& extent, const TaggedFormat& format, const Layout& layout,
-                      DdsHeader header, ByteSink& sink);
+void write_dds_header(const Extent& extent, const TaggedFormat& tagged, const Layout& layout,
+                      DdsHeader kind, ByteSink& sink);
 void write_dds(const Texture& texture, TexelEncoder& encoder, DdsHeader header, ByteSink& sink);
 
 }  // namespace kiln

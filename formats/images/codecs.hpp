@@ -5,30 +5,31 @@
 #include "kiln/formats/byte_sink.hpp"
 
 // The picture formats that come by the thousand, read and written without OpenImageIO. A decoder
-// takes integer samples for sRGB colour and leaves the colour under transparent texels alone.
+// takes integer samples for sRGB colour and leaves the colour under transparent texels alone. A
+// writer converts to the `layout` that it is given as it goes, which spares a copy of the image.
 namespace kiln {
 
 Image decode_png(ByteView bytes);
-/// Converts to `layout` as it goes: any channels but RG, 8 or 16 bits.
-void write_png(const Image& image, const Layout& layout, ByteSink& sink);
+/// Any channels but RG, 8 or 16 bits.
+void write_png(const Image& image, const Layout& layout, int level, ByteSink& sink);
 
 Image decode_jpeg(ByteView bytes, Warnings& warnings);
 
 Image decode_webp(ByteView bytes);
 /// Lossless. 8-bit RGB or RGBA.
-void write_webp(const Image& image, ByteSink& sink);
+void write_webp(const Image& image, const Layout& layout, ByteSink& sink);
 
 /// TGA has no magic number, so this judges whether the header makes sense.
 bool looks_like_tga(ByteView bytes);
 Image decode_tga(ByteView bytes);
 /// Uncompressed and bottom-up, which every engine reads. 8-bit gray, RGB or RGBA.
-void write_tga(const Image& image, ByteSink& sink);
+void write_tga(const Image& image, const Layout& layout, ByteSink& sink);
 
 bool looks_like_pcx(ByteView bytes);
 Image decode_pcx(ByteView bytes);
 
 Image decode_radiance(ByteView bytes);
 /// Float RGB.
-void write_radiance(const Image& image, ByteSink& sink);
+void write_radiance(const Image& image, const Layout& layout, ByteSink& sink);
 
 }  // namespace kiln

@@ -14,8 +14,6 @@
 namespace kiln {
 namespace {
 
-constexpr int deflate_level = 4;
-
 /// Filters rows by the PNG specification's heuristic: the least sum of absolute differences.
 class RowFilter {
  public:
@@ -108,9 +106,9 @@ void write_chunk(std::string_view type, ByteView data, ByteSink& sink) {
   sink.number(crc, std::endian::big);
 }
 
-void write_texel_chunks(ByteView filtered, ByteSink& sink) {
+void write_texel_chunks(ByteView filtered, int level, ByteSink& sink) {
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
-      libdeflate_alloc_compressor(deflate_level), libdeflate_free_compressor);
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
   if (!deflater) throw std::bad_alloc();
   const size_t bound = libdeflate_zlib_compress_bound(deflater.get(), filtered.size());
   // Left uninitialised, so that only the pages that get used count as memory.
@@ -126,7 +124,7 @@ void write_texel_chunks(ByteView filtered, ByteSink& sink) {
 
 }  // namespace
 
-void write_png(const Image& image, const Layout& layout, ByteSink& sink) {
+void write_png(const Image& image, const Layout& layout, int level, ByteSink& sink) {
   MemorySink header;
   header.number(image.width(), std::endian::big);
   header.number(image.height(), std::endian::big);
@@ -137,7 +135,7 @@ void write_png(const Image& image, const Layout& layout, ByteSink& sink) {
   sink.text("\x89PNG\r\n\x1A\n");
   write_chunk("IHDR", header.bytes(), sink);
   if (layout.content == Content::srgb_color) write_chunk("sRGB", std::array<uint8_t, 1>{0}, sink);
-  write_texel_chunks(filter_rows(image, layout), sink);
+  write_texel_chunks(filter_rows(image, layout), level, sink);
   write_chunk("IEND", {}, sink);
 }
 

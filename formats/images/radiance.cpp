@@ -160,15 +160,16 @@ Image decode_radiance(ByteView bytes) {
   return image;
 }
 
-void write_radiance(const Image& image, ByteSink& sink) {
+void write_radiance(const Image& image, const Layout& layout, ByteSink& sink) {
   sink.text(fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {} +X {}\n", image.height(),
                         image.width()));
   const size_t width = image.width();
   const bool runs = width_allows_runs(width);
   Bytes row(4 * width);
   for (int y = 0; y < image.height(); ++y) {
+    const Image light = convert_rows(image, y, 1, layout);
     for (size_t x = 0; x < width; ++x) {
-      const std::array<uint8_t, 4> texel = pack_rgbe(image.row<float>(y) + 3 * x);
+      const std::array<uint8_t, 4> texel = pack_rgbe(light.row<float>(0) + 3 * x);
       for (size_t c = 0; c < 4; ++c) row[runs ? c * width + x : 4 * x + c] = texel[c];
     }
     if (!runs) {

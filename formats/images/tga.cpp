@@ -138,8 +138,8 @@ Image decode_tga(ByteView bytes) {
   return image;
 }
 
-void write_tga(const Image& image, ByteSink& sink) {
-  const size_t channels = image.layout().channel_count();
+void write_tga(const Image& image, const Layout& layout, ByteSink& sink) {
+  const size_t channels = layout.channel_count();
   sink.fill(2);  // No ID and no palette.
   sink.u8(channels == 1 ? grayscale : true_color);
   sink.fill(9);
@@ -147,9 +147,10 @@ void write_tga(const Image& image, ByteSink& sink) {
   sink.u16(static_cast<uint16_t>(image.height()));
   sink.u8(static_cast<uint8_t>(8 * channels));
   sink.u8(channels == 4 ? 8 : 0);
-  Bytes swapped(image.row_bytes());
+  Bytes swapped(channels * image.width());
   for (int y = image.height() - 1; y >= 0; --y) {
-    const ByteView row(image.row(y), image.row_bytes());
+    const Image converted = convert_rows(image, y, 1, layout);
+    const ByteView row = converted.bytes();
     if (channels > 1) unpack_colors(row, channels, channels, swapped.data());
     sink.write(channels > 1 ? swapped : row);
   }

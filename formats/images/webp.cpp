@@ -2,7 +2,9 @@
 #include <webp/encode.h>
 
 #include <memory>
+#include <new>
 
+#include "kiln/core/convert.hpp"
 #include "kiln/formats/images/codecs.hpp"
 
 namespace kiln {
@@ -24,7 +26,7 @@ Image decode_webp(ByteView bytes) {
   fail(ErrorKind::invalid, "the WebP data is truncated or damaged");
 }
 
-void write_webp(const Image& image, ByteSink& sink) {
+void write_webp(const Image& image, const Layout& layout, ByteSink& sink) {
   if (image.width() > WEBP_MAX_DIMENSION || image.height() > WEBP_MAX_DIMENSION) {
     fail(ErrorKind::limit, "WebP holds at most {} pixels a side; write PNG", WEBP_MAX_DIMENSION);
   }
@@ -44,9 +46,16 @@ void write_webp(const Image& image, ByteSink& sink) {
   picture.height = image.height();
   picture.writer = WebPMemoryWrite;
   picture.custom_ptr = &file;
-  const auto fill = image.layout().has_alpha() ? WebPPictureImportRGBA : WebPPictureImportRGB;
-  if (!ready || fill(&picture, image.row(0), static_cast<int>(image.row_bytes())) == 0 ||
-      WebPEncode(&config, &picture) == 0) {
+  if (!ready || WebPPictureAlloc(&picture) == 0) throw std::bad_alloc();
+  for (int y = 0; y < image.height(); ++y) {
+    const Image row = convert_rows(image, y, 1, layout.with(Channels::rgba));
+    uint32_t* out = picture.argb + static_cast<ptrdiff_t>(y) * picture.argb_stride;
+    for (int x = 0; x < image.width(); ++x) {
+      const uint8_t* rgba = row.texel(x, 0);
+      out[x] = uint32_t{rgba[3]} << 24 | rgba[0] << 16 | rgba[1] << 8 | rgba[2];
+    }
+  }
+  if (WebPEncode(&config, &picture) == 0) {
     fail(ErrorKind::internal, "libwebp failed with code {}", static_cast<int>(picture.error_code));
   }
   sink.write({file.mem, file.size});

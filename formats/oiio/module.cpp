@@ -1,11 +1,14 @@
 #include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imageio.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 
+#include "kiln/core/convert.hpp"
 #include "kiln/core/error.hpp"
+#include "kiln/core/text.hpp"
 #include "kiln/formats/files/path.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
 
@@ -28,15 +31,37 @@ TypeDesc type_of(Sample sample) {
   return sample == Sample::u8 ? TypeDesc::UINT8 : TypeDesc::UINT16;
 }
 
-Layout layout_of(const OIIO::ImageSpec& spec, std::string_view format) {
-  const int colors = spec.nchannels < 3 ? 1 : 3;
-  Layout layout{picture_channels(spec.alpha_channel == colors ? colors + 1 : colors)};
-  if (spec.nchannels == 2 && spec.alpha_channel < 0) {
-    // TGA's reader names gray and alpha R and G.
-    layout.channels = format == "targa" ? Channels::gray_alpha : Channels::rg;
+/// Which of a file's channels make the image.
+struct Selection {
+  Layout layout;
+  std::vector<int> sources;  ///< For each channel of the layout; -1 leaves it zero.
+};
+
+Selection select_channels(const OIIO::ImageSpec& spec, std::string_view format) {
+  if (format == "tiff" && spec.nchannels > 4 &&
+      spec.get_int_attribute("tiff:PhotometricInterpretation") == 5) {
+    fail(ErrorKind::unsupported, "CMYK with alpha is not supported; save it as RGB");
   }
-  if (spec.format.is_floating_point()) return layout.with(Sample::f32).with(Content::linear_color);
-  return layout.with(spec.format.size() == 1 ? Sample::u8 : Sample::u16);
+  int alpha = spec.alpha_channel;
+  std::vector<int> sources;
+  for (int i = 0; i < spec.nchannels; ++i) {
+    if (i != alpha && (i != spec.z_channel || spec.nchannels == 1)) sources.push_back(i);
+  }
+  // Paint programs save alpha as one more channel, without saying what it is.
+  const bool names_count = format == "openexr" || format == "dds";
+  if (alpha < 0 && !names_count && (sources.size() == 2 || sources.size() == 4)) {
+    alpha = sources.back();
+    sources.pop_back();
+  }
+  const bool only_rg = sources.size() == 2 && alpha < 0;
+  if (sources.size() > 1 && !only_rg) sources.resize(3, -1);
+  if (alpha >= 0) sources.push_back(alpha);
+
+  Layout layout{only_rg ? Channels::rg : picture_channels(static_cast<int>(sources.size())),
+                spec.format.size() == 1 ? Sample::u8 : Sample::u16};
+  if (spec.format.is_floating_point())
+    layout = layout.with(Sample::f32).with(Content::linear_color);
+  return {layout, sources};
 }
 
 /// For the readers that take only a file's name. It has none in any folder.
@@ -55,10 +80,50 @@ class NamelessFile {
   std::unique_ptr<FILE, int (*)(FILE*)> file_{nullptr, std::fclose};
 };
 
-[[noreturn]] void fail_damaged(const OIIO::ImageInput& input) {
-  const std::string cause = input.geterror();
-  fail(ErrorKind::invalid, "the {} data is truncated or damaged: {}", input.format_name(),
-       cause.empty() ? "its reader gave up" : cause.substr(0, cause.find('\n')));
+[[noreturn]] void fail_reading(const OIIO::ImageInput& input) {
+  std::string cause = input.geterror();
+  cause = cause.empty() ? "its reader gave up" : cause.substr(0, cause.find('\n'));
+  if (fold_case(cause).find("unsupported") != std::string::npos) {
+    fail(ErrorKind::unsupported, "this kind of {} cannot be read ({}); save it another way",
+         input.format_name(), cause);
+  }
+  fail(ErrorKind::invalid, "the {} data is truncated or damaged: {}", input.format_name(), cause);
+}
+
+Image read_texels(OIIO::ImageInput& input, const OIIO::ImageSpec& spec) {
+  const Selection selection = select_channels(spec, input.format_name());
+  const Layout& layout = selection.layout;
+  Image image(spec.width, spec.height, layout);
+  const auto read = [&](int first, int count, size_t into) {
+    // Some readers report a truncated file only through the pending error.
+    if (!input.read_image(0, 0, first, first + count, type_of(layout.sample),
+                          image.row(0) + into * layout.sample_bytes(),
+                          static_cast<OIIO::stride_t>(layout.texel_bytes())) ||
+        input.has_error()) {
+      fail_reading(input);
+    }
+  };
+  // Channels that follow one another, as nearly all do, are read in one pass.
+  const std::vector<int>& sources = selection.sources;
+  for (size_t first = 0, end = 1; first < sources.size(); first = end++) {
+    if (sources[first] < 0) continue;
+    while (end < sources.size() && sources[end] == sources[end - 1] + 1) ++end;
+    read(sources[first], static_cast<int>(end - first), first);
+  }
+  return image;
+}
+
+/// An EXR may store only part of its picture, or more than all of it.
+Image in_display_window(Image stored, const OIIO::ImageSpec& spec) {
+  if (spec.roi() == spec.roi_full()) return stored;
+  Image shown(spec.full_width, spec.full_height, stored.layout());
+  const OIIO::ROI both = OIIO::roi_intersection(spec.roi(), spec.roi_full());
+  for (int y = both.ybegin; y < both.yend && both.xbegin < both.xend; ++y) {
+    std::copy(stored.texel(both.xbegin - spec.x, y - spec.y),
+              stored.texel(both.xend - spec.x, y - spec.y),
+              shown.texel(both.xbegin - spec.full_x, y - spec.full_y));
+  }
+  return shown;
 }
 
 Image decode(ByteView bytes, const std::string& format) {
@@ -72,24 +137,19 @@ Image decode(ByteView bytes, const std::string& format) {
   config.attribute(straight_alpha, 1);
   OIIO::ImageSpec spec;
   if (!input->open(from_memory ? "image." + format : copy.fill(bytes), spec, config)) {
-    fail_damaged(*input);
+    fail_reading(*input);
   }
   if (spec.deep || spec.depth > 1 || spec.nchannels < 1) {
     fail(ErrorKind::unsupported, "deep and volume images are not supported in this format");
   }
-  const Layout layout = layout_of(spec, input->format_name());
-  Image image(spec.width, spec.height, layout);
-  // Some readers report a truncated file only through the pending error.
-  if (!input->read_image(0, 0, 0, layout.channel_count(), type_of(layout.sample), image.row(0)) ||
-      input->has_error()) {
-    fail_damaged(*input);
-  }
-  return image;
+  Image image = read_texels(*input, spec);
+  if (format != "exr") return image;
+  return in_display_window(std::move(image), spec);
 }
 
-void encode(const Image& image, const std::string& format, bool half, ByteSink& sink) {
+void encode(const Image& image, const Layout& layout, const std::string& format, ByteSink& sink) {
   configure_once();
-  const Layout& layout = image.layout();
+  const bool half = layout.sample == Sample::f32 && image.layout().sample == Sample::u8;
   OIIO::ImageSpec spec(image.width(), image.height(), layout.channel_count(),
                        half ? TypeDesc::HALF : type_of(layout.sample));
   if (layout.is_gray()) spec.channelnames.front() = "Y";
@@ -101,14 +161,21 @@ void encode(const Image& image, const std::string& format, bool half, ByteSink& 
   spec.attribute("compression", "zip");
   spec.attribute("DateTime", "1970:01:01 00:00:00");  // Otherwise it stamps the time.
 
-  OIIO::Filesystem::IOVecOutput memory;
+  Bytes file;
+  file.reserve(spec.image_bytes());  // Growing would hold it twice; unused pages cost nothing.
+  OIIO::Filesystem::IOVecOutput memory(file);
   const auto output = OIIO::ImageOutput::create(format);
-  if (!output || !output->set_ioproxy(&memory) || !output->open("image." + format, spec) ||
-      !output->write_image(type_of(layout.sample), image.row(0)) || !output->close()) {
+  bool good = output && output->set_ioproxy(&memory) && output->open("image." + format, spec);
+  constexpr int band_rows = 64;
+  for (int y = 0; good && y < image.height(); y += band_rows) {
+    const Image band = convert_rows(image, y, std::min(band_rows, image.height() - y), layout);
+    good = output->write_scanlines(y, y + band.height(), 0, type_of(layout.sample), band.row(0));
+  }
+  if (!good || !output->close()) {
     fail(ErrorKind::internal, "OpenImageIO cannot write it: {}",
          output ? output->geterror() : OIIO::geterror());
   }
-  sink.write(memory.buffer());
+  sink.write(file);
 }
 
 }  // namespace

@@ -12,8 +12,9 @@ namespace kiln {
 struct OiioCodec {
   /// `format` is OpenImageIO's name for a format, or a file extension.
   Image (*decode)(ByteView bytes, const std::string& format);
-  /// `half` stores floats in 16 bits.
-  void (*encode)(const Image& image, const std::string& format, bool half, ByteSink& sink);
+  /// Converts to `layout` as it goes. Floats that are made from bytes are stored as halves.
+  void (*encode)(const Image& image, const Layout& layout, const std::string& format,
+                 ByteSink& sink);
 };
 
 /// Loads the module on first use.

@@ -12,8 +12,11 @@ namespace {
 
 RowSource unit_vectors(const NormalSource& source, int channels) {
   const bool is_signed = holds_signed_vectors(source.image);
+  // Or else the strength would turn the rounding of a flat texel into a slope.
+  const bool snaps = source.strength > 1 && source.image.layout().sample == Sample::u8;
   return {source.image.width(), source.image.height(), channels, [=](int y, Row row) {
             load_vectors(source.image, y, source.packing, is_signed, row);
+            if (snaps) snap_to_flat(row);
             normalize_vectors(row, source.strength, source.flip_green);
           }};
 }

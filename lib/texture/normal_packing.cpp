@@ -60,6 +60,15 @@ void unpack_vectors(Packing packing, bool is_signed, Row row) {
   }
 }
 
+void snap_to_flat(Row row) {
+  for (float* values : {row[0], row[1]}) {
+    for (int at = 0; at < row.width; at += lanes()) {
+      const Floats value = load(values + at);
+      store(hn::IfThenElseZero(hn::Abs(value) > splat(2.0F / 255), value), values + at);
+    }
+  }
+}
+
 void normalize_vectors(Row row, float strength, bool flip_y) {
   for (int at = 0; at < row.width; at += lanes()) {
     Floats x = load(row[0] + at);
@@ -129,6 +138,7 @@ HWY_AFTER_NAMESPACE();
 namespace kiln {
 
 HWY_EXPORT(unpack_vectors);
+HWY_EXPORT(snap_to_flat);
 HWY_EXPORT(normalize_vectors);
 HWY_EXPORT(pack_vectors);
 HWY_EXPORT(widen_roughness);
@@ -141,6 +151,8 @@ void load_vectors(const Image& image, int y, Packing packing, bool is_signed, Ro
 void normalize_vectors(Row row, float strength, bool flip_y) {
   HWY_DYNAMIC_DISPATCH(normalize_vectors)(row, strength, flip_y);
 }
+
+void snap_to_flat(Row row) { HWY_DYNAMIC_DISPATCH(snap_to_flat)(row); }
 
 void pack_vectors(Packing packing, Row row) { HWY_DYNAMIC_DISPATCH(pack_vectors)(packing, row); }
 

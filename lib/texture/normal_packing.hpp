@@ -23,6 +23,9 @@ inline bool has_room_for_height(Packing packing) {
 /// that go negative need `is_signed`; all others are 0..1 for -1..1.
 void load_vectors(const Image& image, int y, Packing packing, bool is_signed, Row row);
 
+/// Bytes have no code for 0. This makes x and y zero where they have one of the two nearest.
+void snap_to_flat(Row row);
+
 /// Makes vectors unit length, then blends them from flat by `strength` and makes them unit again.
 /// One without length becomes flat.
 void normalize_vectors(Row row, float strength = 1, bool flip_y = false);

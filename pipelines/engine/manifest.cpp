@@ -55,7 +55,7 @@ std::string option_text(const OptionSpec& option, const Json& value) {
     case OptionKind::output_path: return portable_path(value);
     case OptionKind::text: break;
   }
-  return value.is_number() ? value.dump() : value.string();
+  return value.is_number() ? value.dump() : portable_path(value);  // A rule holds a path too.
 }
 
 const OptionSpec& find_option(const Recipe& recipe, const std::string& key) {

@@ -99,13 +99,15 @@ class Planner {
   }
 
   std::vector<Input> find_in_outputs(const std::string& pattern, const Step& reader) const {
+    const auto extensions = reader.entry.recipe->input_extensions;
     std::vector<Input> inputs;
     for (const Step& step : steps_) {
       for (const Job& job : &step == &reader ? std::span<const Job>() : step.jobs) {
         for (const Path& output : planned_writes(job)) {
           const Path relative = output.lexically_relative(output_folder_);
           if (job.options.find(preview_option) != output &&
-              is_wanted(relative, pattern, reader.entry.recipe->input_extensions)) {
+              (is_wanted(relative, pattern, extensions) ||
+               (!has_wildcard(pattern) && is_wanted(relative, pattern + "/**", extensions)))) {
             inputs.push_back(chained_input(relative));
           }
         }
@@ -151,8 +153,12 @@ class Planner {
     const bool waits = entry.options.get(join_option) &&
                        std::ranges::any_of(step.found, &std::vector<Input>::empty) &&
                        std::ranges::any_of(entry.inputs, is_chained);
-    step.jobs =
-        waits ? std::vector<Job>() : concerning(entry.label, [&] { return make_jobs(request); });
+    const bool idle =
+        waits || (request.inputs.empty() && entry.recipe->inputs != Recipe::Inputs::none);
+    // A mistake should not lie hidden until the day that a file matches.
+    if (idle) request.inputs.assign(entry.options.get(join_option) ? 0 : 1, {"input"});
+    step.jobs = concerning(entry.label, [&] { return make_jobs(request); });
+    if (idle) step.jobs.clear();
   }
 
   Path project_;

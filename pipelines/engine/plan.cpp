@@ -1,6 +1,5 @@
 #include "kiln/pipelines/engine/plan.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "kiln/pipelines/engine/input_search.hpp"
@@ -36,7 +35,8 @@ Plan plan_command(Request request, std::span<const std::string> inputs) {
     refuse("{}", plan.warnings.empty() ? "name at least one input" : plan.warnings.front());
   }
   if (const std::string extension = extension_of(request.output);
-      !is_file && std::ranges::count(recipe.input_extensions, extension) > 0) {
+      !is_file && (extension.size() == 3 || extension.size() == 4) &&
+      !disk().is_folder(request.output)) {
     plan.warnings.push_back(fmt::format("{}: this tool writes no {} files, so that is a folder",
                                         request.output, extension));
   }

@@ -64,5 +64,8 @@ memory 3 texture rgb.png -o o.ktx2 --zstd
 memory 3 texture rgb.png -o o.dds --format rgba32f
 memory 1 texture gray.png -o o.ktx2
 memory 1 texture gray.png -o o.png
+memory 1 texture gray.png -o o.exr
+memory 3 texture rgb.png -o o.webp
+memory 1 texture gray.png -o o.webp
 memory 3 specular rgb.png -o o.ktx2 --albedo-out d.dds
 memory 4 normal normals.tga -o o.dds --roughness-out r.dds

@@ -17,7 +17,7 @@ Image decoded(ByteView bytes, const DecodeOptions& options = {}) {
 
 Bytes written_by_oiio(const Image& image, const std::string& format) {
   MemorySink sink;
-  oiio().encode(image, format, false, sink);
+  oiio().encode(image, image.layout(), format, sink);
   return std::move(sink).take();
 }
 
@@ -137,6 +137,21 @@ TEST_CASE("pictures: a format that OpenImageIO reads only by file name is read f
   Bytes sgi{0x01, 0xDA, 0, 1, 0, 2, 0, 2, 0, 2, 0, 1};
   sgi.resize(512);
   CHECK(samples_of(decoded(joined(sgi, {3, 4, 1, 2}))) == std::vector{1, 2, 3, 4});
+}
+
+TEST_CASE(
+    "pictures: an EXR's channels go by their names and its texels lie in its display window") {
+  const auto edited = [](const Image& image, std::string_view after, std::string_view from,
+                         std::string_view to) {
+    std::string file(text_of(encode(Texture(image), {Container::exr})));
+    file.replace(file.find(from, file.find(after)), to.size(), to);
+    return convert(decoded(bytes_of(file)), {.content = Content::data});
+  };
+  const Image rgb = image_of(1, 1, {Channels::rgb, Sample::f32, Content::data}, {1, 2, 3});
+  CHECK(samples_of(edited(rgb, "chlist", "B", "A")) == std::vector{1, 2, 0, 3});
+  using namespace std::string_view_literals;
+  CHECK(samples_of(edited(rgb, "displayWindow", "\x10", "\x10\0\0\0\xFF\xFF\xFF\xFF"sv)) ==
+        std::vector{0, 0, 0, 0xFF, 1, 2, 3, 0xFF});
 }
 
 TEST_CASE("pictures: every TGA origin gives the same image") {

@@ -78,7 +78,7 @@ TEST_CASE("build: chained jobs run in order wherever they stand and are skipped 
   box.write("in/bad.png", "broken");
   box.write("baked/one/stale.png", white());
   box.write("kiln.json", manifest(R"(
-      {"tool": "texture", "inputs": ["{out}/two/**/*.png"], "output": "{dir}/{stem}.dds", "options": {"role": "data"}},
+      {"tool": "texture", "inputs": ["{out}/two"], "output": "{dir}/{stem}.dds", "options": {"role": "data"}},
       {"tool": "specular", "inputs": ["{out}/one/*.png"], "output": "two/{dir}/{stem}.png"},
       {"tool": "normal", "inputs": ["in/good.png"], "output": "n.png",
        "options": {"roughness": "{out}/one/good.png", "roughness-out": "r.png"}},
@@ -105,6 +105,15 @@ TEST_CASE("build: a manifest as Windows saves it just works") {
   CHECK(box.files("baked") == Names{"out/tile.dds", "out/Été.dds"});
 }
 
+TEST_CASE("build: a rule may be written with backslashes too") {
+  const Sandbox box;
+  box.write("tex/new/a.png", white());
+  box.write(
+      "kiln.json",
+      manifest(R"({"tool": "specular", "inputs": "tex", "options": {"rule": "tex\new\*=0"}})"));
+  CHECK(box.must_run("kiln build --json").job().at("stats").at("strength").number() == 0);
+}
+
 TEST_CASE("build: a wrong manifest is refused whole with status 2") {
   const Sandbox box;
   box.write("a.png", white());
@@ -128,6 +137,8 @@ TEST_CASE("build: a wrong manifest is refused whole with status 2") {
       {after_good_job(R"({"tool": "normals", "inputs": []})"),
        "job 2: unknown tool 'normals'; did you mean 'normal'"},
       {after_good_job(R"({"tool": "normal", "input": []})"), "did you mean 'inputs'"},
+      {after_good_job(R"({"tool": "normal", "inputs": "none/*", "output": "{stme}.dds"})"),
+       "'{stem}'"},
       {after_good_job(R"({"tool": "normal"})"), "'inputs' is missing"},
       {with_options(R"("no-mips": true)"), "did you mean 'mips'"},
       {with_options(R"("mips": "no")"), "mips: expected true or false"},

@@ -149,6 +149,16 @@ TEST_CASE("command line: when the disk takes no more the job leaves no trace") {
   CHECK(box.text("out/large.png") == "older");
 }
 
+TEST_CASE("command line: a kill leaves no temporary file") {
+  const Sandbox box;
+  box.write("a.tga", noise_image(2048, 2048, {}));
+  const Outcome outcome = box.run(
+      "kiln texture a.tga -o a.ktx2 --format astc4x4 -j 1 & "
+      "while kill -0 $! && ! ls -a | grep -q tmp; do sleep 0.01; done; kill $!; wait $!");
+  CHECK(outcome.status == 128 + 15);
+  CHECK(box.files() == Names{"a.tga"});
+}
+
 TEST_CASE("command line: the report has its fields and standard output nothing else") {
   const Sandbox box;
   box.write("a.png", some_image());

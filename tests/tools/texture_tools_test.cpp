@@ -50,6 +50,15 @@ TEST_CASE("texture: the alpha flags decide what mips make of unseen colour") {
   CHECK(last_mip("--alpha-test 0.8") == std::vector{255, 0, 0, 204});
 }
 
+TEST_CASE("texture: data that a file tags or that would lose bits is not passed over") {
+  const Sandbox box;
+  box.write("a.png", noise_image(2, 2, {Channels::rgba, Sample::u16}));
+  box.must_run("kiln texture a.png -o a.dds --alpha data && kiln texture a.dds -o b.dds");
+  CHECK(box.image("b.dds").layout().alpha == Alpha::data);
+  CHECK(contains(warnings_of(box.must_run("kiln texture a.png -o a.dds --role data --json")),
+                 "16-bit"));
+}
+
 TEST_CASE("texture: wrap and filter and size reach the mips") {
   const Sandbox box;
   box.write("a.png", image_of(4, 1, {Channels::gray}, {160, 0, 0, 0}));

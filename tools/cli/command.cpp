@@ -1,7 +1,6 @@
 #include "kiln/tools/cli/command.hpp"
 
 #include <algorithm>
-#include <csignal>
 
 #include "kiln/core/parallel.hpp"
 #include "kiln/core/text.hpp"
@@ -12,6 +11,7 @@
 #include "kiln/tools/cli/arguments.hpp"
 #include "kiln/tools/cli/console.hpp"
 #include "kiln/tools/cli/help.hpp"
+#include "kiln/tools/cli/interrupts.hpp"
 
 namespace kiln {
 namespace {
@@ -132,29 +132,29 @@ int run_tool(std::string_view tool, const std::vector<std::string>& words, Conso
                  console);
 }
 
-int run_any_tool(const std::vector<std::string>& words, Console& console) {
+std::vector<Usage> all_usages() {
   std::vector<Usage> tools;
   for (const Recipe& recipe : all_recipes()) tools.push_back(usage_of(recipe));
   tools.push_back(build_usage());
+  return tools;
+}
+
+/// For a command line of `kiln` that does not start with a tool.
+int run_without_tool(const std::vector<std::string>& words, std::span<const Usage> tools) {
   if (words.empty()) refuse("name a tool; 'kiln --help' lists them");
   const std::string& first = words[0];
-  if (first == "help" && words.size() > 1) return run_any_tool({words[1], "--help"}, console);
   if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
     print(first == "--version" ? version_line : describe_tools(tools));
     return all_done;
   }
   std::vector<std::string> names{"--help", "--version"};
-  for (const Usage& tool : tools) {
-    if (tool.name == first) return run_command(first, {words.begin() + 1, words.end()});
-    names.emplace_back(tool.name);
-  }
+  for (const Usage& tool : tools) names.emplace_back(tool.name);
   refuse_unknown("tool", first, names);
 }
 
 template <class Work>
 int exit_status_of(std::string program, Work work) {
-  // Past a limit on file size a write then fails like any other, and is cleaned up.
-  std::signal(SIGXFSZ, SIG_IGN);
+  handle_interrupts();
   Console console(std::move(program));
   try {
     return work(console);
@@ -175,7 +175,12 @@ int run_command(std::string_view tool, const std::vector<std::string>& arguments
 }
 
 int run_front(const std::vector<std::string>& arguments) {
-  return exit_status_of("kiln", [&](Console& console) { return run_any_tool(arguments, console); });
+  if (arguments.size() > 1 && arguments[0] == "help") return run_front({arguments[1], "--help"});
+  const std::vector<Usage> tools = all_usages();
+  if (!arguments.empty() && std::ranges::count(tools, arguments[0], &Usage::name) > 0) {
+    return run_command(arguments[0], {arguments.begin() + 1, arguments.end()});
+  }
+  return exit_status_of("kiln", [&](Console&) { return run_without_tool(arguments, tools); });
 }
 
 }  // namespace kiln

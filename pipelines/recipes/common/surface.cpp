@@ -50,8 +50,10 @@ MipSettings mip_settings(const Job& job, Sample source, const EncodeOptions& enc
 
 DecodedTexture read_surface(Bake& bake, AlphaUse usual) {
   const std::optional<AlphaUse> given = bake.options.find(alpha_option);
-  const AlphaUse use = given.value_or(usual);
-  DecodedTexture source = read_texture_file(bake, bake.input(), given && use != AlphaUse::opacity);
+  DecodedTexture source =
+      read_texture_file(bake, bake.input(), given && given != AlphaUse::opacity);
+  const bool tagged_as_data = source.texture.base().layout().alpha == Alpha::data;
+  const AlphaUse use = given.value_or(tagged_as_data ? AlphaUse::data : usual);
   source.texture.levels.resize(1);
   size_t repaired = 0;
   for (Image& image : source.texture.levels.front()) {

@@ -20,7 +20,7 @@ enum class AlphaUse { opacity, data, none };
 extern const Option<AlphaUse> alpha_option;
 
 /// Level 0 of an image file, with NaN and infinity repaired and alpha as `--alpha` says, or else as
-/// `usual` does.
+/// the file or `usual` does.
 DecodedTexture read_surface(Bake& bake, AlphaUse usual);
 
 /// Throws unless the texture is one flat image.

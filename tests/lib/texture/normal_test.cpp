@@ -43,6 +43,7 @@ TEST_CASE("normals: a flat texel stays flat in every packing") {
   const Image flat = image_of(1, 1, {Channels::rgb}, {128, 128, 255});
   on_every_target([&] {
     CHECK(samples_of(repack({flat})) == std::vector{128, 128, 255});
+    CHECK(samples_of(repack({.image = flat, .strength = 100})) == std::vector{128, 128, 255});
     CHECK(samples_of(repack({flat}, Packing::rg)) == std::vector{128, 128});
     CHECK(samples_of(repack({flat}, Packing::oct)) == std::vector{128, 128});
     CHECK(samples_of(repack({flat}, Packing::ag)) == std::vector{255, 128, 0, 128});

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/text.hpp"
 #include "kiln/formats/text_file.hpp"
 
 namespace kiln {
@@ -155,6 +156,15 @@ const Json::Object& Json::object() const { return as<Object>("an object"); }
 
 double Json::number() const {
   return is_integer() ? static_cast<double>(integer()) : as<double>("a number");
+}
+
+Json::Array Json::items() const { return is_array() ? array() : Array{*this}; }
+
+void Json::allow_only(const std::vector<std::string>& keys) const {
+  for (const auto& [key, value] : object()) {
+    if (std::ranges::count(keys, key) > 0) continue;
+    fail(ErrorKind::invalid, "unknown key '{}'; did you mean '{}'?", key, nearest_name(key, keys));
+  }
 }
 
 const Json* Json::find(std::string_view key) const {

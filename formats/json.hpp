@@ -75,6 +75,11 @@ class Json {
   const Json& at(std::string_view key) const;
   const Json& at(size_t index) const;
 
+  /// The items of an array, or else this value alone.
+  Array items() const;
+  /// Throws an `invalid` error for any other key of this object, with the nearest of `keys`.
+  void allow_only(const std::vector<std::string>& keys) const;
+
   /// A member of this object, or null.
   const Json* find(std::string_view key) const;
 

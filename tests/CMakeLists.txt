@@ -10,6 +10,10 @@ target_link_libraries(kiln_samples PUBLIC kiln)
 add_executable(kiln-generate generate.cpp)
 target_link_libraries(kiln-generate PRIVATE kiln_samples)
 
+# The peer of the fog benchmark.
+add_executable(stb-perlin bench/stb_perlin.cpp)
+target_link_libraries(stb-perlin PRIVATE PkgConfig::stb)
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(kiln-tests ${test_sources})
 add_dependencies(kiln-tests commands)
@@ -22,7 +26,7 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 set(test_cases ${test_sources})
 list(FILTER test_cases INCLUDE REGEX "(_test|support/main)\\.cpp$")
 set_source_files_properties(${test_cases} PROPERTIES COMPILE_OPTIONS -O0)
-set_target_properties(kiln-tests kiln-generate PROPERTIES
+set_target_properties(kiln-tests kiln-generate stb-perlin PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 catch_discover_tests(kiln-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)

@@ -23,12 +23,16 @@ void stage_demo(OutputSet& outputs, const Path& folder) {
   stage(outputs, folder / "textures/brick_r.png", samples::brick_roughness(128));
   stage(outputs, folder / "textures/dirt.tga", samples::dirt(64));
   stage(outputs, folder / "cutouts/fence.png", samples::fence(128));
+  stage(outputs, folder / "masks/brick_face.png", samples::brick_mask(128));
+  stage(outputs, folder / "masks/brick_mortar.png", samples::mortar_mask(128));
 }
 
 void stage_sample(OutputSet& outputs, const std::string& name, int size, const Path& path) {
   const std::map<std::string, Image (*)(int)> images{{"albedo", samples::brick_albedo},
                                                      {"normals", samples::brick_normals},
-                                                     {"gray", samples::dirt}};
+                                                     {"gray", samples::dirt},
+                                                     {"face", samples::brick_mask},
+                                                     {"mortar", samples::mortar_mask}};
   if (!images.contains(name)) refuse("there is no sample '{}'", name);
   stage(outputs, path, images.at(name)(size));
 }

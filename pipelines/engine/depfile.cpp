@@ -34,6 +34,7 @@ std::set<Path> find_prerequisites(const Plan& plan, std::span<const JobResult> r
                                   const Path& depfile) {
   std::set<Path> found(plan.sources.begin(), plan.sources.end());
   std::set<Path> written{real_path(depfile).parent_path()};
+  for (const Job& job : plan.jobs) found.insert(job.searched.begin(), job.searched.end());
   for (const JobResult& result : results) {
     for (const ReadRecord::File& file : result.reads.files) found.insert(file.path);
     for (const Path& miss : result.reads.misses) found.insert(miss.parent_path());
@@ -58,7 +59,7 @@ std::string make_depfile(const Plan& plan, std::span<const JobResult> results,
   for (size_t i = 0; i < results.size(); ++i) {
     const Job& job = plan.jobs[i];
     const bool one_file = job.recipe->output == Recipe::Output::file;
-    for (const Path& output : one_file ? std::vector{job.output} : results[i].outputs) {
+    for (const Path& output : one_file ? main_outputs(job) : results[i].outputs) {
       text.append(text.empty() ? "" : " \\\n  ").append(escaped(output, Place::target));
     }
   }

@@ -1,6 +1,7 @@
 #include "kiln/pipelines/engine/option.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "kiln/core/error.hpp"
@@ -64,7 +65,9 @@ size_t parse_choice(std::string_view text, std::span<const std::string> choices)
 
 Option<bool> toggle_option(std::string name, bool fallback, std::string help) {
   return {{OptionKind::toggle, std::move(name), "", std::move(help), fallback ? "true" : "false"},
-          [](std::string_view text) { return text == "true"; }};
+          [](std::string_view text) {
+            return parse_choice(text, std::array<std::string, 2>{"false", "true"}) == 1;
+          }};
 }
 
 Option<int> integer_option(std::string name, std::optional<int> fallback, Range<int> range,
@@ -109,6 +112,15 @@ OptionSpec choice_spec(std::string name, std::vector<std::string> choices, Defau
           .help = std::move(help),
           .fallback = fallback == Default::first ? choices.front() : "",
           .choices = std::move(choices)};
+}
+
+const OptionSpec& find_option(const OptionList& options, std::string_view name) {
+  std::vector<std::string> names;
+  for (const OptionSpec* option : options) {
+    if (option->name == name) return *option;
+    names.push_back(option->name);
+  }
+  refuse_unknown("option", name, names);
 }
 
 void OptionValues::set(const OptionSpec& option, std::string text) {

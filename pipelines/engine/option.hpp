@@ -15,7 +15,10 @@
 // check all come from that declaration.
 namespace kiln {
 
-enum class OptionKind { toggle, integer, number, text, input_path, output_path };
+enum class OptionKind { toggle, integer, number, text, input_path, output_path, record };
+
+struct OptionSpec;
+using OptionList = std::vector<const OptionSpec*>;
 
 /// What front ends know of an option.
 struct OptionSpec {
@@ -26,6 +29,7 @@ struct OptionSpec {
   std::string fallback;              ///< The default, as it would be typed. Empty if there is none.
   std::string range;                 ///< For numbers: "0 to 1".
   std::vector<std::string> choices;  ///< Valid values, or the valid extensions of an output.
+  OptionList fields;                 ///< Of a record.
   bool repeatable = false;
   char letter = 0;  ///< A short flag, if any.
   /// Throws a usage error for a value that the option does not take.
@@ -86,7 +90,8 @@ Option<T> choice_option(std::string name, const std::vector<std::pair<std::strin
           [=](std::string_view text) { return choices[parse_choice(text, names)].second; }};
 }
 
-using OptionList = std::vector<const OptionSpec*>;
+/// Throws a usage error with the nearest name if there is none.
+const OptionSpec& find_option(const OptionList& options, std::string_view name);
 
 /// The options that one job was given, each checked as it came in.
 class OptionValues {

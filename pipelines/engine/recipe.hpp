@@ -28,6 +28,13 @@ struct Job {
   OptionValues options;
   /// The files among its inputs and options that other jobs write.
   std::vector<Path> awaited;
+
+  // What a recipe's `plan` adds.
+  /// All that it writes in place of `output`, which then only lends them its name.
+  std::vector<Path> output_files;
+  /// Files that were found by their names, and the folders that were searched for them.
+  std::vector<Path> side_inputs;
+  std::vector<Path> searched;
 };
 
 /// What a recipe works with while it bakes one job.
@@ -67,8 +74,12 @@ struct Recipe {
   Output output = Output::file;
   std::span<const std::string_view> output_extensions;  ///< The default first.
   OptionList options;
+  /// Optional. The extension in an output folder, unless `--to` is given.
+  std::string_view (*default_extension)(const OptionValues& options) = nullptr;
   /// Optional. Throws a usage error for options that do not go together. It reads no file.
   void (*check)(const Job& job) = nullptr;
+  /// Optional. Sees all the jobs of one request before any runs, and may drop or complete them.
+  void (*plan)(std::vector<Job>& jobs) = nullptr;
   void (*bake)(Bake& bake) = nullptr;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "kiln/core/text.hpp"
+#include "kiln/pipelines/engine/record.hpp"
 
 namespace kiln {
 namespace {
@@ -61,14 +62,16 @@ class Placeholders {
   const Input& input_;
 };
 
-std::string output_extension(const Request& request) {
+std::string output_extension(const Request& request, const OptionValues& options) {
   const Recipe& recipe = *request.recipe;
-  const std::optional<std::string> to = request.options.find(to_option);
+  const std::optional<std::string> to = options.find(to_option);
   if (names_a_file(recipe, request.output)) {
     std::string extension = extension_of(request.output);
     if (to && *to != extension) refuse("--to {} contradicts the output '{}'", *to, request.output);
     return extension;
   }
+  if (!to && recipe.default_extension != nullptr)
+    return std::string(recipe.default_extension(options));
   const std::vector<std::string> valid(recipe.output_extensions.begin(),
                                        recipe.output_extensions.end());
   return valid[to ? concerning("--to", [&] { return parse_choice(*to, valid); }) : 0];
@@ -96,16 +99,25 @@ void require_own_outputs(const Request& request, size_t jobs) {
   }
 }
 
-void resolve_option_paths(const Placeholders& placeholders, Job& job) {
-  for (const OptionSpec* option : options_of(*job.recipe)) {
-    const bool reads = option->kind == OptionKind::input_path;
-    if ((!reads && option->kind != OptionKind::output_path) || !job.options.has(*option)) continue;
-    std::vector<std::string> paths;
-    for (const std::string& pattern : job.options.texts(*option)) {
-      paths.push_back(reads ? placeholders.to_read(pattern) : placeholders.to_write(pattern));
-      if (reads && pattern.starts_with(chained_prefix)) job.awaited.emplace_back(paths.back());
+using PathVisitor = std::function<std::string(const OptionSpec&, const std::string&)>;
+
+/// Replaces every path among the values, those within records too, with what `visit` returns.
+void visit_paths(const OptionList& options, OptionValues& values, const PathVisitor& visit) {
+  for (const OptionSpec* option : options) {
+    const OptionKind kind = option->kind;
+    const bool is_path = kind == OptionKind::input_path || kind == OptionKind::output_path;
+    if ((!is_path && kind != OptionKind::record) || !values.has(*option)) continue;
+    std::vector<std::string> texts;
+    for (const std::string& text : values.texts(*option)) {
+      if (is_path) {
+        texts.push_back(visit(*option, text));
+        continue;
+      }
+      OptionValues record = parse_record(text, option->fields);
+      visit_paths(option->fields, record, visit);
+      texts.push_back(record_text(record, option->fields));
     }
-    job.options.resolve(*option, std::move(paths));
+    values.resolve(*option, std::move(texts));
   }
 }
 
@@ -118,20 +130,28 @@ Job make_job(const Request& request, std::span<const Input> inputs) {
     job.inputs.push_back(input.path);
     if (input.chained) job.awaited.push_back(input.path);
   }
+  visit_paths(options_of(recipe), job.options,
+              [&](const OptionSpec& option, const std::string& pattern) {
+                if (option.kind == OptionKind::output_path) return placeholders.to_write(pattern);
+                Path path = placeholders.to_read(pattern);
+                if (pattern.starts_with(chained_prefix)) job.awaited.push_back(path);
+                return path;
+              });
   if (recipe.output != Recipe::Output::none) {
-    job.extension = output_extension(request);
+    job.extension = output_extension(request, job.options);
     job.output = placeholders.to_write(output_pattern(request, job.extension));
   }
-  resolve_option_paths(placeholders, job);
   if (recipe.check != nullptr) recipe.check(job);
   return job;
 }
 
 std::vector<Path> with_option_paths(std::vector<Path> paths, const Job& job, OptionKind kind) {
-  for (const OptionSpec* option : options_of(*job.recipe)) {
-    if (option->kind != kind) continue;
-    for (const std::string& path : job.options.texts(*option)) paths.emplace_back(path);
-  }
+  OptionValues values = job.options;
+  visit_paths(options_of(*job.recipe), values,
+              [&](const OptionSpec& option, const std::string& path) {
+                if (option.kind == kind) paths.emplace_back(path);
+                return path;
+              });
   return paths;
 }
 
@@ -143,27 +163,35 @@ bool names_a_file(const Recipe& recipe, std::string_view output) {
 }
 
 std::vector<Job> make_jobs(const Request& request) {
+  const Recipe& recipe = *request.recipe;
   const std::span inputs = request.inputs;
-  if (request.recipe->inputs == Recipe::Inputs::none) {
-    if (!inputs.empty()) refuse("it takes no input, but was given '{}'", inputs[0].name);
-    return {make_job(request, {})};
-  }
-  if (request.options.get(join_option) && !inputs.empty()) return {make_job(request, inputs)};
-  if (inputs.size() > 1) require_own_outputs(request, inputs.size());
+  const bool takes_none = recipe.inputs == Recipe::Inputs::none;
+  if (takes_none && !inputs.empty())
+    refuse("it takes no input, but was given '{}'", inputs[0].name);
   std::vector<Job> jobs;
-  jobs.reserve(inputs.size());
-  for (const Input& input : inputs) jobs.push_back(make_job(request, {&input, 1}));
+  if (takes_none || (request.options.get(join_option) && !inputs.empty())) {
+    jobs.push_back(make_job(request, inputs));
+  } else {
+    for (const Input& input : inputs) jobs.push_back(make_job(request, {&input, 1}));
+  }
+  if (recipe.plan != nullptr) recipe.plan(jobs);
+  if (jobs.size() > 1) require_own_outputs(request, jobs.size());
   return jobs;
 }
 
+std::vector<Path> main_outputs(const Job& job) {
+  return job.output_files.empty() && !job.output.empty() ? std::vector{job.output}
+                                                         : job.output_files;
+}
+
 std::vector<Path> planned_reads(const Job& job) {
-  return with_option_paths(job.inputs, job, OptionKind::input_path);
+  std::vector<Path> paths = job.inputs;
+  paths.insert(paths.end(), job.side_inputs.begin(), job.side_inputs.end());
+  return with_option_paths(std::move(paths), job, OptionKind::input_path);
 }
 
 std::vector<Path> planned_writes(const Job& job) {
-  std::vector<Path> main;
-  if (!job.output.empty()) main.push_back(job.output);
-  return with_option_paths(std::move(main), job, OptionKind::output_path);
+  return with_option_paths(main_outputs(job), job, OptionKind::output_path);
 }
 
 }  // namespace kiln

@@ -36,6 +36,9 @@ bool names_a_file(const Recipe& recipe, std::string_view output);
 /// Throws a usage error if the request contradicts itself.
 std::vector<Job> make_jobs(const Request& request);
 
+/// What `-o` stands for: a file, several or a folder.
+std::vector<Path> main_outputs(const Job& job);
+
 /// The files that a job is known to read, and to write, before it runs.
 std::vector<Path> planned_reads(const Job& job);
 std::vector<Path> planned_writes(const Job& job);

@@ -60,6 +60,8 @@ JobResult run_job(const Job& job, const FileSource& source) {
     result.error = naming_a_file(job, result.reads, *error);
   } else {
     result.outputs = outputs.paths();
+    // These may be staged by several threads, in any order.
+    if (!job.output_files.empty()) std::ranges::sort(result.outputs);
     result.stats = std::move(bake.stats);
   }
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

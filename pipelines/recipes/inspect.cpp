@@ -1,3 +1,4 @@
+#include "kiln/formats/palettes/palette_file.hpp"
 #include "kiln/formats/read_texture.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
@@ -7,7 +8,7 @@ namespace {
 
 void inspect(Bake& bake) {
   const Bytes bytes = bake.files.read(bake.input());
-  inspect_image(bake, bytes);
+  (looks_like_palette(bytes) ? inspect_palette : inspect_image)(bake, bytes);
   bake.stats["bytes"] = bytes.size();
 }
 

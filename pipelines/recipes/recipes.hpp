@@ -7,6 +7,8 @@ namespace kiln {
 Recipe texture_recipe();
 Recipe specular_recipe();
 Recipe normal_recipe();
+Recipe recolor_recipe();
+Recipe fog_recipe();
 Recipe inspect_recipe();
 
 /// Every tool, in the order that help lists them.

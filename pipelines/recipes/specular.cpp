@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kiln/core/convert.hpp"
 #include "kiln/core/glob.hpp"
 #include "kiln/pipelines/recipes/common/surface.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
@@ -65,21 +64,11 @@ float strength_for(const Job& job) {
   return strength;
 }
 
-/// The guess is defined on sRGB-encoded values, so linear light is encoded first.
-Image read_albedo(Bake& bake) {
-  Image albedo = only_image(read_surface(bake, AlphaUse::opacity).texture);
-  if (albedo.layout().content == Content::linear_color) {
-    return convert(albedo, albedo.layout().with(Content::srgb_color).with(Sample::u16));
-  }
-  albedo.reinterpret(Content::srgb_color);
-  return albedo;
-}
-
 void bake_specular(Bake& bake) {
   const OptionValues& options = bake.options;
   const SpecularGuess guess{options.get(scale),     options.get(offset), options.get(cutoff),
                             strength_for(bake.job), options.get(least),  options.get(method)};
-  const Image albedo = read_albedo(bake);
+  const Image albedo = read_srgb_image(bake);
   const Sample source_sample = albedo.layout().sample;
   const bool previews = options.has(preview_option);
   std::vector<Panel> panels;

@@ -96,6 +96,15 @@ Image brick_roughness(int size) {
                [](double u, double v) { return Color{std::lerp(0.8, 0.25, Brick(u, v).face)}; });
 }
 
+Image brick_mask(int size) {
+  return paint(size, {Channels::gray}, [](double u, double v) { return Color{Brick(u, v).face}; });
+}
+
+Image mortar_mask(int size) {
+  return paint(size, {Channels::gray},
+               [](double u, double v) { return Color{1 - Brick(u, v).face}; });
+}
+
 Image dirt(int size) {
   return paint(size, {Channels::gray},
                [](double u, double v) { return Color{0.2 + 0.6 * grain(u, v)}; });

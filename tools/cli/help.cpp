@@ -28,11 +28,13 @@ std::string entry(std::string_view term, std::string_view text) {
   return lines + '\n';
 }
 
-std::string describe_option(const OptionSpec& option, const Usage& usage) {
+std::string describe_option(const OptionSpec& option, const Usage& usage, bool is_field = false) {
   const bool toggle = option.kind == OptionKind::toggle;
   std::string term = option.letter != 0 ? fmt::format("-{}, ", option.letter) : "";
   term += fmt::format("--{}{}", toggle && option.fallback == "true" ? "[no-]" : "", option.name);
   if (!toggle) term += fmt::format(" {}", option.value_name);
+
+  if (is_field) term = fmt::format("    {}={}", option.name, toggle ? "true" : option.value_name);
 
   std::string text = option.help;
   std::vector<std::string> choices = option.choices;
@@ -48,7 +50,9 @@ std::string describe_option(const OptionSpec& option, const Usage& usage) {
   if (!option.range.empty()) text += fmt::format(" From {}.", option.range);
   if (!fallback.empty()) text += fmt::format(" Default: {}.", fallback);
   if (option.repeatable) text += " May be repeated.";
-  return entry(term, text);
+  std::string lines = entry(term, text);
+  for (const OptionSpec* field : option.fields) lines += describe_option(*field, usage, true);
+  return lines;
 }
 
 }  // namespace

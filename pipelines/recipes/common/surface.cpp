@@ -76,6 +76,15 @@ Image only_image(Texture texture) {
   return std::move(texture.base());
 }
 
+Image read_srgb_image(Bake& bake) {
+  Image image = only_image(read_surface(bake, AlphaUse::opacity).texture);
+  if (image.layout().content == Content::linear_color) {
+    return convert(image, image.layout().with(Content::srgb_color).with(Sample::u16));
+  }
+  image.reinterpret(Content::srgb_color);
+  return image;
+}
+
 void note_size(Bake& bake, const Texture& texture) {
   bake.stats["width"] = texture.base().width();
   bake.stats["height"] = texture.base().height();

@@ -26,6 +26,9 @@ DecodedTexture read_surface(Bake& bake, AlphaUse usual);
 /// Throws unless the texture is one flat image.
 Image only_image(Texture texture);
 
+/// The job's input, for work that is defined on sRGB-encoded values. Linear light is encoded first.
+Image read_srgb_image(Bake& bake);
+
 /// Adds the size and number of levels to the job's stats.
 void note_size(Bake& bake, const Texture& texture);
 

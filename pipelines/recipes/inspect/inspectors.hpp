@@ -7,5 +7,6 @@
 namespace kiln {
 
 void inspect_image(Bake& bake, ByteView bytes);
+void inspect_palette(Bake& bake, ByteView bytes);
 
 }  // namespace kiln

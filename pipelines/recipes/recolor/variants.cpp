@@ -1,0 +1,178 @@
+#include "kiln/pipelines/recipes/recolor/variants.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "kiln/core/text.hpp"
+#include "kiln/formats/palettes/palette_file.hpp"
+#include "kiln/formats/read_texture.hpp"
+#include "kiln/formats/write_texture.hpp"
+#include "kiln/pipelines/engine/input_search.hpp"
+#include "kiln/pipelines/recipes/recolor/options.hpp"
+
+namespace kiln::recolor {
+namespace {
+
+std::string stem_of(const Path& path) { return fold_case(path.stem().string()); }
+
+std::string mask_stem(const Path& texture, const Palette::Zone& zone) {
+  return fmt::format("{}_{}", stem_of(texture), fold_case(zone.name));
+}
+
+std::optional<Palette> peek_at_palette(const OptionValues& options) {
+  FileReader files;
+  try {
+    return options.has(palette_option)
+               ? std::optional(read_palette(files, options.get(palette_option)))
+               : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+/// The zones whose masks the plan found.
+Variants with_masks(Palette palette, const Job& job) {
+  Variants variants;
+  std::erase_if(palette.zones, [&](const Palette::Zone& zone) {
+    const auto mask =
+        std::ranges::find(job.side_inputs, mask_stem(job.inputs.front(), zone), stem_of);
+    if (mask != job.side_inputs.end()) variants.masks.push_back(*mask);
+    return mask == job.side_inputs.end();
+  });
+  variants.palette = std::move(palette);
+  return variants;
+}
+
+/// The images in some folders, by stem. Each folder is listed once for all textures.
+class MaskFinder {
+ public:
+  /// Adds the masks of `job`'s texture to it. Of several, it takes the first in the texture's
+  /// format.
+  void find_masks(const Palette& palette, Job& job) {
+    const Path& texture = job.inputs.front();
+    std::vector<const Listing*> listings;
+    for (const Path& folder : job.options.all(masks_option))
+      listings.push_back(&list(folder, "**"));
+    for (const std::string& folder : palette.mask_folders) {
+      listings.push_back(&list(job.options.get(palette_option).parent_path() / folder, "**"));
+    }
+    listings.push_back(&list(texture.parent_path(), "*"));
+    for (const Listing* listing : listings)
+      job.searched.insert(job.searched.end(), listing->folders.begin(), listing->folders.end());
+
+    // A mask at the texture's own place in the tree beats one of that name elsewhere.
+    const auto rank = [&](const Path& mask) {
+      return std::pair(mask.parent_path().filename() != texture.parent_path().filename(),
+                       extension_of(mask) != extension_of(texture));
+    };
+    for (const Palette::Zone& zone : palette.zones) {
+      for (const Listing* listing : listings) {
+        const auto found = listing->files.find(mask_stem(texture, zone));
+        if (found == listing->files.end()) continue;
+        job.side_inputs.push_back(std::ranges::min(found->second, {}, rank));
+        break;
+      }
+    }
+  }
+
+ private:
+  struct Listing {
+    std::map<std::string, std::vector<Path>> files;
+    std::vector<Path> folders;
+  };
+
+  const Listing& list(const Path& folder, std::string_view pattern) {
+    const auto [entry, is_new] = listings_.try_emplace(folder / pattern);
+    if (!is_new) return entry->second;
+    InputSearch search(disk(), {});
+    for (const Path& file : search.find(folder, pattern, image_extensions())) {
+      entry->second.files[stem_of(file)].push_back(tidy_path(folder / file));
+    }
+    entry->second.folders = search.searched();
+    return entry->second;
+  }
+
+  std::map<Path, Listing> listings_;
+};
+
+bool is_within(const Path& file, const Path& folder) {
+  return real_path(file).string().starts_with((real_path(folder) / "").string());
+}
+
+/// One named for a zone, in a folder of masks. Its texture need not be among the inputs.
+bool is_stray_mask(const Palette& palette, const Job& job) {
+  const Path& input = job.inputs.front();
+  return std::ranges::any_of(palette.zones,
+                             [&](const Palette::Zone& zone) {
+                               return stem_of(input).ends_with(mask_stem("", zone));
+                             }) &&
+         std::ranges::any_of(job.options.all(masks_option),
+                             [&](const Path& folder) { return is_within(input, folder); });
+}
+
+}  // namespace
+
+Variants read_variants(Bake& bake) {
+  if (!bake.options.has(palette_option)) {
+    Variants variants{{.separator = ""}};
+    for (const GivenZone& zone : bake.options.all(zone_option)) {
+      variants.palette.zones.push_back({zone.mask.stem(), zone.reading, {zone.color}, {""}});
+      variants.masks.push_back(zone.mask);
+    }
+    return variants;
+  }
+  for (const Path& folder : bake.options.all(masks_option)) {
+    if (!disk().is_folder(folder)) fail(ErrorKind::io, "{}: no such folder", folder.string());
+  }
+  Variants variants =
+      with_masks(read_palette(bake.files, bake.options.get(palette_option)), bake.job);
+  const size_t most = bake.options.get(max_variants_option);
+  if (variants.palette.variant_count() > most) {
+    fail(ErrorKind::limit,
+         "the palette gives {} combinations, and the limit is {}; raise it with --max-variants",
+         variants.palette.variant_count(), most);
+  }
+  return variants;
+}
+
+Path variant_path(const Job& job, const Palette& palette, size_t variant) {
+  const Path& base = job.output;
+  return base.parent_path() /
+         (base.stem().string() + palette.suffix(variant) + base.extension().string());
+}
+
+std::string_view default_extension(const OptionValues& options) {
+  const auto known = container_extensions();
+  const auto found =
+      std::ranges::find(known, peek_at_palette(options).value_or(Palette()).output_format);
+  return found != known.end() ? *found : known.front();
+}
+
+void plan(std::vector<Job>& jobs) {
+  MaskFinder finder;
+  std::set<std::string> mask_stems;
+  std::set<Path> masks;
+  for (Job& job : jobs) {
+    for (const GivenZone& zone : job.options.all(zone_option)) {
+      if (zone.mask != job.inputs.front()) masks.insert(real_path(zone.mask));
+    }
+    const std::optional<Palette> palette = peek_at_palette(job.options);
+    if (!palette) continue;
+    for (const Palette::Zone& zone : palette->zones)
+      mask_stems.insert(mask_stem(job.inputs.front(), zone));
+    finder.find_masks(*palette, job);
+    if (job.side_inputs.empty() && is_stray_mask(*palette, job))
+      masks.insert(real_path(job.inputs.front()));
+    const Palette own = with_masks(*palette, job).palette;
+    if (own.variant_count() > static_cast<size_t>(job.options.get(max_variants_option))) continue;
+    for (size_t i = 0; i < own.variant_count(); ++i)
+      job.output_files.push_back(variant_path(job, own, i));
+  }
+  std::erase_if(jobs, [&](const Job& job) {
+    return mask_stems.contains(stem_of(job.inputs.front())) ||
+           masks.contains(real_path(job.inputs.front()));
+  });
+}
+
+}  // namespace kiln::recolor

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "kiln/core/bytes.hpp"
+#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/json.hpp"
+
+/// The binary container of glTF 2.0, and the typed arrays in it. What a scene means is left to
+/// the callers, who write and read its JSON themselves.
+namespace kiln::gltf {
+
+/// The values are glTF's own.
+enum class Component { i8 = 5120, u8 = 5121, i16 = 5122, u16 = 5123, u32 = 5125, f32 = 5126 };
+enum class Target { none = 0, vertices = 34962, indices = 34963 };
+enum class Shape { scalar, vec2, vec3, vec4, mat2, mat3, mat4 };
+
+size_t size_of(Component component);
+size_t component_count(Shape shape);
+
+struct AccessorLayout {
+  Component component = Component::f32;
+  Shape shape = Shape::scalar;
+  Target target = Target::none;
+  bool normalized = false;
+  /// Stores the data's `min` and `max`, as positions and animation times require.
+  bool bounds = false;
+};
+
+/// Collects a document and its one buffer. Each `add` returns the index of what it added.
+///
+///     GlbBuilder glb;
+///     const int points = glb.add_accessor(
+///         bytes_of(positions), {.shape = Shape::vec3, .target = Target::vertices, .bounds =
+///         true});
+///     const Json primitive = Json::Object{{"attributes", Json::Object{{"POSITION", points}}}};
+///     glb.add("meshes", Json::Object{{"primitives", Json::Array{primitive}}});
+///     glb.write(sink);
+class GlbBuilder {
+ public:
+  GlbBuilder();
+
+  /// The document, which starts with its `asset`. `buffers` is filled in by `write`.
+  Json& root() { return root_; }
+
+  /// Appends to a top-level array, such as "nodes".
+  int add(std::string_view array, Json item);
+
+  /// The view starts at a multiple of four bytes. glTF allows no empty one.
+  int add_view(ByteView bytes, Target target = Target::none);
+
+  /// `elements` are tightly packed, and get a view of their own. Those that glTF wants aligned
+  /// to four bytes (vertex attributes, the columns of matrices) are padded here.
+  int add_accessor(ByteView elements, const AccessorLayout& layout);
+
+  /// Embeds a PNG or JPEG file.
+  int add_image(ByteView file, std::string_view mime_type, std::string_view name = {});
+
+  /// Lists the extension in `extensionsUsed`, once.
+  void use_extension(std::string_view name);
+
+  /// Throws a `limit` error beyond the 4 GiB that the container can hold.
+  void write(ByteSink& sink) const;
+
+ private:
+  int add_strided_view(ByteView bytes, Target target, size_t stride);
+
+  Json root_;
+  Bytes buffer_;
+};
+
+bool is_glb(ByteView file);
+
+/// A GLB file, split into its two chunks. Whatever points outside them gets an `invalid` error.
+class GlbReader {
+ public:
+  /// `file` must outlive the reader.
+  explicit GlbReader(ByteView file);
+
+  const Json& root() const { return root_; }
+  ByteView binary() const { return binary_; }
+
+  /// An item of a top-level array.
+  const Json& item(std::string_view array, int64_t index) const;
+  /// The length of a top-level array; 0 if there is none.
+  size_t count(std::string_view array) const;
+
+  ByteView view(int64_t index) const;
+
+  /// An accessor's components, element after element, with sparse values applied. Normalized
+  /// integers become fractions.
+  std::vector<float> floats(int64_t accessor) const;
+  /// The same for an accessor of unsigned integers, as they are stored.
+  std::vector<uint32_t> integers(int64_t accessor) const;
+
+ private:
+  template <class Number>
+  std::vector<Number> components(int64_t accessor) const;
+
+  Json root_;
+  ByteView binary_;
+};
+
+}  // namespace kiln::gltf

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kiln/formats/bsp/lumps.hpp"
+
+// The geometry that families store alike.
+namespace kiln::bsp {
+
+/// For texture coordinates, where a map does not say how large a texture is.
+inline const glm::ivec2 unknown_texture_size(64, 64);
+
+/// The corners of faces in Quake, Quake 2 and Source, which go through two lists of edges.
+class Outlines {
+ public:
+  /// `wide` edges have 32-bit vertex indices.
+  Outlines(Lumps& lumps, bool wide);
+
+  /// Clockwise, seen from the front.
+  std::vector<glm::vec3> corners(int64_t first_edge, int64_t count) const;
+
+ private:
+  Table vertices_;
+  Table edges_;
+  Table surface_edges_;
+  bool wide_;
+};
+
+/// From a point to texels or luxels: for each of two axes, a vector and an offset.
+struct Projection {
+  std::array<glm::dvec3, 2> axes{};
+  glm::dvec2 offsets{};
+
+  Projection() = default;
+  Projection(const ByteReader& record, size_t offset);
+
+  /// Summed in double and then rounded to float, as Quake's compilers did. Any other precision
+  /// gives some faces another size, which shears their light into stripes.
+  glm::vec2 operator()(glm::dvec3 point) const;
+};
+
+/// Where the faces of the map's models stand, by the entities that name them as "*n".
+class Placements {
+ public:
+  /// A model's record has its first face at `range_offset`, and then their count.
+  Placements(Lumps& lumps, size_t model_size, size_t range_offset, const Table& faces);
+
+  /// Empty for the faces of triggers, which are never drawn, whatever their texture.
+  const std::optional<glm::vec3>& origin_of(int face) const { return origins_[face]; }
+
+ private:
+  std::vector<std::optional<glm::vec3>> origins_;
+};
+
+/// A face's light styles: the numbers before the first that has all bits set.
+template <class Number>
+std::vector<int> styles_at(const ByteReader& record, size_t offset, size_t most) {
+  std::vector<int> styles;
+  for (size_t slot = 0; slot < most; ++slot) {
+    const auto style = record.at<Number>(offset + slot * sizeof(Number));
+    if (style == static_cast<Number>(-1)) break;
+    styles.push_back(style);
+  }
+  return styles;
+}
+
+}  // namespace kiln::bsp

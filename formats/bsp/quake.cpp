@@ -1,0 +1,217 @@
+#include "kiln/formats/bsp/quake.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kiln/core/text.hpp"
+#include "kiln/formats/bsp/families.hpp"
+
+namespace kiln::bsp {
+namespace {
+
+using quake::Face;
+
+constexpr auto quake_lumps = std::to_array<LumpName>({
+    {0, "entities"},
+    {1, "planes"},
+    {2, "textures"},
+    {3, "vertices"},
+    {6, "texinfo"},
+    {7, "faces"},
+    {8, "lighting"},
+    {12, "edges"},
+    {13, "surface edges"},
+    {14, "models"},
+});
+
+constexpr auto quake2_lumps = std::to_array<LumpName>({
+    {0, "entities"},
+    {2, "vertices"},
+    {5, "texinfo"},
+    {6, "faces"},
+    {7, "lighting"},
+    {11, "edges"},
+    {12, "surface edges"},
+    {13, "models"},
+});
+
+/// Faces can share their edges, so the size of a file does not bound its corners.
+constexpr size_t max_corners = size_t{1} << 26;
+
+LitMap identify(ByteView bytes) {
+  if (has_magic(bytes, "BSP2") || has_magic(bytes, "2PSB")) return {"quake", "bsp2", 29};
+  if (bytes[0] == 29) return {"quake", "quake", 29};
+  if (bytes[0] == 30) return {"goldsrc", "goldsrc", 30};
+  const auto version = ByteReader(bytes, "the map's directory").at<int32_t>(4);
+  if (version != 38) fail_version("QBSP", version, "38");
+  return {"quake2", has_magic(bytes, "QBSP") ? "qbism" : "quake2", version};
+}
+
+Lumps read_lumps(ByteView bytes, LitMap& map) {
+  if (map.format == "quake2") return {bytes, read_plain_directory(bytes, 8, 19), quake2_lumps};
+  std::vector<LumpEntry> entries = read_plain_directory(bytes, 4, 15);
+  const auto holds_entities = [&](size_t index) {
+    return has_magic(bytes, "{", entries[index].offset) && entries[index].length > 0;
+  };
+  if (map.format == "goldsrc" && !holds_entities(0) && holds_entities(1)) {
+    std::swap(entries[0], entries[1]);
+    map.variant = "blue-shift";
+  }
+  return {bytes, std::move(entries), quake_lumps};
+}
+
+std::vector<Face> read_faces(Lumps& lumps, const Table& records, const Table& texinfos, bool wide) {
+  const Outlines outlines(lumps, wide);
+  std::vector<Face> faces(records.size());
+  size_t corner_count = 0;
+  for_each_face(faces.size(), [&](int index) {
+    ByteReader record = records[index];
+    const auto next_index = [&] { return wide ? record.u32() : record.u16(); };
+    record.seek(wide ? 8 : 4);
+    Face& face = faces[index];
+    const int32_t first_edge = record.i32();
+    face.corners = outlines.corners(first_edge, next_index());
+    face.texinfo = next_index();
+    face.to_texels = {texinfos[face.texinfo], 0};
+    face.styles = styles_at<uint8_t>(record, record.position(), 4);
+    face.light_offset = record.at<int32_t>(record.position() + 4);
+    corner_count += face.corners.size();
+    if (corner_count > max_corners) fail(ErrorKind::limit, "the map has too many corners");
+  });
+  return faces;
+}
+
+/// What a texinfo says about drawing.
+struct Texture {
+  std::string name;
+  std::optional<glm::ivec2> size;
+  bool is_tool = false;
+  /// Without a lightmap the face is black, and not at full brightness as liquids are.
+  bool needs_light = false;
+};
+
+bool has_tool_name(std::string_view folded) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"trigger", "aaatrigger", "clip", "origin", "hint", "hintskip", "skip", "*waterskip",
+       "*slimeskip", "*lavaskip", "null", "nodraw", "bevel"});
+  return std::ranges::count(names, folded) > 0;
+}
+
+std::optional<glm::ivec2> size_at(const ByteReader& record, size_t offset) {
+  const glm::ivec2 size(record.at<int32_t>(offset), record.at<int32_t>(offset + 4));
+  return size.x > 0 && size.y > 0 ? std::optional(size) : std::nullopt;
+}
+
+/// Quake and GoldSrc list their textures in a lump, where one may be missing altogether.
+Texture embedded_texture(const ByteReader& texinfo, Lumps& lumps) {
+  const std::string title = lumps.title("textures");
+  const ByteReader textures(lumps.bytes("textures"), title);
+  const auto index = texinfo.at<uint32_t>(32);
+  Texture texture{.name = fmt::format("unnamed{}", index),
+                  .needs_light = (texinfo.at<uint32_t>(36) & 1) == 0};
+  if (textures.size() == 0 || index >= textures.at<uint32_t>(0)) return texture;
+  const auto start = textures.at<int32_t>(4 + uint64_t{4} * index);
+  if (start < 0) return texture;
+  texture.name = name_at(textures, start, 16);
+  texture.size = size_at(textures, start + size_t{16});
+  const std::string folded = fold_case(texture.name);
+  texture.is_tool = folded.starts_with("sky") || has_tool_name(folded);
+  return texture;
+}
+
+/// Quake 2 keeps a texture's size only in its WAL file, in the folder beside that of the maps.
+std::optional<glm::ivec2> wal_size(const MapFile& file, const std::string& name) {
+  if (name.find("..") != std::string::npos) return std::nullopt;
+  const Path path = file.path.parent_path() / ("../textures/" + name + ".wal");
+  const std::optional<Bytes> wal = file.files.read_if_present(path.lexically_normal());
+  return wal && wal->size() >= 40 ? size_at({*wal, "the WAL file"}, 32) : std::nullopt;
+}
+
+Texture quake2_texture(const ByteReader& texinfo) {
+  constexpr uint32_t tool_flags = 0x4 | 0x80 | 0x100 | 0x200;  // Sky, nodraw, hint and skip.
+  Texture texture{name_at(texinfo, 40, 32)};
+  // Maps that were made for Quake and compiled for Quake 2 have only the names.
+  const std::string folded = fold_case(texture.name.substr(texture.name.rfind('/') + 1));
+  const bool is_sky = folded.starts_with("sky") && folded.find_first_of("0123456789") == 3;
+  texture.is_tool = (texinfo.at<uint32_t>(32) & tool_flags) != 0 || is_sky || has_tool_name(folded);
+  return texture;
+}
+
+/// Reads each texinfo's texture once, when a face first needs it.
+class Textures {
+ public:
+  Textures(const MapFile& file, Lumps& lumps, const Table& texinfos, bool is_quake2)
+      : file_(file), lumps_(lumps), texinfos_(texinfos), is_quake2_(is_quake2) {}
+
+  const Texture& operator[](uint32_t texinfo) {
+    if (!textures_.contains(texinfo)) textures_[texinfo] = read(texinfos_[texinfo]);
+    return textures_[texinfo];
+  }
+
+ private:
+  Texture read(const ByteReader& texinfo) {
+    if (!is_quake2_) return embedded_texture(texinfo, lumps_);
+    Texture texture = quake2_texture(texinfo);
+    if (texture.is_tool) return texture;
+    if (!wal_sizes_.contains(texture.name))
+      wal_sizes_[texture.name] = wal_size(file_, texture.name);
+    texture.size = wal_sizes_[texture.name];
+    return texture;
+  }
+
+  const MapFile& file_;
+  Lumps& lumps_;
+  const Table& texinfos_;
+  bool is_quake2_;
+  std::map<uint32_t, Texture> textures_;
+  std::map<std::string, std::optional<glm::ivec2>> wal_sizes_;
+};
+
+lightmap::Mesh read_mesh(std::span<const Face> faces, Textures textures,
+                         const Placements& placements, bool is_map_lit) {
+  lightmap::MeshBuilder mesh;
+  for_each_face(faces.size(), [&](int index) {
+    const Face& face = faces[index];
+    const Texture& texture = textures[face.texinfo];
+    const std::optional<glm::vec3>& origin = placements.origin_of(index);
+    if (!origin || texture.is_tool) return;
+    const glm::vec2 size = texture.size.value_or(unknown_texture_size);
+    std::vector<lightmap::Vertex> corners;
+    corners.reserve(face.corners.size());
+    for (const glm::vec3 point : face.corners) {
+      corners.push_back({.position = point,
+                         .texture = face.to_texels(point) / size,
+                         .lightmap = face.to_luxels(point) / face.luxel_size - face.first_luxel});
+    }
+    lightmap::Surface surface = polygon_surface(std::move(corners));
+    surface.face = index;
+    surface.material = mesh.material(
+        {texture.name, texture.size ? std::nullopt : std::optional(unknown_texture_size)});
+    // Compilers leave out the lightmap of a face that no light reaches.
+    surface.is_lit_by_vertex = is_map_lit && texture.needs_light && !face.is_lit;
+    mesh.add(std::move(surface), *origin);
+  });
+  return std::move(mesh).finish();
+}
+
+}  // namespace
+
+LitMap read_quake(const MapFile& file, const ReadOptions& options) {
+  LitMap map = identify(file.bytes);
+  const bool is_quake2 = map.format == "quake2";
+  const bool wide = map.variant == "bsp2" || map.variant == "qbism";
+  Lumps lumps = read_lumps(file.bytes, map);
+  const Table records = lumps.table("faces", wide ? 28 : 20);
+  const Table texinfos = lumps.table("texinfo", is_quake2 ? 76 : 40);
+  std::vector<Face> faces = read_faces(lumps, records, texinfos, wide);
+  map.face_count = faces.size();
+  quake::read_lighting(file, options, lumps, faces, map);
+  if (options.mesh) {
+    const size_t model_size = is_quake2 ? 48 : 64;
+    map.mesh = read_mesh(faces, {file, lumps, texinfos, is_quake2},
+                         {lumps, model_size, model_size - 8, records}, !map.lighting.is_empty());
+  }
+  return map;
+}
+
+}  // namespace kiln::bsp

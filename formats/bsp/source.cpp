@@ -1,0 +1,257 @@
+#include "kiln/formats/bsp/source.hpp"
+
+#include <glm/geometric.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "kiln/formats/bsp/families.hpp"
+
+namespace kiln::bsp {
+namespace {
+
+using lightmap::Set;
+using lightmap::Vertex;
+using source::Face;
+
+constexpr size_t lump_count = 64;
+constexpr size_t header_size = 1036;
+constexpr size_t texinfo_size = 72;
+/// 2D sky, sky, trigger, nodraw, hint and skip.
+constexpr uint32_t tool_flags = 0x2 | 0x4 | 0x40 | 0x80 | 0x100 | 0x200;
+
+constexpr auto lump_names = std::to_array<LumpName>({
+    {0, "entities"},
+    {2, "texdata"},
+    {3, "vertices"},
+    {6, "texinfo"},
+    {7, "faces"},
+    {8, "lighting"},
+    {12, "edges"},
+    {13, "surface edges"},
+    {14, "models"},
+    {26, "displacements"},
+    {33, "displacement vertices"},
+    {40, "embedded files"},
+    {43, "texture names"},
+    {44, "texture name offsets"},
+    {53, "HDR lighting"},
+    {58, "HDR faces"},
+    {59, "level flags"},
+    {61, "overlay levels"},
+});
+
+std::vector<LumpEntry> read_directory(ByteReader header, int version) {
+  header.seek(8);
+  std::vector<LumpEntry> entries(lump_count);
+  for (LumpEntry& entry : entries) {
+    entry = {header.u32(), header.u32(), header.u32(), header.u32()};
+    if (version != source::cso2_version) continue;
+    // Its size field has another byte order, and a flag in the version says what is packed.
+    entry.unpacked_size = (entry.version >> 16) != 0 || entry.unpacked_size != 0 ? 1 : 0;
+    entry.version &= 0xFFFF;
+  }
+  return entries;
+}
+
+/// Left 4 Dead 2 puts each lump's version first, and nothing in its header says so.
+bool mend_l4d2_order(std::vector<LumpEntry>& entries, size_t file_size) {
+  const auto is_misplaced = [&](const LumpEntry& entry) {
+    return entry.length > 0 &&
+           (entry.offset < header_size || uint64_t{entry.offset} + entry.length > file_size);
+  };
+  std::vector<LumpEntry> shifted = entries;
+  for (LumpEntry& entry : shifted) {
+    entry = {entry.length, entry.version, entry.offset, entry.unpacked_size};
+  }
+  const auto has_small_version = [](const LumpEntry& entry) { return entry.version < header_size; };
+  if (!std::ranges::all_of(shifted, has_small_version) ||
+      std::ranges::count_if(shifted, is_misplaced) >=
+          std::ranges::count_if(entries, is_misplaced)) {
+    return false;
+  }
+  entries = std::move(shifted);
+  return true;
+}
+
+Face read_face(const ByteReader& record, bool wide) {
+  const auto i32 = [&](size_t offset) { return record.at<int32_t>(offset); };
+  const auto i16 = [&](size_t offset) { return record.at<int16_t>(offset); };
+  if (wide) {
+    return {i32(8),
+            i32(12),
+            i32(16),
+            i32(20),
+            styles_at<uint8_t>(record, 28, 4),
+            i32(32),
+            {i32(40), i32(44)},
+            {i32(48), i32(52)}};
+  }
+  return {i32(4),
+          i16(8),
+          i16(10),
+          i16(12),
+          styles_at<uint8_t>(record, 16, 4),
+          i32(20),
+          {i32(28), i32(32)},
+          {i32(36), i32(40)}};
+}
+
+std::vector<Face> read_faces(const Table& records, const Table& texinfos, bool wide) {
+  std::vector<Face> faces(records.size());
+  for_each_face(faces.size(), [&](int index) {
+    Face& face = faces[index] = read_face(records[index], wide);
+    if (face.texinfo >= 0) face.flags = texinfos[face.texinfo].at<uint32_t>(64);
+  });
+  return faces;
+}
+
+class MeshReader {
+ public:
+  MeshReader(Lumps& lumps, const Table& faces, int version, bool wide)
+      : outlines_(lumps, wide),
+        placements_(lumps, 48, 40, faces),
+        texinfos_(lumps.table("texinfo", texinfo_size)),
+        texdata_(lumps.table("texdata", 32)),
+        name_offsets_(lumps.table("texture name offsets", 4)),
+        names_(lumps.table("texture names", 1)),
+        name_bytes_(lumps.bytes("texture names")),
+        displacements_(lumps.table("displacements", displacement_size(lumps, version))),
+        displacement_vertices_(lumps.table("displacement vertices", 20)) {}
+
+  lightmap::Mesh read(std::span<const Face> faces) && {
+    for_each_face(faces.size(), [&](int index) { add(index, faces[index]); });
+    return std::move(mesh_).finish();
+  }
+
+ private:
+  struct Texture {
+    int material = 0;
+    glm::vec2 size{};
+  };
+
+  static size_t displacement_size(const Lumps& lumps, int version) {
+    const bool wide = version == source::strata_version && lumps.entry("displacements").version > 0;
+    return wide ? 232 : 176;
+  }
+
+  Texture read_texture(int32_t index) {
+    if (index < 0 || texdata_.empty()) {
+      return {mesh_.material({"unnamed", unknown_texture_size}), unknown_texture_size};
+    }
+    const ByteReader record = texdata_[index];
+    const int32_t start = name_offsets_[record.at<int32_t>(12)].i32();
+    names_.require(start, 1);
+    lightmap::Material material{name_at({name_bytes_, "a name"}, start, names_.size() - start)};
+    const glm::ivec2 size(record.at<int32_t>(16), record.at<int32_t>(20));
+    if (size.x <= 0 || size.y <= 0) material.assumed_size = unknown_texture_size;
+    return {mesh_.material(material), material.assumed_size.value_or(size)};
+  }
+
+  const Texture& texture(int32_t index) {
+    if (!textures_.contains(index)) textures_[index] = read_texture(index);
+    return textures_[index];
+  }
+
+  /// A displacement's luxels span its quad, from the start corner, whatever its texinfo says.
+  lightmap::Surface displace(const Face& face, std::vector<Vertex> corners) const {
+    const ByteReader record = displacements_[face.displacement];
+    const auto power = record.at<int32_t>(20);
+    if (corners.size() != 4 || power < 0 || power > 6) {
+      fail(ErrorKind::invalid, "a displacement cannot have {} corners and power {}", corners.size(),
+           power);
+    }
+    const glm::vec3 start = vec3_at(record, 0);
+    const auto from_start = [&](const Vertex& corner) { return distance(corner.position, start); };
+    std::ranges::rotate(corners, std::ranges::min_element(corners, {}, from_start));
+    corners[0].lightmap = {0, 0};
+    corners[1].lightmap = {0, face.luxel_extent.y};
+    corners[2].lightmap = face.luxel_extent;
+    corners[3].lightmap = {face.luxel_extent.x, 0};
+
+    const int side = (1 << power) + 1;
+    const int64_t first = record.at<int32_t>(12);
+    std::vector<glm::vec3> offsets;
+    for (int i = 0; i < side * side; ++i) {
+      const ByteReader vertex = displacement_vertices_[first + i];
+      offsets.push_back(vec3_at(vertex, 0) * vertex.at<float>(12));
+    }
+    return lightmap::displaced_surface(std::span(corners).first<4>(), offsets);
+  }
+
+  void add(int index, const Face& face) {
+    const std::optional<glm::vec3>& origin = placements_.origin_of(index);
+    if (!origin || face.texinfo < 0 || (face.flags & tool_flags) != 0 || face.edge_count == 0)
+      return;
+    const ByteReader texinfo = texinfos_[face.texinfo];
+    const auto [material, size] = texture(texinfo.at<int32_t>(68));
+    const Projection to_texels(texinfo, 0);
+    const Projection to_luxels(texinfo, 32);
+    std::vector<Vertex> corners;
+    for (const glm::vec3 point : outlines_.corners(face.first_edge, face.edge_count)) {
+      corners.push_back({.position = point,
+                         .texture = to_texels(point) / size,
+                         .lightmap = to_luxels(point) - glm::vec2(face.first_luxel)});
+    }
+    lightmap::Surface surface = face.displacement >= 0 ? displace(face, std::move(corners))
+                                                       : polygon_surface(std::move(corners));
+    surface.face = index;
+    surface.material = material;
+    mesh_.add(std::move(surface), *origin);
+  }
+
+  Outlines outlines_;
+  Placements placements_;
+  Table texinfos_;
+  Table texdata_;
+  Table name_offsets_;
+  Table names_;
+  ByteView name_bytes_;
+  Table displacements_;
+  Table displacement_vertices_;
+  std::map<int32_t, Texture> textures_;
+  lightmap::MeshBuilder mesh_;
+};
+
+std::string_view variant_of(int version) {
+  if (version >= 19 && version <= 21) return "source";
+  if (version == source::strata_version) return "strata";
+  if (version == source::cso2_version) return "cso2";
+  fail_version("Source", version, "19 to 21, 25 and 100");
+}
+
+/// Each set has its own faces. A map that has only HDR may keep stale ones for LDR.
+std::string_view face_lump_for(const Lumps& lumps, std::optional<Set> set) {
+  const bool wants_hdr = set == Set::hdr || !lumps.has("faces");
+  return wants_hdr && lumps.has("HDR faces") ? "HDR faces" : "faces";
+}
+
+}  // namespace
+
+LitMap read_source(const MapFile& file, const ReadOptions& options) {
+  const std::endian order = has_magic(file.bytes, "PSBV") ? std::endian::big : std::endian::little;
+  const ByteReader header(file.bytes, "the map's directory", order);
+  const auto version = header.at<int32_t>(4);
+  LitMap map{"source", std::string(variant_of(version)), version};
+  if (order == std::endian::big) map.features.emplace_back("big-endian");
+  std::vector<LumpEntry> entries = read_directory(header, version);
+  if (version == 21 && mend_l4d2_order(entries, file.bytes.size())) {
+    map.features.emplace_back("l4d2-order");
+  }
+  Lumps lumps(file.bytes, std::move(entries), lump_names, order);
+  if (lumps.has_packed_lumps()) map.features.emplace_back("lzma");
+
+  if (lumps.has("HDR lighting")) map.sets.push_back(Set::hdr);
+  if (lumps.has("lighting")) map.sets.push_back(Set::ldr);
+  map.lighting.set = choose_set(map, options);
+  const std::string_view face_lump = face_lump_for(lumps, map.lighting.set);
+  const bool wide = version == source::cso2_version || lumps.entry(face_lump).version == 2;
+  const Table records = lumps.table(face_lump, wide ? 72 : 56);
+  const std::vector<Face> faces = read_faces(records, lumps.table("texinfo", texinfo_size), wide);
+  map.face_count = faces.size();
+  if (map.lighting.set) source::read_lighting(lumps, faces, map);
+  if (options.mesh) map.mesh = MeshReader(lumps, records, version, wide).read(faces);
+  return map;
+}
+
+}  // namespace kiln::bsp

@@ -1,0 +1,207 @@
+#include <algorithm>
+
+#include "kiln/formats/bsp/map_glb.hpp"
+#include "kiln/formats/bsp/read_map.hpp"
+#include "kiln/lightmap/atlas.hpp"
+#include "kiln/pipelines/recipes/common/image_files.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
+
+namespace kiln {
+namespace {
+
+using lightmap::Atlas;
+using lightmap::Encoding;
+using lightmap::Set;
+
+const auto set = choice_option<std::optional<Set>>(
+    "set", {{"auto", std::nullopt}, {"hdr", Set::hdr}, {"ldr", Set::ldr}},
+    "Which lighting to take. auto is hdr where the map has it.");
+const auto page_size = integer_option(
+    "page-size", 2048, {4, 16384}, "The longest side of a page. Pages are no larger than needed.");
+const auto power_of_two =
+    toggle_option("power-of-two", false, "Make the sides of pages powers of two.");
+const auto padding =
+    integer_option("padding", 1, {0, 64}, "Copies of its edge luxels around each face.");
+const auto mips =
+    toggle_option("mips", false, "Write as many mips as the padding keeps from bleeding.");
+const auto raw = toggle_option("raw", false, "Keep the stored bytes of every layer.");
+const auto exposure = number_option("exposure", 0, {-16, 16},
+                                    "In stops, for linear light that is written in 8 bits.");
+const auto overbright = integer_option(
+    "overbright", std::nullopt, {0, 4},
+    "Brighten 8-bit light by this many bits and keep its hue. Quake 3's own is 2 without hardware "
+    "gamma, and 1 with it.");
+const auto mesh = toggle_option("mesh", true, "Write map.glb.");
+const auto patch_steps = integer_option("patch-steps", 8, {1, 64},
+                                        "Quads along each side of a piece of a curved patch.");
+
+bool holds_floats(const EncodeOptions& encoding) {
+  if (encoding.format != nullptr) return encoding.format->is_float();
+  return encoding.container != Container::png && encoding.container != Container::tga &&
+         encoding.container != Container::webp;
+}
+
+bool holds_only_floats(Container container) {
+  return container == Container::exr || container == Container::hdr;
+}
+
+/// Elsewhere a writer would turn display values into linear light, unless they are called data.
+bool holds_srgb(const EncodeOptions& encoding) {
+  return encoding.format != nullptr ? encoding.format->has_srgb()
+                                    : !holds_only_floats(encoding.container);
+}
+
+void check(const Job& job) {
+  const EncodeOptions encoding = main_encoding(job);
+  if (job.options.get(mips) && !is_gpu_container(encoding.container)) {
+    refuse("--mips needs a ktx2, dds or ktx output, not {}", job.extension);
+  }
+  if (!job.options.get(raw)) return;
+  const auto refuse_change = [](std::string_view cause) {
+    refuse("--raw keeps the stored bytes, which {} would change", cause);
+  };
+  if (job.options.get(mips)) refuse_change("--mips");
+  if (job.options.find(overbright).value_or(0) != 0) refuse_change("--overbright");
+  if (holds_only_floats(encoding.container)) refuse_change(job.extension);
+  if (encoding.format != nullptr && encoding.format->name != "rgba8") {
+    refuse_change(fmt::format("--format {}", encoding.format->name));
+  }
+}
+
+/// Writes one layer, and returns its entry in lightmaps.json.
+Json write_layer(Bake& bake, size_t page, const lightmap::PageLayer& layer, int level_count) {
+  const EncodeOptions file_encoding = main_encoding(bake.job);
+  const bool decodes = has_exponent(layer.encoding) && !bake.options.get(raw);
+  Encoding encoding = decodes ? Encoding::linear : layer.encoding;
+  const int bits = encoding == Encoding::display ? bake.options.find(overbright).value_or(0) : 0;
+  Texture texture(decodes ? decode_exponents(layer)
+                          : lightmap::apply_overbright(layer.image, bits));
+  if (level_count > 1) {
+    texture = build_mips(std::move(texture), {.sampling = {Wrap::clamp, Filter::box}});
+    texture.levels.resize(level_count);
+  }
+
+  const bool needs_curve = encoding == Encoding::linear && !holds_floats(file_encoding);
+  if (needs_curve) encoding = Encoding::display;
+  for (Texture::Level& level : texture.levels) {
+    Image& image = level.front();
+    if (needs_curve) image = lightmap::apply_engine_curve(image, bake.options.get(exposure));
+    if (encoding == Encoding::display && !holds_srgb(file_encoding))
+      image.reinterpret(Content::data);
+  }
+  const std::string name = fmt::format("page{}_{}.{}", page, layer.name, bake.job.extension);
+  write_texture_file(bake, bake.job.output / name, texture, file_encoding);
+  return Json::Object{{"file", name}, {"encoding", name_of(encoding)}};
+}
+
+Json::Array write_pages(Bake& bake, std::span<const lightmap::Page> pages, int level_count) {
+  Json::Array entries;
+  for (const lightmap::Page& page : pages) {
+    Json entry = Json::Object{{"width", page.width()}, {"height", page.height()}};
+    for (const lightmap::PageLayer& layer : page.layers) {
+      entry["layers"][layer.name] = write_layer(bake, entries.size(), layer, level_count);
+    }
+    entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+Json set_name(const lightmap::Lighting& lighting) {
+  return lighting.set ? Json(name_of(*lighting.set)) : Json();
+}
+
+Json face_entry(const lightmap::LitFace& face, const lightmap::Place& place) {
+  Json entry = Json::Object{{"index", face.index},
+                            {"page", place.page},
+                            {"x", place.x},
+                            {"y", place.y},
+                            {"width", face.width},
+                            {"height", face.height},
+                            {"styles", Json::array_of(face.styles)}};
+  if (face.is_bumped) entry["bumped"] = true;
+  return entry;
+}
+
+/// Each page and each face has a line, and only one is in memory at a time.
+void write_index(const bsp::LitMap& map, const Json::Array& pages, const Atlas& atlas,
+                 ByteSink& sink) {
+  const auto write_list = [&](std::string_view key, size_t count, const auto& entry) {
+    sink.text(fmt::format(",\n \"{}\": [", key));
+    for (size_t i = 0; i < count; ++i) sink.text((i == 0 ? "\n  " : ",\n  ") + entry(i).dump());
+    sink.text("]");
+  };
+  sink.text(fmt::format(R"({{"version": 1, "format": "{}", "variant": "{}", "set": {})", map.format,
+                        map.variant, set_name(map.lighting).dump()));
+  write_list("pages", pages.size(), [&](size_t i) { return pages[i]; });
+  write_list("faces", atlas.places.size(),
+             [&](size_t i) { return face_entry(map.lighting.faces[i], atlas.places[i]); });
+  sink.text("}\n");
+}
+
+lightmap::AtlasSettings atlas_settings(Bake& bake, const lightmap::Lighting& lighting) {
+  const OptionValues& options = bake.options;
+  const PixelFormat* format = main_encoding(bake.job).format;
+  const bool is_ready_made = !lighting.pages.empty();
+  if (is_ready_made && options.get(mips)) {
+    bake.warn(bake.input(), "its pages are ready-made and would bleed in mips, so they get none");
+  }
+  return {.max_side = options.get(page_size),
+          .power_of_two = options.get(power_of_two),
+          .padding = options.get(padding),
+          .block_side = format != nullptr ? format->block_side : 1,
+          .mips = options.get(mips) && !is_ready_made};
+}
+
+void bake_lightmap(Bake& bake) {
+  const OptionValues& options = bake.options;
+  bsp::LitMap map = bsp::read_map({bake.files.read(bake.input()), bake.input(), bake.files},
+                                  {options.get(set), options.get(mesh), options.get(patch_steps)});
+  lightmap::Lighting& lighting = map.lighting;
+  bake.warn(bake.input(), map.warnings);
+  if (lighting.is_empty()) bake.warn(bake.input(), "the map has no lighting, so it gets no pages");
+  bake.stats = Json::Object{{"format", map.format},
+                            {"variant", map.variant},
+                            {"set", set_name(lighting)},
+                            {"faces", map.face_count},
+                            {"lit_faces", lighting.lit_face_count()},
+                            {"luxels", lighting.luxel_count()}};
+
+  const lightmap::AtlasSettings settings = atlas_settings(bake, lighting);
+  const Atlas atlas = build_atlas(lighting, settings);
+  bake.stats["pages"] = atlas.pages.size();
+  bake.stats["occupancy"] = atlas.occupancy ? Json(static_cast<float>(*atlas.occupancy)) : Json();
+  const Json::Array pages = write_pages(bake, atlas.pages, settings.level_count());
+  bake.outputs.write(bake.job.output / "lightmaps.json",
+                     [&](ByteSink& sink) { write_index(map, pages, atlas, sink); });
+
+  const lightmap::Look look{options.get(exposure),
+                            options.find(overbright).value_or(lighting.usual_overbright)};
+  if (map.mesh) {
+    map_to_pages(lighting, atlas, *map.mesh);
+    bake.stats["triangles"] = map.mesh->triangle_count();
+    bake.outputs.write(bake.job.output / "map.glb", [&](ByteSink& sink) {
+      bsp::write_map_glb(*map.mesh, atlas.pages, look, sink);
+    });
+  }
+  if (options.has(preview_option)) write_preview(bake, draw_pages(atlas.pages, look));
+}
+
+}  // namespace
+
+Recipe lightmap_recipe() {
+  return {
+      .name = "lightmap",
+      .summary = "Turn a BSP map's baked light into pages and a mesh that uses them",
+      .examples = {"de_dust2.bsp -o baked",
+                   "maps -o baked --to png --exposure 1 --preview 'previews/{stem}.png'",
+                   "q3dm1.bsp -o baked --overbright 2 --format bc1 --no-mesh"},
+      .input_extensions = bsp::map_extensions(),
+      .output = Recipe::Output::folder,
+      .output_extensions = container_extensions(),
+      .options = {&set, &page_size, &power_of_two, &padding, &mips, &raw, &exposure, &overbright,
+                  &mesh, &patch_steps, &format_option, &zstd_option, &dds_header_option},
+      .check = check,
+      .bake = bake_lightmap};
+}
+
+}  // namespace kiln

@@ -74,6 +74,8 @@ std::vector<Face> read_faces(Lumps& lumps, const Table& records, const Table& te
     face.texinfo = next_index();
     face.to_texels = {texinfos[face.texinfo], 0};
     face.styles = styles_at<uint8_t>(record, record.position(), 4);
+    // Quake 2's compiler leaves the records of sky and water as zeros, which look like four styles.
+    if (std::ranges::count(face.styles, 0) == 4) face.styles.clear();
     face.light_offset = record.at<int32_t>(record.position() + 4);
     corner_count += face.corners.size();
     if (corner_count > max_corners) fail(ErrorKind::limit, "the map has too many corners");

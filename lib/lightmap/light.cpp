@@ -13,54 +13,57 @@
 namespace kiln::lightmap {
 namespace {
 
-using Rgb = std::array<float, 3>;
-
-/// `decode` turns four bytes into light.
-template <class Decode>
-Image decode_texels(const Image& stored, Decode decode) {
-  Image light(stored.width(), stored.height(), layout_for(Encoding::linear, Channels::rgb));
-  parallel_rows(light.height(), light.width(), [&](int first, int end) {
-    auto* out = light.row<float>(first);
-    for (const uint8_t* texel = stored.row(first); texel != stored.row(end); texel += 4) {
-      out = std::ranges::copy(decode(texel), out).out;
-    }
-  });
-  return light;
-}
-
-Image decode_rgbexp32(const Image& stored) {
+/// Sets each sample of `out`, which is RGB, to `convert(light)`.
+template <class Convert>
+void decode_into(const PageLayer& layer, Image& out, Convert convert) {
   std::array<double, 256> scales{};
   for (int byte = 0; byte < 256; ++byte) {
     scales[byte] = std::ldexp(1.0 / 255, byte < 128 ? byte : byte - 256);
   }
-  return decode_texels(stored, [&](const uint8_t* texel) {
+  const auto decode = [&](const uint8_t* texel) -> std::array<float, 3> {
+    if (layer.encoding == Encoding::rgb9e5) {
+      uint32_t bits = 0;
+      std::memcpy(&bits, texel, sizeof(bits));
+      return unpack_rgb9e5(bits);
+    }
     const auto channel = [&](int c) { return static_cast<float>(texel[c] * scales[texel[3]]); };
-    return Rgb{channel(0), channel(1), channel(2)};
+    return {channel(0), channel(1), channel(2)};
+  };
+  parallel_rows(out.height(), out.width(), [&](int first, int end) {
+    auto* sample = out.row<decltype(convert(0.0F))>(first);
+    const uint8_t* last = layer.image.row(end);
+    for (const uint8_t* texel = layer.image.row(first); texel != last; texel += 4) {
+      for (const float light : decode(texel)) *sample++ = convert(light);
+    }
   });
 }
 
-Rgb decode_rgb9e5(const uint8_t* texel) {
-  uint32_t bits = 0;
-  std::memcpy(&bits, texel, sizeof(bits));
-  return unpack_rgb9e5(bits);
+auto engine_curve(float exposure) {
+  return [gain = std::exp2(exposure)](float light) -> uint8_t {
+    if (!(light > 0)) return 0;
+    return std::lrint(127.5F * std::pow(std::min(light * gain, 4.0F), 1 / 2.2F));
+  };
 }
 
 }  // namespace
 
-Image decode_exponents(const PageLayer& layer) {
-  return layer.encoding == Encoding::rgbexp32 ? decode_rgbexp32(layer.image)
-                                              : decode_texels(layer.image, decode_rgb9e5);
+Image decode_exponents(const PageLayer& layer, Image spare) {
+  const Layout layout = layout_for(Encoding::linear, Channels::rgb);
+  const int width = layer.image.width();
+  const int height = layer.image.height();
+  if (spare.layout() != layout || spare.width() != width || spare.height() != height) {
+    spare = Image();  // Freed first, so that both are never held.
+    spare = Image(width, height, layout);
+  }
+  decode_into(layer, spare, [](float light) { return light; });
+  return spare;
 }
 
 Image apply_engine_curve(const Image& light, float exposure) {
-  const float gain = std::exp2(exposure);
-  const auto curve = [&](float value) -> uint8_t {
-    if (!(value > 0)) return 0;
-    return std::lrint(127.5F * std::pow(std::min(value * gain, 4.0F), 1 / 2.2F));
-  };
   Image page(light.width(), light.height(), layout_for(Encoding::display, light.layout().channels));
   parallel_rows(page.height(), page.row_bytes(), [&](int first, int end) {
-    std::transform(light.row<float>(first), light.row<float>(end), page.row(first), curve);
+    std::transform(light.row<float>(first), light.row<float>(end), page.row(first),
+                   engine_curve(exposure));
   });
   return page;
 }
@@ -96,7 +99,10 @@ bool hold_directions(std::span<const Image* const> pages) {
 
 Image for_viewing(const PageLayer& layer, const Look& look) {
   if (has_exponent(layer.encoding)) {
-    return apply_engine_curve(decode_exponents(layer), look.exposure);
+    Image page(layer.image.width(), layer.image.height(),
+               layout_for(Encoding::display, Channels::rgb));
+    decode_into(layer, page, engine_curve(look.exposure));
+    return page;
   }
   if (layer.encoding == Encoding::linear) return apply_engine_curve(layer.image, look.exposure);
   return apply_overbright(layer.image, layer.encoding == Encoding::display ? look.overbright : 0);

@@ -11,8 +11,9 @@ inline bool has_exponent(Encoding encoding) {
   return encoding == Encoding::rgbexp32 || encoding == Encoding::rgb9e5;
 }
 
-/// Linear light, from a layer that `has_exponent`.
-Image decode_exponents(const PageLayer& layer);
+/// Linear light, from a layer that `has_exponent`. An earlier result can be passed as `spare`: for
+/// a large page, fresh memory costs more than the decoding.
+Image decode_exponents(const PageLayer& layer, Image spare = {});
 
 /// Source's 8-bit page: 0.5 * min(light * 2^exposure, 4)^(1 / 2.2). Its shaders double that again.
 Image apply_engine_curve(const Image& light, float exposure);

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <utility>
 
 #include "kiln/formats/bsp/map_glb.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
@@ -11,6 +11,7 @@ namespace {
 
 using lightmap::Atlas;
 using lightmap::Encoding;
+using lightmap::PageLayer;
 using lightmap::Set;
 
 const auto set = choice_option<std::optional<Set>>(
@@ -68,43 +69,65 @@ void check(const Job& job) {
   }
 }
 
-/// Writes one layer, and returns its entry in lightmaps.json.
-Json write_layer(Bake& bake, size_t page, const lightmap::PageLayer& layer, int level_count) {
-  const EncodeOptions file_encoding = main_encoding(bake.job);
-  const bool decodes = has_exponent(layer.encoding) && !bake.options.get(raw);
-  Encoding encoding = decodes ? Encoding::linear : layer.encoding;
-  const int bits = encoding == Encoding::display ? bake.options.find(overbright).value_or(0) : 0;
-  Texture texture(decodes ? decode_exponents(layer)
-                          : lightmap::apply_overbright(layer.image, bits));
-  if (level_count > 1) {
-    texture = build_mips(std::move(texture), {.sampling = {Wrap::clamp, Filter::box}});
-    texture.levels.resize(level_count);
-  }
+/// Writes the files of pages, and returns their entries in lightmaps.json.
+class PageWriter {
+ public:
+  PageWriter(Bake& bake, int level_count)
+      : bake_(bake), file_encoding_(main_encoding(bake.job)), level_count_(level_count) {}
 
-  const bool needs_curve = encoding == Encoding::linear && !holds_floats(file_encoding);
-  if (needs_curve) encoding = Encoding::display;
-  for (Texture::Level& level : texture.levels) {
-    Image& image = level.front();
-    if (needs_curve) image = lightmap::apply_engine_curve(image, bake.options.get(exposure));
-    if (encoding == Encoding::display && !holds_srgb(file_encoding))
-      image.reinterpret(Content::data);
-  }
-  const std::string name = fmt::format("page{}_{}.{}", page, layer.name, bake.job.extension);
-  write_texture_file(bake, bake.job.output / name, texture, file_encoding);
-  return Json::Object{{"file", name}, {"encoding", name_of(encoding)}};
-}
-
-Json::Array write_pages(Bake& bake, std::span<const lightmap::Page> pages, int level_count) {
-  Json::Array entries;
-  for (const lightmap::Page& page : pages) {
-    Json entry = Json::Object{{"width", page.width()}, {"height", page.height()}};
-    for (const lightmap::PageLayer& layer : page.layers) {
-      entry["layers"][layer.name] = write_layer(bake, entries.size(), layer, level_count);
+  Json::Array write(std::span<const lightmap::Page> pages) {
+    Json::Array entries;
+    for (const lightmap::Page& page : pages) {
+      Json entry = Json::Object{{"width", page.width()}, {"height", page.height()}};
+      for (const PageLayer& layer : page.layers) {
+        const std::string name =
+            fmt::format("page{}_{}.{}", entries.size(), layer.name, bake_.job.extension);
+        const Encoding encoding = write_layer(decoded(layer), bake_.job.output / name);
+        entry["layers"][layer.name] = Json::Object{{"file", name}, {"encoding", name_of(encoding)}};
+      }
+      entries.push_back(std::move(entry));
     }
-    entries.push_back(std::move(entry));
+    return entries;
   }
-  return entries;
-}
+
+ private:
+  PageLayer decoded(const PageLayer& layer) {
+    if (has_exponent(layer.encoding) && !bake_.options.get(raw)) {
+      return {layer.name, Encoding::linear, decode_exponents(layer, std::exchange(spare_, {}))};
+    }
+    const int bits =
+        layer.encoding == Encoding::display ? bake_.options.find(overbright).value_or(0) : 0;
+    return {layer.name, layer.encoding, lightmap::apply_overbright(layer.image, bits)};
+  }
+
+  /// Returns the encoding that the file has.
+  Encoding write_layer(PageLayer layer, const Path& path) {
+    Texture texture(std::move(layer.image));
+    if (level_count_ > 1) {
+      texture = build_mips(std::move(texture), {.sampling = {Wrap::clamp, Filter::box}});
+      texture.levels.resize(level_count_);
+    }
+    const bool needs_curve = layer.encoding == Encoding::linear && !holds_floats(file_encoding_);
+    const Encoding encoding = needs_curve ? Encoding::display : layer.encoding;
+    const bool is_untagged = encoding == Encoding::display && !holds_srgb(file_encoding_);
+    for (Texture::Level& level : texture.levels) {
+      Image& image = level.front();
+      if (needs_curve) {
+        spare_ =
+            std::exchange(image, lightmap::apply_engine_curve(image, bake_.options.get(exposure)));
+      }
+      if (is_untagged) image.reinterpret(Content::data);
+    }
+    write_texture_file(bake_, path, texture, file_encoding_);
+    if (encoding == Encoding::linear) spare_ = std::move(texture.base());
+    return encoding;
+  }
+
+  Bake& bake_;
+  EncodeOptions file_encoding_;
+  int level_count_;
+  Image spare_;
+};
 
 Json set_name(const lightmap::Lighting& lighting) {
   return lighting.set ? Json(name_of(*lighting.set)) : Json();
@@ -170,7 +193,7 @@ void bake_lightmap(Bake& bake) {
   const Atlas atlas = build_atlas(lighting, settings);
   bake.stats["pages"] = atlas.pages.size();
   bake.stats["occupancy"] = atlas.occupancy ? Json(static_cast<float>(*atlas.occupancy)) : Json();
-  const Json::Array pages = write_pages(bake, atlas.pages, settings.level_count());
+  const Json::Array pages = PageWriter(bake, settings.level_count()).write(atlas.pages);
   bake.outputs.write(bake.job.output / "lightmaps.json",
                      [&](ByteSink& sink) { write_index(map, pages, atlas, sink); });
 

@@ -1,0 +1,200 @@
+#include <random>
+
+#include "kiln/formats/bsp/read_map.hpp"
+#include "kiln/formats/byte_reader.hpp"
+#include "kiln/lightmap/atlas.hpp"
+#include "kiln/tests/samples/map_parts.hpp"
+#include "kiln/tests/support/baked_map.hpp"
+#include "kiln/tests/support/sandbox.hpp"
+#include "kiln/tests/support/test.hpp"
+
+namespace kiln::test {
+namespace {
+
+using samples::QuakeVariant;
+
+const samples::MapScene room = samples::test_room();
+
+bsp::LitMap read(ByteView bytes) {
+  FileReader files;
+  return bsp::read_map({bytes, "nowhere/maps/room.bsp", files});
+}
+
+std::string error_in(const Bytes& bytes) {
+  return error_of([&] { read(bytes); });
+}
+
+Bytes with(Bytes bytes, size_t offset, int32_t value) {
+  std::ranges::copy(bytes_of(std::array{value}), &bytes.at(offset));
+  return bytes;
+}
+
+size_t word_at(const Bytes& bytes, size_t offset) {
+  return ByteReader(bytes, "the map").at<uint32_t>(offset);
+}
+
+Bytes quake3_room() { return quake3_map(room, "IBSP", {quake3_page(room, 128)}); }
+
+/// Two pages, of 8x4 and 4x2. Each lump counts its bytes.
+Bytes titanfall_map(int version, size_t real_time_bytes_per_luxel) {
+  Bytes file;
+  samples::Record header(file, 16 + 16 * 128);
+  header.text(0, "rBSP").put(4, version, 0, 127).put(16 + 16 * 0x53, file.size(), 16);
+  samples::Record(file, 16).put<uint16_t>(4, 8, 4).put<uint16_t>(12, 4, 2);
+  for (const auto& [lump, size] : {std::pair{0x62, size_t{8}}, {0x69, real_time_bytes_per_luxel}}) {
+    header.put(16 + 16 * lump, file.size(), 40 * size);
+    for (size_t i = 0; i < 40 * size; ++i) file.push_back(i / 4);
+  }
+  return file;
+}
+
+/// Each layer as name:width:first byte.
+std::string summary_of(const lightmap::Page& page) {
+  std::string text;
+  for (const auto& [name, encoding, image] : page.layers) {
+    text += fmt::format("{}:{}:{} ", name, image.width(), image.bytes()[0]);
+  }
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("bsp: the length of a Titanfall lump decides its layers") {
+  const auto second_page = [](int version, size_t bytes_per_luxel) {
+    const bsp::LitMap map = read(titanfall_map(version, bytes_per_luxel));
+    CHECK(map.warnings.empty());
+    CHECK_FALSE(map.mesh);
+    return summary_of(map.lighting.pages.at(1));
+  };
+  CHECK(second_page(37, 0) == "sky_a:4:64 sky_b:4:72 ");
+  CHECK(second_page(29, 4) == "sky_a:4:64 sky_b:4:72 rtl_a:4:32 ");
+  CHECK(second_page(37, 8) == "sky_a:4:64 sky_b:4:72 rtl_a:4:64 rtl_b:4:72 ");
+  CHECK(second_page(37, 9) == "sky_a:4:64 sky_b:4:72 rtl_a:4:72 rtl_b:4:80 rtl_c:2:88 ");
+  CHECK(contains(read(titanfall_map(37, 5)).warnings.at(0), "may be misread"));
+  CHECK(contains(error_in(titanfall_map(37, 3)), "lump 0x69"));
+}
+
+TEST_CASE("bsp: a file beside a Titanfall map takes the place of its lump") {
+  const Sandbox box;
+  const Bytes map = with(titanfall_map(37, 0), 16 + 16 * 0x62, 1 << 30);
+  CHECK(contains(error_in(map), "room.bsp.0062.bsp_lump"));
+  box.write("mp.bsp.0062.BSP_LUMP", Bytes(320, 7));
+  FileReader files;
+  CHECK(summary_of(bsp::read_map({map, box / "mp.bsp", files}).lighting.pages.at(0)) ==
+        "sky_a:8:7 sky_b:8:7 ");
+  CHECK(files.record().files.size() == 1);
+}
+
+TEST_CASE("bsp: tiling overrules the lumps that hint at the year of a CS:O2 map") {
+  const size_t lump_61 = 8 + 16 * 61;
+  const Bytes late = source_map(room, {.version = 100, .has_four_images = true});
+  CHECK(read(with(late, lump_61 + 4, 0)).variant == "cso2-2018");
+
+  // With every face bumped, both layouts tile, and only the lumps can tell.
+  samples::MapScene bumped = room;
+  for (samples::MapFace& face : bumped.faces) face.is_bumped = true;
+  CHECK(read(source_map(bumped, {.version = 100, .has_four_images = true})).variant == "cso2-2018");
+  CHECK(read(source_map(bumped, {.version = 100})).variant == "cso2");
+}
+
+TEST_CASE("bsp: what points outside the file is named") {
+  const Bytes source = source_map(room);
+  const size_t face_2 = word_at(source, 8 + 16 * 58) + 2 * 56;
+  CHECK(error_in(with(source, 8 + 16 * 53 + 4, 1 << 20))
+            .starts_with("invalid: lump 53 (HDR lighting) lies"));
+  CHECK(error_in(with(source, 8 + 16 * 20 + 4, -1)).starts_with("invalid: lump 20 lies"));
+  CHECK(
+      error_in(with(source, face_2 + 20, 1 << 20)).starts_with("invalid: face 2: its luxels lie"));
+  CHECK(error_in(with(source, face_2 + 36, INT32_MAX))
+            .starts_with("invalid: face 2: its lightmap cannot"));
+  CHECK(contains(error_in(with(source, face_2 + 4, 9999)),
+                 "face 2: it points to 4 records from 9999, outside lump 13"));
+
+  const Bytes quake = quake_map(room, QuakeVariant::quake);
+  CHECK(error_in(with(quake, word_at(quake, 4 + 8 * 7) + 20 + 16, 1 << 20))
+            .starts_with("invalid: face 1: "));
+  CHECK(contains(error_in(with(quake, 4 + 8 * 7 + 4, 30)), "lump 7 (faces) has 30 bytes"));
+
+  const Bytes quake3 = quake3_room();
+  const size_t surface_1 = word_at(quake3, 8 + 8 * 13) + 104;
+  CHECK(contains(error_in(with(quake3, surface_1 + 28, 1)),
+                 "face 1: it points to record 1, outside lump 14"));
+  CHECK(contains(error_in(with(quake3, word_at(quake3, 8 + 8 * 11), 7)),
+                 "face 1: it points to vertex 7"));
+  CHECK(contains(error_in(with(quake3, surface_1 - 8, 5)), "face 0: a patch cannot be 5x3"));
+}
+
+TEST_CASE("bsp: an unknown version is refused by its number") {
+  for (const Bytes& map : {with(source_map(room), 4, 47), with(titanfall_map(37, 0), 4, 47),
+                           with(quake_map(room, QuakeVariant::quake), 0, 47),
+                           with(quake_map(room, QuakeVariant::qbism), 4, 47),
+                           with(quake3_map(room, "RBSP", {}), 4, 47)}) {
+    CHECK(error_in(map).starts_with("unsupported: version 47 of "));
+  }
+  CHECK(error_in(with(quake3_room(), 4, 59)).starts_with("unsupported: version 59 of "));
+  CHECK(error_in(Bytes(99, 'x')) == "unsupported: this is no BSP map of a known family");
+}
+
+TEST_CASE("bsp: a packed lump must hold what it declares and at most 1 GiB") {
+  const Bytes map = source_map(room, {.pack = pack_lzma});
+  const size_t lump = word_at(map, 8 + 16 * 53);
+  for (const size_t size_field : {lump + 4, size_t{8 + 16 * 53 + 12}}) {
+    CHECK(error_in(with(map, size_field, (1 << 30) + 1)).starts_with("limit: lump 53 "));
+  }
+  for (const Bytes& damaged :
+       {with(map, lump + 4, 1 << 30), with(map, lump + 8, 20), with(map, lump + 12, -1)}) {
+    CHECK(error_in(damaged).starts_with("invalid: lump 53 (HDR lighting): the LZMA data"));
+  }
+  const samples::MapScene large = samples::courtyard(500);
+  const Bytes plain = read(source_map(large)).lighting.bytes;
+  REQUIRE(plain.size() > (1 << 20));
+  CHECK((read(source_map(large, {.pack = pack_lzma})).lighting.bytes == plain));
+}
+
+TEST_CASE("bsp: ranges that do not tile get a warning") {
+  const Bytes map = source_map(room, {.version = 21, .shadow_bytes = 1});
+  CHECK(read(map).warnings.empty());
+  CHECK(contains(read(with(map, 4, 20)).warnings.at(0), "the variant may be misread"));
+}
+
+TEST_CASE("bsp: a face whose light was never filled in is not lit") {
+  const Bytes map = quake_map(room, QuakeVariant::quake2);
+  const size_t sky = word_at(map, 8 + 8 * 6) + 3 * 20;
+  const bsp::LitMap lit = read(with(with(map, sky + 12, 0), sky + 16, 0));
+  CHECK(lit.lighting.faces.size() == 5);
+  CHECK(lit.warnings.empty());
+}
+
+TEST_CASE("bsp: damage anywhere gives a map or an error that is the file's fault") {
+  const std::vector<Bytes> maps{
+      source_map(room),
+      source_map(room, {.version = 100, .has_four_images = true}),
+      source_map(room, {.pack = pack_lzma}),
+      quake_map(room, QuakeVariant::quake2),
+      quake_map(room, QuakeVariant::bsp2, {"LMSHIFT", "LMOFFSET", "LMSTYLE16", "LIGHTINGDIR"}),
+      quake_map(room, QuakeVariant::goldsrc, {"DECOUPLED_LM", "LIGHTING_E5BGR9"}),
+      quake3_map(room, "RBSP", {}),
+      titanfall_map(37, 9)};
+  constexpr std::array values{-1, 0, 1, 3, 0xFFFF, INT32_MAX, INT32_MIN, 0x7F800000, 0x7F000000};
+  std::mt19937 random(1);
+  for (const Bytes& map : maps) {
+    int failures = 0;
+    for (size_t offset = 0; offset + 4 <= map.size(); offset += 4) {
+      const Bytes damaged = offset % 64 == 60 ? Bytes(map.begin(), map.begin() + offset)
+                                              : with(map, offset, values[random() % values.size()]);
+      const std::string error = error_of([&] {
+        bsp::LitMap lit = read(damaged);
+        const lightmap::Atlas atlas = build_atlas(lit.lighting, {});
+        if (lit.mesh) map_to_pages(lit.lighting, atlas, *lit.mesh);
+      });
+      if (error.empty()) continue;
+      ++failures;
+      CAPTURE(offset, error);
+      REQUIRE((error.starts_with("invalid") || error.starts_with("unsupported") ||
+               error.starts_with("limit")));
+    }
+    CHECK(failures > 10);
+  }
+}
+
+}  // namespace kiln::test

@@ -9,6 +9,7 @@ namespace {
 
 constexpr int titanfall1_version = 29;
 constexpr int titanfall2_version = 37;
+constexpr size_t lump_count = 128;
 constexpr LumpName page_headers{0x53, "lightmap headers"};
 constexpr LumpName sky_lump{0x62, "sky lightmaps"};
 constexpr LumpName real_time_lump{0x69, "real-time lightmaps"};
@@ -17,6 +18,10 @@ struct Lump {
   std::string title;
   Bytes bytes;
 };
+
+LumpEntry entry_of(ByteView file, size_t index) {
+  return read_plain_directory(file, 16 + 16 * index, 1).front();
+}
 
 /// A file beside the map takes the place of the lump, as it does in the game.
 Lump read_lump(const MapFile& file, LumpName name, LitMap& map) {
@@ -27,11 +32,20 @@ Lump read_lump(const MapFile& file, LumpName name, LitMap& map) {
     lump.bytes = std::move(*external);
     return lump;
   }
-  const LumpEntry entry = read_plain_directory(file.bytes, 16 + 16 * name.index, 1).front();
-  const ByteView bytes =
-      lump_in(file.bytes, entry, fmt::format("{} has no file {}, and", lump.title, path.string()));
+  const ByteView bytes = lump_in(file.bytes, entry_of(file.bytes, name.index),
+                                 fmt::format("{} has no file {}, and", lump.title, path.string()));
   lump.bytes.assign(bytes.begin(), bytes.end());
   return lump;
+}
+
+/// Throws for any lump that is neither in the map nor beside it, as in a download cut short.
+void check_directory(const MapFile& file, LitMap& map) {
+  for (size_t index = 0; index < lump_count; ++index) {
+    const LumpEntry entry = entry_of(file.bytes, index);
+    if (uint64_t{entry.offset} + entry.length > file.bytes.size()) {
+      read_lump(file, {index, "not lighting"}, map);
+    }
+  }
 }
 
 std::vector<Size> page_sizes(const Lump& lump) {
@@ -99,6 +113,7 @@ LitMap read_titanfall(const MapFile& file, const ReadOptions& options) {
   const std::vector<Size> sizes = page_sizes(read_lump(file, page_headers, map));
   const Lump sky = read_lump(file, sky_lump, map);
   const Lump real_time = read_lump(file, real_time_lump, map);
+  check_directory(file, map);
   if (sizes.empty()) return map;
 
   map.sets = {lightmap::Set::ldr};

@@ -110,6 +110,9 @@ TEST_CASE("bsp: what points outside the file is named") {
   CHECK(contains(error_in(with(source, face_2 + 4, 9999)),
                  "face 2: it points to 4 records from 9999, outside lump 13"));
 
+  CHECK(error_in(with(titanfall_map(37, 0), 16 + 16 * 3 + 4, 1 << 20))
+            .starts_with("invalid: lump 0x3 "));
+
   const Bytes quake = quake_map(room, QuakeVariant::quake);
   CHECK(error_in(with(quake, word_at(quake, 4 + 8 * 7) + 20 + 16, 1 << 20))
             .starts_with("invalid: face 1: "));

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "kiln/formats/bsp/geometry.hpp"
+#include "kiln/formats/bsp/read_map.hpp"
+
+// What the two halves of the reader for Quake 3 and its descendants share.
+namespace kiln::bsp::quake3 {
+
+/// Sizes of records and offsets of fields. Raven's have four sets of light, one for each style.
+struct Dialect {
+  std::string_view variant;
+  size_t surface_size = 104;
+  size_t surface_pages = 28;
+  size_t style_count = 1;
+  size_t vertex_size = 44;
+  size_t vertex_normal = 28;
+  int page_side = 128;
+  uint32_t tool_flags = 0x4 | 0x80;  ///< Sky and nodraw.
+};
+
+/// From the index that a surface gives to its place in `Lighting::pages`.
+using PageNumbers = std::map<int, int>;
+
+/// Reads the pages in the map or beside it, and pairs deluxemaps with their light.
+PageNumbers read_lighting(const MapFile& file, const ReadOptions& options, Lumps& lumps,
+                          const Table& surfaces, const Dialect& dialect, LitMap& map);
+
+}  // namespace kiln::bsp::quake3

@@ -26,7 +26,7 @@ class ExtraLumps {
     ByteReader reader(file, "the BSPX directory");
     reader.seek(start + 4);
     for (uint32_t count = reader.u32(); count > 0; --count) {
-      const std::string name(reader.text(24));
+      const std::string name = name_at({reader.take(24), "a name"}, 0, 24);
       lumps_[name] = lump_in(file, {reader.u32(), reader.u32()}, title(name));
     }
   }
@@ -58,31 +58,39 @@ struct Store {
   }
 };
 
-std::optional<Store> lit_file_store(const Path& path, ByteView file, Warnings& warnings) {
+/// Empty if the file cannot be read.
+Store lit_file_store(const Path& path, ByteView file, Warnings& warnings) {
   const std::string name = path.filename().string();
   if (file.size() >= 8 && has_magic(file, "QLIT")) {
     const auto version = ByteReader(file, name).at<uint32_t>(4);
-    if (version == 1 || version == 0x10001)
-      return Store{name, file.subspan(8), version == 1 ? 3 : 4};
+    if (version == 1) return {name, file.subspan(8), 3};
+    if (version == 0x10001) return {name, file.subspan(8), 4};
   }
   warnings.push_back(name + " is no .lit file of a known version, and is ignored");
-  return std::nullopt;
+  return {};
 }
 
-/// Those that hold something and fit the map, the best first.
-std::vector<Store> usable_stores(std::vector<Store> stores, const Store& plain,
+/// Those that hold something and fit the map, the best first. A .lit file may be left over from
+/// another compile, so the last of the map's own stores says how many luxels there are.
+std::vector<Store> usable_stores(const Store& lit_file, std::vector<Store> own,
                                  Warnings& warnings) {
-  std::erase_if(stores, [&](const Store& store) {
-    const size_t size = plain.luxel_count() * store.stride;
-    if (store.bytes.empty() || plain.bytes.empty() || store.bytes.size() == size) {
-      return store.bytes.empty();
+  std::erase_if(own, [](const Store& store) { return store.bytes.empty(); });
+  const size_t luxel_count = own.empty() ? 0 : own.back().luxel_count();
+  std::vector<Store> usable;
+  const auto add_if_it_fits = [&](const Store& store) {
+    const size_t size = luxel_count * store.stride;
+    if (store.bytes.size() == size) {
+      usable.push_back(store);
+      return;
     }
     warnings.push_back(fmt::format("{} holds {} where the map needs {}, and is ignored",
                                    store.origin, counted(store.bytes.size(), "byte"), size));
-    return true;
-  });
-  if (!plain.bytes.empty()) stores.push_back(plain);
-  return stores;
+  };
+  if (!lit_file.bytes.empty()) add_if_it_fits(lit_file);
+  if (own.empty()) return usable;
+  std::for_each(own.begin(), own.end() - 1, add_if_it_fits);
+  usable.push_back(own.back());
+  return usable;
 }
 
 /// A face's luxels, wherever the face's own record or BSPX says that they are.
@@ -248,12 +256,10 @@ void read_lighting(const MapFile& file, const ReadOptions& options, Lumps& lumps
   const std::optional<Bytes> lit_file =
       is_gray ? file.files.read_if_present(lit_path) : std::nullopt;
 
-  std::vector<Store> stores;
-  if (lit_file)
-    stores.push_back(lit_file_store(lit_path, *lit_file, map.warnings).value_or(Store()));
-  if (is_gray) stores.push_back(extra_store("RGBLIGHTING", 3));
-  stores.push_back(extra_store("LIGHTING_E5BGR9", 4));
-  stores = usable_stores(std::move(stores), plain, map.warnings);
+  const Store lit = lit_file ? lit_file_store(lit_path, *lit_file, map.warnings) : Store();
+  const Store colored = is_gray ? extra_store("RGBLIGHTING", 3) : Store();
+  const std::vector<Store> stores =
+      usable_stores(lit, {colored, extra_store("LIGHTING_E5BGR9", 4), plain}, map.warnings);
   for (const Set set : {Set::hdr, Set::ldr}) {
     if (std::ranges::count(stores, set, &Store::set) > 0) map.sets.push_back(set);
   }

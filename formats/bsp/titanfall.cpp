@@ -10,6 +10,7 @@ namespace {
 constexpr int titanfall1_version = 29;
 constexpr int titanfall2_version = 37;
 constexpr size_t lump_count = 128;
+constexpr size_t header_size = 16 + 16 * lump_count;
 constexpr LumpName page_headers{0x53, "lightmap headers"};
 constexpr LumpName sky_lump{0x62, "sky lightmaps"};
 constexpr LumpName real_time_lump{0x69, "real-time lightmaps"};
@@ -25,7 +26,8 @@ LumpEntry entry_of(ByteView file, size_t index) {
 
 /// A file beside the map takes the place of the lump, as it does in the game.
 Lump read_lump(const MapFile& file, LumpName name, LitMap& map) {
-  Lump lump{fmt::format("lump {:#x} ({})", name.index, name.name)};
+  Lump lump{fmt::format("lump {:#x}", name.index)};
+  if (!name.name.empty()) lump.title += fmt::format(" ({})", name.name);
   const Path path = Path(file.path) += fmt::format(".{:04x}.bsp_lump", name.index);
   if (std::optional<Bytes> external = file.files.read_if_present(path)) {
     map.features = {"external-lumps"};
@@ -43,7 +45,7 @@ void check_directory(const MapFile& file, LitMap& map) {
   for (size_t index = 0; index < lump_count; ++index) {
     const LumpEntry entry = entry_of(file.bytes, index);
     if (uint64_t{entry.offset} + entry.length > file.bytes.size()) {
-      read_lump(file, {index, "not lighting"}, map);
+      read_lump(file, {index, {}}, map);
     }
   }
 }
@@ -105,16 +107,18 @@ void add_layers(const Lump& lump, std::span<const Part> parts, size_t fewest,
 }  // namespace
 
 LitMap read_titanfall(const MapFile& file, const ReadOptions& options) {
-  const int version = ByteReader(file.bytes, "the map's directory").at<uint16_t>(4);
+  const ByteReader header(file.bytes, "the map's directory");
+  const int version = header.at<uint16_t>(4);
   if (version != titanfall1_version && version != titanfall2_version) {
     fail_version("Respawn", version, "29 (Titanfall) and 37 (Titanfall 2)");
   }
+  header.require(header_size);
   LitMap map{"titanfall", version == titanfall1_version ? "titanfall" : "titanfall2", version};
   const std::vector<Size> sizes = page_sizes(read_lump(file, page_headers, map));
   const Lump sky = read_lump(file, sky_lump, map);
   const Lump real_time = read_lump(file, real_time_lump, map);
   check_directory(file, map);
-  if (sizes.empty()) return map;
+  if (sizes.empty() || (sky.bytes.empty() && real_time.bytes.empty())) return map;
 
   map.sets = {lightmap::Set::ldr};
   map.lighting.set = choose_set(map, options);

@@ -85,6 +85,44 @@ TEST_CASE("bsp: a file beside a Titanfall map takes the place of its lump") {
   CHECK(files.record().files.size() == 1);
 }
 
+TEST_CASE("bsp: a Titanfall map whose pages were never filled has no lighting") {
+  const bsp::LitMap map = read(with(titanfall_map(37, 0), 16 + 16 * 0x62 + 4, 0));
+  CHECK(map.lighting.is_empty());
+  CHECK(map.sets.empty());
+  CHECK(contains(error_in(with(titanfall_map(37, 8), 16 + 16 * 0x62 + 4, 0)), "lump 0x62"));
+}
+
+TEST_CASE("bsp: a Titanfall map that ends in its directory is told how long that is") {
+  Bytes map = titanfall_map(37, 0);
+  map.resize(500);
+  CHECK(contains(error_in(map), "it has 500 bytes, but needs 2064"));
+}
+
+TEST_CASE("bsp: a lit file must fit a map whose own lighting lump is empty") {
+  const Sandbox box;
+  const auto read_with_lit = [&](const Bytes& map, const Bytes& lit) {
+    box.write("room.lit", lit);
+    FileReader files;
+    return bsp::read_map({with(map, 4 + 8 * 8 + 4, 0), box / "room.bsp", files});
+  };
+  const Bytes lit = lit_file(room, false);
+  const Bytes stale(lit.begin(), lit.end() - 30);
+
+  const bsp::LitMap unlit = read_with_lit(quake_map(room, QuakeVariant::quake), stale);
+  CHECK(unlit.lighting.is_empty());
+  CHECK(contains(unlit.warnings.at(0), "is ignored"));
+
+  const Bytes colored = quake_map(room, QuakeVariant::quake, {"RGBLIGHTING"});
+  CHECK(read_with_lit(colored, stale).lighting.origin == "BSPX lump RGBLIGHTING");
+  CHECK(read_with_lit(colored, lit).lighting.origin == "room.lit");
+}
+
+TEST_CASE("bsp: the names of BSPX lumps are reported as UTF-8") {
+  Bytes map = quake_map(room, QuakeVariant::quake, {"LIGHTINGDIR"});
+  map.at(text_of(map).rfind("LIGHTINGDIR")) = 0xC9;
+  CHECK(read(map).features == std::vector<std::string>{"bspx:\u00C9IGHTINGDIR"});
+}
+
 TEST_CASE("bsp: tiling overrules the lumps that hint at the year of a CS:O2 map") {
   const size_t lump_61 = 8 + 16 * 61;
   const Bytes late = source_map(room, {.version = 100, .has_four_images = true});
@@ -111,7 +149,7 @@ TEST_CASE("bsp: what points outside the file is named") {
                  "face 2: it points to 4 records from 9999, outside lump 13"));
 
   CHECK(error_in(with(titanfall_map(37, 0), 16 + 16 * 3 + 4, 1 << 20))
-            .starts_with("invalid: lump 0x3 "));
+            .starts_with("invalid: lump 0x3 has no file "));
 
   const Bytes quake = quake_map(room, QuakeVariant::quake);
   CHECK(error_in(with(quake, word_at(quake, 4 + 8 * 7) + 20 + 16, 1 << 20))

@@ -36,6 +36,8 @@ const auto mesh = toggle_option("mesh", true, "Write map.glb.");
 const auto patch_steps = integer_option("patch-steps", 8, {1, 64},
                                         "Quads along each side of a piece of a curved patch.");
 
+constexpr std::string_view mesh_file = "map.glb";
+
 bool holds_floats(const EncodeOptions& encoding) {
   if (encoding.format != nullptr) return encoding.format->is_float();
   return encoding.container != Container::png && encoding.container != Container::tga &&
@@ -155,6 +157,7 @@ void write_index(const bsp::LitMap& map, const Json::Array& pages, const Atlas& 
   };
   sink.text(fmt::format(R"({{"version": 1, "format": "{}", "variant": "{}", "set": {})", map.format,
                         map.variant, set_name(map.lighting).dump()));
+  sink.text(", \"mesh\": " + (map.mesh ? Json(mesh_file) : Json()).dump());
   write_list("pages", pages.size(), [&](size_t i) { return pages[i]; });
   write_list("faces", atlas.places.size(),
              [&](size_t i) { return face_entry(map.lighting.faces[i], atlas.places[i]); });
@@ -202,7 +205,7 @@ void bake_lightmap(Bake& bake) {
   if (map.mesh) {
     map_to_pages(lighting, atlas, *map.mesh);
     bake.stats["triangles"] = map.mesh->triangle_count();
-    bake.outputs.write(bake.job.output / "map.glb", [&](ByteSink& sink) {
+    bake.outputs.write(bake.job.output / mesh_file, [&](ByteSink& sink) {
       bsp::write_map_glb(*map.mesh, atlas.pages, look, sink);
     });
   }

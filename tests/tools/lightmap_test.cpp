@@ -303,6 +303,13 @@ TEST_CASE("kiln-lightmap: faces stay apart on every page size and in every block
   CHECK(contains(outcome.err, "face 0 takes 11x9 luxels with its padding; use --page-size 12"));
 }
 
+TEST_CASE("kiln-lightmap: the index disowns a mesh that an earlier bake left behind") {
+  const Sandbox box;
+  CHECK(bake(box, source_map(room)).index.at("mesh").string() == "map.glb");
+  box.must_run("kiln-lightmap maps/room.bsp -o out --no-mesh --padding 4");
+  CHECK(BakedMap(box / "out/room").index.at("mesh").dump() == "null");
+}
+
 TEST_CASE("kiln-lightmap: mips end before they would bleed") {
   const Sandbox box;
   samples::MapScene scene = samples::courtyard(12);

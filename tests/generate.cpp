@@ -5,6 +5,7 @@
 #include "kiln/formats/files/output_set.hpp"
 #include "kiln/formats/write_texture.hpp"
 #include "kiln/pipelines/engine/option.hpp"
+#include "kiln/tests/samples/maps.hpp"
 #include "kiln/tests/samples/textures.hpp"
 
 namespace kiln {
@@ -23,11 +24,15 @@ void stage_demo(OutputSet& outputs, const Path& folder) {
   stage(outputs, folder / "textures/brick_r.png", samples::brick_roughness(128));
   stage(outputs, folder / "textures/dirt.tga", samples::dirt(64));
   stage(outputs, folder / "cutouts/fence.png", samples::fence(128));
+  outputs.write(folder / "maps/courtyard.bsp", source_map(samples::courtyard(9)));
   stage(outputs, folder / "masks/brick_face.png", samples::brick_mask(128));
   stage(outputs, folder / "masks/brick_mortar.png", samples::mortar_mask(128));
 }
 
 void stage_sample(OutputSet& outputs, const std::string& name, int size, const Path& path) {
+  if (name == "map") {
+    return outputs.write(path, source_map(samples::courtyard(size), {.version = 25}));
+  }
   const std::map<std::string, Image (*)(int)> images{{"albedo", samples::brick_albedo},
                                                      {"normals", samples::brick_normals},
                                                      {"gray", samples::dirt},

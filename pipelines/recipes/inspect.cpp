@@ -1,3 +1,4 @@
+#include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
 #include "kiln/formats/read_texture.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
@@ -6,9 +7,27 @@
 namespace kiln {
 namespace {
 
+std::span<const std::string_view> known_extensions() {
+  static const std::vector<std::string_view> extensions = [] {
+    std::vector<std::string_view> all;
+    for (const auto group : {image_extensions(), bsp::map_extensions()}) {
+      all.insert(all.end(), group.begin(), group.end());
+    }
+    return all;
+  }();
+  return extensions;
+}
+
 void inspect(Bake& bake) {
   const Bytes bytes = bake.files.read(bake.input());
-  (looks_like_palette(bytes) ? inspect_palette : inspect_image)(bake, bytes);
+  if (bsp::is_map(bytes) || extension_of(bake.input()) == "bsp") {
+    inspect_map(bake, bytes);
+  } else if (looks_like_palette(bytes)) {
+    inspect_palette(bake, bytes);
+  } else {
+    inspect_image(bake, bytes);
+  }
+
   bake.stats["bytes"] = bytes.size();
 }
 
@@ -18,7 +37,7 @@ Recipe inspect_recipe() {
   return {.name = "inspect",
           .summary = "Say what a file is and what it holds",
           .examples = {"wall.png", "textures --json", "wall.png --preview look.png"},
-          .input_extensions = image_extensions(),
+          .input_extensions = known_extensions(),
           .output = Recipe::Output::none,
           .bake = inspect};
 }

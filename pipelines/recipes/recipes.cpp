@@ -3,10 +3,17 @@
 namespace kiln {
 
 RecipeList all_recipes() {
+  // clang-format off
   static const std::vector<Recipe> recipes{
-      texture_recipe(), specular_recipe(), normal_recipe(),
-      recolor_recipe(), fog_recipe(),      inspect_recipe(),
+      texture_recipe(),
+      specular_recipe(),
+      normal_recipe(),
+      lightmap_recipe(),
+      recolor_recipe(),
+      fog_recipe(),
+      inspect_recipe(),
   };
+  // clang-format on
   return recipes;
 }
 

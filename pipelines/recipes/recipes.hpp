@@ -7,6 +7,7 @@ namespace kiln {
 Recipe texture_recipe();
 Recipe specular_recipe();
 Recipe normal_recipe();
+Recipe lightmap_recipe();
 Recipe recolor_recipe();
 Recipe fog_recipe();
 Recipe inspect_recipe();

@@ -8,7 +8,7 @@ find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libjpeg libwebp libxxhash libzstd spng)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libjpeg liblzma libwebp libxxhash libzstd spng)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 # Not find_package: Debian's CMake config for it names files that need not be installed.
 pkg_check_modules(oiio REQUIRED IMPORTED_TARGET OpenImageIO)

@@ -7,6 +7,7 @@
 namespace kiln {
 
 void inspect_image(Bake& bake, ByteView bytes);
+void inspect_map(Bake& bake, ByteView bytes);
 void inspect_palette(Bake& bake, ByteView bytes);
 
 }  // namespace kiln

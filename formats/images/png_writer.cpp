@@ -33,10 +33,9 @@ class RowFilter {
   }
 
   /// Writes the filter's number and the filtered row.
-  void write(uint8_t* out) {
+  void write(std::span<const PngFilter> candidates, uint8_t* out) {
     uint32_t least = UINT32_MAX;
-    using enum PngFilter;
-    for (const PngFilter filter : {none, left, up, average, paeth}) {
+    for (const PngFilter filter : candidates) {
       const uint32_t cost = try_filter(filter);
       if (cost >= least) continue;
       least = cost;
@@ -82,7 +81,11 @@ class RowFilter {
   Bytes trial_;
 };
 
-Bytes filter_rows(const Image& image, const Layout& layout) {
+Bytes filter_rows(const Image& image, const Layout& layout, int level) {
+  using enum PngFilter;
+  static constexpr std::array filters{left, up, paeth, average, none};
+  // At the fastest level, trying them all would take a third as long as deflate.
+  const auto candidates = std::span(filters).first(level == 1 ? 2 : filters.size());
   const size_t row_bytes = layout.texel_bytes() * image.width();
   Bytes filtered((row_bytes + 1) * image.height());
   parallel_rows(image.height(), row_bytes, [&](int first, int end) {
@@ -91,7 +94,7 @@ Bytes filter_rows(const Image& image, const Layout& layout) {
     RowFilter filter(row_bytes, layout);
     for (int y = top; y < end; ++y) {
       filter.advance(band.row(y - top));
-      if (y >= first) filter.write(&filtered[(row_bytes + 1) * y]);
+      if (y >= first) filter.write(candidates, &filtered[(row_bytes + 1) * y]);
     }
   });
   return filtered;
@@ -135,7 +138,7 @@ void write_png(const Image& image, const Layout& layout, int level, ByteSink& si
   sink.text("\x89PNG\r\n\x1A\n");
   write_chunk("IHDR", header.bytes(), sink);
   if (layout.content == Content::srgb_color) write_chunk("sRGB", std::array<uint8_t, 1>{0}, sink);
-  write_texel_chunks(filter_rows(image, layout), level, sink);
+  write_texel_chunks(filter_rows(image, layout, level), level, sink);
   write_chunk("IEND", {}, sink);
 }
 

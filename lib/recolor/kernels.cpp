@@ -85,12 +85,11 @@ void apply_matrix(Row rgb, const ColorMatrix& matrix) {
   }
 }
 
-void paint_layer(ConstRow layer, const float* mask, Row rgb) {
-  for (int c = 0; c < 3; ++c) {
-    for (int x = 0; x < rgb.width; x += lanes()) {
-      const Floats under = load(rgb[c] + x);
-      store(under + (load(layer[c] + x) - under) * load(mask + x), rgb[c] + x);
-    }
+// Plain enough for the compiler to vectorise for each target.
+void paint_layer(const uint16_t* layer, const uint16_t* mask, std::span<float> values) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    values[i] +=
+        (static_cast<float>(layer[i]) - values[i]) * (static_cast<float>(mask[i]) * (1.0F / 65535));
   }
 }
 
@@ -115,8 +114,8 @@ void apply_matrix(Row rgb, const ColorMatrix& matrix) {
   HWY_DYNAMIC_DISPATCH(apply_matrix)(rgb, matrix);
 }
 
-void paint_layer(ConstRow layer, const float* mask, Row rgb) {
-  HWY_DYNAMIC_DISPATCH(paint_layer)(layer, mask, rgb);
+void paint_layer(const uint16_t* layer, const uint16_t* mask, std::span<float> values) {
+  HWY_DYNAMIC_DISPATCH(paint_layer)(layer, mask, values);
 }
 
 }  // namespace kiln

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
+
 #include "kiln/core/planes.hpp"
 #include "kiln/recolor/zone_stats.hpp"
 
@@ -20,7 +23,7 @@ struct ColorMatrix {
 
 void apply_matrix(Row rgb, const ColorMatrix& matrix);
 
-/// rgb += (layer - rgb) * mask
-void paint_layer(ConstRow layer, const float* mask, Row rgb);
+/// values += (layer - values) * mask / 65535, on samples in any order.
+void paint_layer(const uint16_t* layer, const uint16_t* mask, std::span<float> values);
 
 }  // namespace kiln

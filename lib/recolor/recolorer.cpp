@@ -1,5 +1,6 @@
 #include "kiln/recolor/recolorer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "kiln/core/convert.hpp"
@@ -9,8 +10,6 @@
 
 namespace kiln {
 namespace {
-
-constexpr Layout layer_layout{Channels::rgb, Sample::u16};
 
 Image with_three_colors(Image image) {
   const Layout layout = image.layout();
@@ -22,12 +21,13 @@ Image with_three_colors(Image image) {
 
 Recolorer::Recolorer(Image texture, const Palette& palette, std::vector<Image> masks, size_t budget)
     : texture_(with_three_colors(std::move(texture))), zones_(masks.size()) {
-  const size_t layer_bytes = texture_.texel_count() * layer_layout.texel_bytes();
+  const size_t layer_bytes = texture_.texel_count() * layer_layout().texel_bytes();
   for (size_t index = 0; index < zones_.size(); ++index) {
     const std::vector<ZoneColor>& colors = palette.zones[index].colors;
     Zone& zone = zones_[index];
-    zone.mask = std::move(masks[index]);
-    zone.stats = measure_zone(texture_, zone.mask);
+    const Image mask = std::move(masks[index]);
+    zone.mask = convert(mask, layer_layout());
+    zone.stats = measure_zone(texture_, mask);
     const bool reused = palette.variant_count() > colors.size();
     const size_t kept = reused ? std::min(colors.size(), budget / layer_bytes) : 0;
     budget -= kept * layer_bytes;
@@ -37,7 +37,7 @@ Recolorer::Recolorer(Image texture, const Palette& palette, std::vector<Image> m
       Layer& layer = zone.layers[i];
       if (color.mean) {
         const ColorMatrix matrix =
-            match_color(texture_, zone.mask, zone.stats, *color.mean, 1 + color.contrast / 100);
+            match_color(texture_, mask, zone.stats, *color.mean, 1 + color.contrast / 100);
         layer.recolor = [matrix](Row row) { apply_matrix(row, matrix); };
       } else {
         layer.recolor = [stats = zone.stats, color](Row row) { shift_hls(row, stats, color); };
@@ -48,30 +48,41 @@ Recolorer::Recolorer(Image texture, const Palette& palette, std::vector<Image> m
 }
 
 Image Recolorer::paint(const Layer& layer, int first_row, int rows) const {
-  return generate_image(texture_.width(), rows, layer_layout, [&](int y, Row row) {
+  return generate_image(texture_.width(), rows, layer_layout(), [&](int y, Row row) {
     load_row(texture_, first_row + y, row);
     layer.recolor(row);
   });
 }
 
+template <class T>
+void Recolorer::blend_rows(std::span<const size_t> choices, int first, int end,
+                           Image& result) const {
+  constexpr float to_16_bits = sizeof(T) == 1 ? 257 : 1;
+  std::vector<float> values(result.row_bytes() / sizeof(T));
+  for (int y = first; y < end; ++y) {
+    std::transform(texture_.row<T>(y), texture_.row<T>(y + 1), values.begin(),
+                   [](T v) { return v * to_16_bits; });
+    for (size_t i = 0; i < zones_.size(); ++i) {
+      const Layer& layer = zones_[i].layers[choices[i]];
+      // Kept or not, a layer passes through 16 bits, so the result does not depend on the budget.
+      const bool kept = layer.kept.height() > 0;
+      const Image fresh = kept ? Image() : paint(layer, y, 1);
+      paint_layer(kept ? layer.kept.row<uint16_t>(y) : fresh.row<uint16_t>(0),
+                  zones_[i].mask.row<uint16_t>(y), values);
+    }
+    std::ranges::transform(values, result.row<T>(y), [](float v) {
+      return static_cast<T>((v + to_16_bits / 2) * (1 / to_16_bits));
+    });
+  }
+}
+
 Image Recolorer::variant(std::span<const size_t> choices) const {
-  return generate_image(texture_.width(), texture_.height(), texture_.layout(),
-                        [&](int y, Row row) {
-                          load_row(texture_, y, row);
-                          Planes scratch(row.width, 1, 4);
-                          for (size_t i = 0; i < zones_.size(); ++i) {
-                            const Layer& layer = zones_[i].layers[choices[i]];
-                            // Kept or not, a layer passes through 16 bits, so the result does not
-                            // depend on the budget.
-                            if (layer.kept.height() > 0) {
-                              load_row(layer.kept, y, scratch.row());
-                            } else {
-                              load_row(paint(layer, y, 1), 0, scratch.row());
-                            }
-                            load_row(zones_[i].mask, y, scratch.row().slice(3, 1));
-                            paint_layer(scratch.row(), scratch.row()[3], row);
-                          }
-                        });
+  Image result(texture_.width(), texture_.height(), texture_.layout());
+  const auto blend = result.layout().sample == Sample::u8 ? &Recolorer::blend_rows<uint8_t>
+                                                          : &Recolorer::blend_rows<uint16_t>;
+  parallel_rows(result.height(), result.width(),
+                [&](int first, int end) { (this->*blend)(choices, first, end, result); });
+  return result;
 }
 
 }  // namespace kiln

@@ -33,11 +33,15 @@ class Recolorer {
     Image kept;  ///< Empty unless it was worth keeping.
   };
   struct Zone {
-    Image mask;
+    Image mask;  ///< In the layers' layout, so that a blend need not tell channels apart.
     ZoneStats stats;
     std::vector<Layer> layers;
   };
 
+  /// The texture's channels in 16 bits. A layer's alpha is the texture's own.
+  Layout layer_layout() const { return texture_.layout().with(Sample::u16); }
+  template <class T>
+  void blend_rows(std::span<const size_t> choices, int first, int end, Image& result) const;
   Image paint(const Layer& layer, int first_row, int rows) const;
 
   Image texture_;

@@ -11,7 +11,7 @@
 #include "kiln/tools/cli/arguments.hpp"
 #include "kiln/tools/cli/console.hpp"
 #include "kiln/tools/cli/help.hpp"
-#include "kiln/tools/cli/interrupts.hpp"
+#include "kiln/tools/cli/process.hpp"
 
 namespace kiln {
 namespace {
@@ -26,7 +26,7 @@ Option<Path> make_output_option(std::string value_name, std::string help) {
 }
 
 const auto output =
-    make_output_option("OUT", "The file to write, or a folder for any number of inputs.");
+    make_output_option("OUT", "A folder for any number of outputs, or the one file to write.");
 const auto build_output =
     make_output_option("DIR", "Where outputs go; by default baked/ beside the manifest.");
 const auto json = toggle_option("json", false, "Print the report as JSON on standard output.");
@@ -154,7 +154,7 @@ int run_without_tool(const std::vector<std::string>& words, std::span<const Usag
 
 template <class Work>
 int exit_status_of(std::string program, Work work) {
-  handle_interrupts();
+  prepare_process();
   Console console(std::move(program));
   try {
     return work(console);

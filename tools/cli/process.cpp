@@ -1,5 +1,6 @@
-#include "kiln/tools/cli/interrupts.hpp"
+#include "kiln/tools/cli/process.hpp"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include <csignal>
@@ -9,8 +10,18 @@
 
 namespace kiln {
 
-void handle_interrupts() {
-  std::signal(SIGXFSZ, SIG_IGN);
+namespace {
+
+/// By default glibc hands every image back to the kernel, and the next one faults its pages in
+/// anew.
+void keep_freed_images() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 24 << 20);
+#endif
+}
+
+void clean_up_on_interrupts() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
@@ -27,6 +38,14 @@ void handle_interrupts() {
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     std::raise(number);
   }).detach();
+}
+
+}  // namespace
+
+void prepare_process() {
+  keep_freed_images();
+  std::signal(SIGXFSZ, SIG_IGN);
+  clean_up_on_interrupts();
 }
 
 }  // namespace kiln

@@ -32,7 +32,8 @@ class Parser {
   }
 
   [[noreturn]] void expected(std::string_view what) const {
-    const std::string_view found = rest_.substr(0, std::min<size_t>(rest_.find('\n'), 20));
+    const std::string_view found =
+        rest_.substr(0, std::min(rest_.find('\n'), rest_.find_first_of(" ,;", 12)));
     stop(fmt::format("expected {} before {}", what,
                      found.empty() ? "the end" : fmt::format("'{}'", found)));
   }
@@ -46,6 +47,7 @@ class Parser {
       line_ += static_cast<int>(std::ranges::count(rest_.substr(0, length), '\n'));
       rest_.remove_prefix(length);
       length = rest_.find_first_not_of(" \t\n");
+      if (rest_.starts_with("\u00A0")) length = 2;  // A no-break space, from a web page.
       if (rest_.starts_with("//") || rest_.starts_with('#')) length = rest_.find('\n');
       if (rest_.starts_with("/*")) length = std::min(rest_.find("*/", 2), rest_.size()) + 2;
     } while (length != 0 && !rest_.empty());

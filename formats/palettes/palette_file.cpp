@@ -85,7 +85,8 @@ void check_names(std::span<const std::string> names, std::string_view what) {
   std::set<std::string> seen;
   for (const std::string& name : names) {
     if (name.find_first_of("/\\") != std::string::npos || printable(name) != name) {
-      fail(ErrorKind::invalid, "the {} '{}' cannot be part of a file's name", what, name);
+      fail(ErrorKind::invalid, "the {} '{}' cannot be part of a file's name", what,
+           printable(name));
     }
     if (!seen.insert(fold_case(name)).second)
       fail(ErrorKind::invalid, "the {} '{}' stands twice", what, name);
@@ -98,6 +99,9 @@ void check(const Palette& palette) {
   for (const Palette::Zone& zone : palette.zones) {
     if (zone.colors.empty()) fail(ErrorKind::invalid, "the zone '{}' has no colours", zone.name);
     check_names(zone.ids, "colour id");
+    if (zone.name.empty() || zone.name.starts_with(' ') || zone.name.ends_with(' ')) {
+      fail(ErrorKind::invalid, "the zone's name '{}' is empty or has spaces around it", zone.name);
+    }
     names.push_back(zone.name);
   }
   check_names(names, "zone");

@@ -62,8 +62,8 @@ class ChannelSpread {
       return std::clamp(mean, std::min(margin, unshifted), std::max(1 - margin, unshifted));
     };
     // Soft edges keep some of the old colour. Beyond the slack, the paint must make up for that.
-    const auto paint_for = [&](double zone_mean) {
-      return (zone_mean * static_cast<double>(weight_) - static_cast<double>(unpainted_) / 65535) /
+    const auto paint_for = [&](double wanted) {
+      return (wanted * static_cast<double>(weight_) - static_cast<double>(unpainted_) / 65535) /
              static_cast<double>(std::max<int64_t>(painted_weight_, 1));
     };
     const double reachable =
@@ -78,6 +78,12 @@ class ChannelSpread {
       (mean < reachable || (mean == reachable && middle < 0) ? low : high) = middle;
     }
     return static_cast<float>(high);
+  }
+
+  float zone_mean(double offset) const {
+    return static_cast<float>((painted_mean(offset) * static_cast<double>(painted_weight_) +
+                               static_cast<double>(unpainted_) / 65535) /
+                              static_cast<double>(weight_));
   }
 
  private:
@@ -102,8 +108,8 @@ class ChannelSpread {
 
 }  // namespace
 
-ColorMatrix match_color(const Image& texture, const Image& mask, const ZoneStats& zone,
-                        const Rgb& target, float gain) {
+ColorMatch match_color(const Image& texture, const Image& mask, const ZoneStats& zone,
+                       const Rgb& target, float gain) {
   ColorMatrix matrix{shading_matrix(zone.mean, target, gain)};
   for (int c = 0; c < 3; ++c)
     matrix.offset[c] = target[c] - glm::dot(to_vector(matrix.rows[c]), to_vector(zone.mean));
@@ -120,8 +126,13 @@ ColorMatrix match_color(const Image& texture, const Image& mask, const ZoneStats
         spreads[c].add(rows.row(0)[c][x], rows.row(1)[c][x], weight);
     }
   }
-  for (int c = 0; c < 3; ++c) matrix.offset[c] += spreads[c].offset_for(target[c]);
-  return matrix;
+  float miss = 0;
+  for (int c = 0; c < 3 && zone.coverage > 0; ++c) {
+    const float offset = spreads[c].offset_for(target[c]);
+    matrix.offset[c] += offset;
+    miss = std::max(miss, std::abs(spreads[c].zone_mean(offset) - target[c]));
+  }
+  return {matrix, miss};
 }
 
 }  // namespace kiln

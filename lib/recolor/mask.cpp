@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kiln/core/convert.hpp"
-#include "kiln/core/measure.hpp"
+
 #include "kiln/core/rows.hpp"
 #include "kiln/texture/mips.hpp"
 
@@ -12,27 +13,6 @@ namespace kiln {
 namespace {
 
 constexpr Layout mask_layout{Channels::gray, Sample::u16, Content::data};
-
-MaskChannel settle_channel(const Image& picture, MaskChannel channel, Warnings& warnings) {
-  const bool has_alpha = picture.layout().has_alpha();
-  if (channel == MaskChannel::a && !has_alpha)
-    fail(ErrorKind::invalid, "the mask has no alpha channel");
-  if (channel != MaskChannel::automatic) return channel;
-  if (!has_alpha) return MaskChannel::luma;
-  const std::vector<ChannelRange> ranges = measure_channels(picture);
-  const auto varies = [](const ChannelRange& range) { return range.max - range.min > 0.01F; };
-  if (!varies(ranges.back())) return MaskChannel::luma;
-  if (std::any_of(ranges.begin(), ranges.end() - 1, varies)) {
-    warnings.emplace_back(
-        "the mask's brightness is used and its alpha is not; say channel=a or channel=luma");
-    return MaskChannel::luma;
-  }
-  warnings.emplace_back(
-      "the mask is one flat colour, so its alpha is taken as the zone; say channel=a, and "
-      "invert=true if the "
-      "zone is the transparent part");
-  return MaskChannel::a;
-}
 
 Image pick_channel(const Image& picture, MaskChannel channel, bool invert) {
   return generate_image(picture.width(), picture.height(), mask_layout, [&](int y, Row row) {
@@ -45,6 +25,33 @@ Image pick_channel(const Image& picture, MaskChannel channel, bool invert) {
       row[0][x] = invert ? 1 - value : value;
     }
   });
+}
+
+double variance_of(const Image& mask) {
+  const std::span values(mask.row<uint16_t>(0), mask.texel_count());
+  const double mean =
+      std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  double squares = 0;
+  for (const uint16_t value : values) squares += (value - mean) * (value - mean);
+  return squares / static_cast<double>(values.size());
+}
+
+MaskChannel settle_channel(const Image& picture, MaskChannel channel, Warnings& warnings) {
+  const bool has_alpha = picture.layout().has_alpha();
+  if (channel == MaskChannel::a && !has_alpha)
+    fail(ErrorKind::invalid, "the mask has no alpha channel");
+  if (channel != MaskChannel::automatic) return channel;
+  const double in_alpha = has_alpha ? variance_of(pick_channel(picture, MaskChannel::a, false)) : 0;
+  if (in_alpha == 0) return MaskChannel::luma;
+  if (in_alpha <= variance_of(pick_channel(picture, MaskChannel::luma, false))) {
+    warnings.emplace_back(
+        "the mask's brightness is used and its alpha is not; say channel=a or channel=luma");
+    return MaskChannel::luma;
+  }
+  warnings.emplace_back(
+      "the mask varies more in alpha than in brightness, so its alpha is taken as the zone; say "
+      "channel=a, and invert=true if the zone is the transparent part");
+  return MaskChannel::a;
 }
 
 /// Bilinear and clamped, as a GPU would stretch it. In whole numbers, so that a mask that is turned

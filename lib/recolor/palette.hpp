@@ -21,7 +21,7 @@ struct ZoneColor {
   std::optional<Rgb> mean;
 };
 
-/// `automatic` is luminance, unless only alpha varies.
+/// `automatic` is luminance, unless alpha varies more.
 enum class MaskChannel { r, g, b, a, luma, automatic };
 
 struct MaskReading {

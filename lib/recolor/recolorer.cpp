@@ -36,15 +36,20 @@ Recolorer::Recolorer(Image texture, const Palette& palette, std::vector<Image> m
       const ZoneColor& color = colors[i];
       Layer& layer = zone.layers[i];
       if (color.mean) {
-        const ColorMatrix matrix =
+        const ColorMatch match =
             match_color(texture_, mask, zone.stats, *color.mean, 1 + color.contrast / 100);
-        layer.recolor = [matrix](Row row) { apply_matrix(row, matrix); };
+        layer.miss = match.miss;
+        layer.recolor = [matrix = match.matrix](Row row) { apply_matrix(row, matrix); };
       } else {
         layer.recolor = [stats = zone.stats, color](Row row) { shift_hls(row, stats, color); };
       }
       if (i < kept) layer.kept = paint(layer, 0, texture_.height());
     });
   }
+}
+
+float Recolorer::worst_miss(size_t zone) const {
+  return std::ranges::max_element(zones_[zone].layers, {}, &Layer::miss)->miss;
 }
 
 Image Recolorer::paint(const Layer& layer, int first_row, int rows) const {

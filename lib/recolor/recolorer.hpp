@@ -23,6 +23,9 @@ class Recolorer {
   const Image& texture() const { return texture_; }
   const ZoneStats& stats(size_t zone) const { return zones_[zone].stats; }
 
+  /// The furthest that a zone's mean stays from any mean that the palette asks of it.
+  float worst_miss(size_t zone) const;
+
   /// With the palette's `choices`. Alpha, and texels outside all masks, keep their bytes.
   Image variant(std::span<const size_t> choices) const;
 
@@ -30,6 +33,7 @@ class Recolorer {
   /// The whole texture in one colour of a zone.
   struct Layer {
     std::function<void(Row)> recolor;
+    float miss = 0;
     Image kept;  ///< Empty unless it was worth keeping.
   };
   struct Zone {

@@ -58,6 +58,8 @@ void check(const Job& job) {
   if (options.get(mips) && !options.get(godot))
     refuse("--mips needs a ktx2, dds or ktx output, not {}", job.extension);
   if (is_atlas && options.get(format)->is_float()) refuse("png cannot hold r16f; use r16");
+  if (options.get(godot) && options.get(format)->sample != Sample::u8)
+    refuse("Godot reads a PNG in 8 bits, so --godot needs --format r8");
   if (is_atlas) grid_for(job);
 }
 

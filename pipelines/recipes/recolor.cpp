@@ -34,8 +34,6 @@ std::vector<Image> read_masks(Bake& bake, const Variants& variants, const Image&
     }));
     bake.warn(path, warnings);
   }
-  if (masks.empty())
-    bake.warn(bake.input(), "it has no mask for any zone of the palette, so it is only copied");
   return masks;
 }
 
@@ -68,6 +66,12 @@ void report_zones(Bake& bake, const Variants& variants, const Recolorer& recolor
                 "a colour as pure as #ff0000 leaves little room for shading; one like #d02020 "
                 "keeps it, and so does hue=");
     }
+    if (const float miss = 255 * recolorer.worst_miss(i); miss > 4) {
+      bake.warn(variants.masks[i],
+                fmt::format("the mask is soft, and lets so much of the old colour through that the "
+                            "zone's mean stays {:.0f} steps from the new one",
+                            miss));
+    }
     if (stats.coverage == 0) {
       bake.warn(variants.masks[i], "the mask is empty, so it changes nothing");
     } else if (sets_hue && !stats.has_hue()) {
@@ -89,7 +93,7 @@ Image draw_variants(const Bake& bake, const Palette& palette, const Recolorer& r
                fit_for_display(recolorer.texture(), side)};
   parallel_for(shown, [&](size_t i) {
     // At an even stride, the first zone might show only its first colour.
-    const size_t variant = i * (count / shown) + i % (count / shown);
+    const size_t variant = i * count / shown + i % (count / shown);
     const std::string label =
         bake.options.has(palette_option)
             ? palette.suffix(variant).substr(palette.zones.empty() ? 0 : palette.separator.size())

@@ -42,7 +42,7 @@ TEST_CASE("recolor tool: zones from the command line and from a manifest give th
   box.write("p/a,b=c_m.png", left_half());
   const Outcome outcome = box.must_run(
       "kiln recolor p/a,b=c.png -o cli.png --zone 'mask=p/a,,b=c_m.png,hue=120' --zone "
-      "'mask={dir}/{stem}_m.png,invert=true,color=#123' --json");
+      "'mask={dir}/{stem}_m.png,invert, color=#123' --json");
   CHECK(samples_of(box.image("cli.png")) == std::vector{0, 200, 0, 0x11, 0x22, 0x33});
   CHECK(outcome.job().at("stats").at("zones").at(0).at("color").string() == "#c80000");
   box.write(
@@ -99,6 +99,36 @@ TEST_CASE("recolor tool: a JSON palette's variants can be chained and previewed"
             .dump() == R"({"team":["blue","black"]})");
 }
 
+TEST_CASE("recolor tool: textures of one name each get their own mask") {
+  const Sandbox box;
+  box.write("p.cfg", config());
+  for (const char* name : {"t/elf/tex/a.png", "t/orc/tex/a.png", "t/imp/tex/a.png"})
+    box.write(name, two_reds());
+  box.write("m/elf/tex/a_skin.png", left_half());
+  box.write("m/orc/tex/a_skin.png", right_half());
+  const Outcome apart = box.must_run("kiln recolor t -o out --palette p.cfg --masks m --json");
+  CHECK(apart.job(0).at("inputs").at(2).string() == "m/elf/tex/a_skin.png");
+  CHECK(contains(apart.job(1).at("warnings").dump(), "fits as well"));
+  CHECK(apart.job(2).at("inputs").at(2).string() == "m/orc/tex/a_skin.png");
+  box.write("t/orc/tex/a_skin.png", right_half());
+  CHECK(
+      contains(box.must_run("kiln recolor t/elf -o out --palette p.cfg --masks t").err, "no mask"));
+  CHECK(box.run("kiln recolor m/elf -o out --palette p.cfg --masks m").status == 2);
+}
+
+TEST_CASE("recolor tool: masks that another job writes are awaited") {
+  const Sandbox box;
+  write_character(box);
+  box.write("p.cfg", config());
+  box.write("kiln.json", R"({"version": 1, "jobs": [
+      {"tool": "recolor", "inputs": ["{out}/c"], "output": "v", "options": {"palette": "p.cfg"}},
+      {"tool": "texture", "inputs": ["in"], "output": "c/{stem}.png"}]})");
+  for (int run = 0; run < 2; ++run) {
+    box.must_run("kiln build");
+    CHECK(box.files("baked/v").size() == 4);
+  }
+}
+
 TEST_CASE("recolor tool: doubtful zones are warned of") {
   const Sandbox box;
   write_character(box);
@@ -112,6 +142,7 @@ TEST_CASE("recolor tool: doubtful zones are warned of") {
   CHECK(contains(messages("gray.png --zone mask=in/tex_skin.png,hue=9"), "too gray"));
   CHECK(contains(messages("gray.png --zone mask=in/tex_skin.png,color=00ff00"), "shading"));
   CHECK(messages("gray.png --zone mask=in/tex_skin.png,color=20c020").empty());
+  CHECK(contains(messages("in/tex.png --zone mask=gray.png,color=20c020"), "the mask is soft"));
 }
 
 TEST_CASE("recolor tool: wrong zones are refused and wrong files fail with their place") {
@@ -128,6 +159,7 @@ TEST_CASE("recolor tool: wrong zones are refused and wrong files fail with their
   box.write("newer.json", R"({"version": 2, "zones": []})");
   const std::vector<std::tuple<std::string, int, std::string>> cases{
       {"", 2, "--zone or --palette"},
+      {"--zone mask=m.png,hue", 2, "hue needs a value"},
       {"--zone hue=4", 2, "needs mask=FILE"},
       {"--zone mask=m.png,lightnes=1", 2, "did you mean 'lightness'"},
       {"--zone mask=m.png,saturation=50", 2, "-1 to 1"},
@@ -197,9 +229,9 @@ TEST_CASE("recolor tool: the real palettes and the masks as their artists saved 
   box.must_run("kiln recolor r/puka.jpg -o out --palette r/palette_fyros.cfg --masks r/masks");
   CHECK(box.files("out").size() == 32);
   CHECK(box.files("out").at(2) == "puka_FY_U3.png");
-  // Half size and inverted alpha; then black, with the zone in alpha.
-  for (const auto& each :
-       {std::pair{"konqi_kart", ",channel=a,invert=true"}, std::pair{"wz_weapons", ""}}) {
+  // Half size and inverted alpha; black with the zone in alpha; and both, but only nearly black.
+  for (const auto& each : {std::pair{"konqi_kart", ",channel=a,invert=true"},
+                           std::pair{"wz_weapons", ""}, std::pair{"wilber", ",invert"}}) {
     box.must_run(
         fmt::format("kiln recolor r/{0}.png -o a.tga --zone "
                     "mask=r/original_masks/{0}_user.png,lightness=1{1} && "

@@ -1,24 +1,18 @@
 #include "kiln/pipelines/recipes/recolor/variants.hpp"
 
 #include <algorithm>
-#include <map>
+
 #include <set>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
-#include "kiln/formats/read_texture.hpp"
+
 #include "kiln/formats/write_texture.hpp"
-#include "kiln/pipelines/engine/input_search.hpp"
+#include "kiln/pipelines/recipes/recolor/mask_finder.hpp"
 #include "kiln/pipelines/recipes/recolor/options.hpp"
 
 namespace kiln::recolor {
 namespace {
-
-std::string stem_of(const Path& path) { return fold_case(path.stem().string()); }
-
-std::string mask_stem(const Path& texture, const Palette::Zone& zone) {
-  return fmt::format("{}_{}", stem_of(texture), fold_case(zone.name));
-}
 
 std::optional<Palette> peek_at_palette(const OptionValues& options) {
   FileReader files;
@@ -44,58 +38,6 @@ Variants with_masks(Palette palette, const Job& job) {
   return variants;
 }
 
-/// The images in some folders, by stem. Each folder is listed once for all textures.
-class MaskFinder {
- public:
-  /// Adds the masks of `job`'s texture to it. Of several, it takes the first in the texture's
-  /// format.
-  void find_masks(const Palette& palette, Job& job) {
-    const Path& texture = job.inputs.front();
-    std::vector<const Listing*> listings;
-    for (const Path& folder : job.options.all(masks_option))
-      listings.push_back(&list(folder, "**"));
-    for (const std::string& folder : palette.mask_folders) {
-      listings.push_back(&list(job.options.get(palette_option).parent_path() / folder, "**"));
-    }
-    listings.push_back(&list(texture.parent_path(), "*"));
-    for (const Listing* listing : listings)
-      job.searched.insert(job.searched.end(), listing->folders.begin(), listing->folders.end());
-
-    // A mask at the texture's own place in the tree beats one of that name elsewhere.
-    const auto rank = [&](const Path& mask) {
-      return std::pair(mask.parent_path().filename() != texture.parent_path().filename(),
-                       extension_of(mask) != extension_of(texture));
-    };
-    for (const Palette::Zone& zone : palette.zones) {
-      for (const Listing* listing : listings) {
-        const auto found = listing->files.find(mask_stem(texture, zone));
-        if (found == listing->files.end()) continue;
-        job.side_inputs.push_back(std::ranges::min(found->second, {}, rank));
-        break;
-      }
-    }
-  }
-
- private:
-  struct Listing {
-    std::map<std::string, std::vector<Path>> files;
-    std::vector<Path> folders;
-  };
-
-  const Listing& list(const Path& folder, std::string_view pattern) {
-    const auto [entry, is_new] = listings_.try_emplace(folder / pattern);
-    if (!is_new) return entry->second;
-    InputSearch search(disk(), {});
-    for (const Path& file : search.find(folder, pattern, image_extensions())) {
-      entry->second.files[stem_of(file)].push_back(tidy_path(folder / file));
-    }
-    entry->second.folders = search.searched();
-    return entry->second;
-  }
-
-  std::map<Path, Listing> listings_;
-};
-
 bool is_within(const Path& file, const Path& folder) {
   return real_path(file).string().starts_with((real_path(folder) / "").string());
 }
@@ -109,6 +51,24 @@ bool is_stray_mask(const Palette& palette, const Job& job) {
                              }) &&
          std::ranges::any_of(job.options.all(masks_option),
                              [&](const Path& folder) { return is_within(input, folder); });
+}
+
+void warn_of_masks(Bake& bake, const Variants& variants) {
+  for (const Path& rival : bake.job.side_inputs) {
+    if (std::ranges::count(variants.masks, rival) > 0) continue;
+    bake.warn(
+        bake.input(),
+        fmt::format(
+            "'{}' fits as well as the mask that is used; give masks the folders of their textures",
+            rival.string()));
+  }
+  if (!variants.masks.empty()) return;
+  std::string text = "it has no mask for any zone of the palette, so it is only copied";
+  for (const std::string& folder : variants.palette.mask_folders) {
+    if (disk().is_folder(bake.options.get(palette_option).parent_path() / folder)) continue;
+    text += fmt::format("; the palette's folder '{}' does not exist, so use --masks", folder);
+  }
+  bake.warn(bake.input(), text);
 }
 
 }  // namespace
@@ -127,6 +87,7 @@ Variants read_variants(Bake& bake) {
   }
   Variants variants =
       with_masks(read_palette(bake.files, bake.options.get(palette_option)), bake.job);
+  warn_of_masks(bake, variants);
   const size_t most = bake.options.get(max_variants_option);
   if (variants.palette.variant_count() > most) {
     fail(ErrorKind::limit,
@@ -150,7 +111,8 @@ std::string_view default_extension(const OptionValues& options) {
 }
 
 void plan(std::vector<Job>& jobs) {
-  MaskFinder finder;
+  MaskFinder finder(jobs);
+  const bool had_inputs = !jobs.empty();
   std::set<std::string> mask_stems;
   std::set<Path> masks;
   for (Job& job : jobs) {
@@ -173,6 +135,7 @@ void plan(std::vector<Job>& jobs) {
     return mask_stems.contains(stem_of(job.inputs.front())) ||
            masks.contains(real_path(job.inputs.front()));
   });
+  if (had_inputs && jobs.empty()) refuse("every input is a mask; name the textures");
 }
 
 }  // namespace kiln::recolor

@@ -100,6 +100,14 @@ TEST_CASE("fog: coverage is the share denser than one half") {
   }
 }
 
+TEST_CASE("fog: coverage holds for lattices as fine as the voxels") {
+  for (const int cells : {47, 55, 61}) {
+    const NoiseSettings noise{.noise = Noise::value, .cells = {cells, 4, 4}, .octaves = 1};
+    CHECK(share_above_half(bake(noise, {.coverage = 0.2F}, {128, 80, 80})) ==
+          Approx(0.2).margin(0.001));
+  }
+}
+
 TEST_CASE("fog: strength and inversion and contrast act on the same density") {
   const auto slice = [](const Shaping& shaping) {
     return bake({}, shaping, {32, 32, 32}, Sample::f32).at(5);
@@ -127,6 +135,7 @@ TEST_CASE("fog: the picture is the same at any resolution and another for anothe
     return fine.value(3 * x + 1, 3 * y + 1, 0);
   });
   CHECK(max_difference(coarse, picked) < 1.5 / 255);
+  CHECK(rms_difference(coarse, picked) < 0.1 / 255);
   NoiseSettings other = noise;
   other.seed = 1;
   CHECK(rms_difference(coarse, bake(other, {}, {48, 40, 44}).at(7)) > 0.1);

@@ -1,0 +1,285 @@
+#include "kiln/ibl/light_tree.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <numbers>
+
+#include "kiln/core/parallel.hpp"
+
+namespace kiln {
+namespace {
+
+using std::numbers::pi;
+
+/// In radians. Few lobes need finer clusters, and those only here and there.
+constexpr float leaf_extent = 0.025F;
+/// A region larger than this is worth sharing among threads.
+constexpr float shared_extent = 0.3F;
+
+/// Less than this counts as black. It is 10^-29 of the brightest texel, and keeps subnormals out.
+constexpr float least_flux = 1e-20F;
+
+/// Of an even spread over an interval of length 1.
+constexpr double unit_deviation = 0.5 / std::numbers::sqrt3;
+
+/// The axes of the second moments, which start at index 4.
+constexpr std::array<std::array<int, 2>, 6> axis_pairs{
+    {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
+
+/// Fills in what follows from the moments and the fourth power, by the Cauchy-Schwarz inequality.
+void complete_spread(Cluster& cluster) {
+  const Moments& moments = cluster.moments;
+  std::array<float, 5>& spread = cluster.spread;
+  spread[0] = moments[0].w;
+  spread[2] = moments[4].w + moments[5].w + moments[6].w;
+  spread[1] = std::sqrt(spread[0]) * std::sqrt(spread[2]);
+  spread[3] = std::sqrt(spread[2]) * std::sqrt(spread[4]);
+}
+
+/// A texel's light, drawn together in its mean direction.
+struct Spark {
+  glm::vec4 flux;
+  glm::vec3 direction;
+};
+
+/// `nearby` is any direction among the sparks; offsets from it keep the sums precise.
+Cluster cluster_of(std::span<const Spark> sparks, const glm::vec3& nearby) {
+  glm::vec3 weighted(0);
+  float brightness = 0;
+  for (const auto& [flux, direction] : sparks) {
+    weighted += (direction - nearby) * flux.w;
+    brightness += flux.w;
+  }
+  const glm::vec3 centre = nearby + weighted / brightness;
+
+  Cluster cluster{centre};
+  float furthest = 0;
+  for (const auto& [flux, direction] : sparks) {
+    const glm::vec3 offset = direction - centre;
+    const auto [x, y, z] = std::array{offset.x, offset.y, offset.z};
+    const std::array terms{1.0F, x, y, z, x * x, y * y, z * z, x * y, x * z, y * z};
+    for (size_t i = 0; i < terms.size(); ++i) cluster.moments[i] += flux * terms[i];
+    const float distance_squared = glm::dot(offset, offset);
+    cluster.spread[4] += flux.w * distance_squared * distance_squared;
+    furthest = std::max(furthest, flux.w > 0 ? distance_squared : 0);
+  }
+  cluster.radius = std::sqrt(furthest);
+  complete_spread(cluster);
+  return cluster;
+}
+
+/// Spreads each of a cluster's sparks over a rectangle with these standard deviations.
+void widen(Cluster& cluster, const glm::vec3& across, const glm::vec3& down) {
+  for (size_t i = 0; i < axis_pairs.size(); ++i) {
+    const auto [a, b] = axis_pairs[i];
+    cluster.moments[4 + i] += cluster.moments[0] * (across[a] * across[b] + down[a] * down[b]);
+  }
+  constexpr float kurtosis_of_square = 1.4F;
+  const float variance = glm::dot(across, across) + glm::dot(down, down);
+  cluster.spread[4] +=
+      variance * (4 * cluster.spread[2] + kurtosis_of_square * variance * cluster.brightness());
+  cluster.radius += std::sqrt(3 * variance);
+  complete_spread(cluster);
+}
+
+void drop_black(std::vector<Cluster>& clusters) {
+  std::erase_if(clusters, [](const Cluster& cluster) { return cluster.brightness() == 0; });
+}
+
+Cluster merge(std::vector<Cluster> parts) {
+  drop_black(parts);
+  Cluster whole;
+  float brightness = 0;
+  for (const Cluster& part : parts) brightness += part.brightness();
+  for (const Cluster& part : parts) whole.centre += part.centre * (part.brightness() / brightness);
+  for (const Cluster& part : parts) {
+    const glm::vec3 offset = part.centre - whole.centre;
+    const Moments moved = shifted(part.moments, offset);
+    for (size_t i = 0; i < moved.size(); ++i) whole.moments[i] += moved[i];
+    whole.radius = std::max(whole.radius, glm::length(offset) + part.radius);
+    // Exact for a part that is round.
+    const float squared = glm::dot(offset, offset);
+    whole.spread[4] += part.spread[4] + squared * (4 * part.spread[2] + squared * part.brightness());
+  }
+  complete_spread(whole);
+  whole.parts = std::move(parts);
+  return whole;
+}
+
+/// Between texels as long as there are several.
+float halfway(float from, float to) {
+  return to - from > 1 ? std::floor((from + to) / 2) : (from + to) / 2;
+}
+
+}  // namespace
+
+Moments shifted(const Moments& moments, const glm::vec3& offset) {
+  Moments moved = moments;
+  for (int axis = 0; axis < 3; ++axis) moved[1 + axis] += moments[0] * offset[axis];
+  for (size_t i = 0; i < axis_pairs.size(); ++i) {
+    const auto [a, b] = axis_pairs[i];
+    moved[4 + i] += moved[1 + a] * offset[b] + moments[1 + b] * offset[a];
+  }
+  return moved;
+}
+
+/// Where a column and a row cross: its mean direction, and its standard deviation along each.
+struct LightTree::Patch {
+  glm::vec3 centre;
+  glm::vec3 across;
+  glm::vec3 down;
+  float solid_angle;
+};
+
+LightTree::Band LightTree::column_between(double left, double right) const {
+  const double middle = (left + right) / source_.grid.width - 1;
+  const double length = 2 * (right - left) / source_.grid.width;
+  if (source_.grid.is_cube()) {
+    return {{middle, 0}, static_cast<float>(length * unit_deviation), static_cast<float>(length)};
+  }
+  const double angle = length * pi;
+  return {glm::dvec2(std::cos(middle * pi), std::sin(middle * pi)) * std::sin(angle / 2) * 2.0 / angle,
+          static_cast<float>(angle * unit_deviation), static_cast<float>(angle)};
+}
+
+LightTree::Band LightTree::row_between(double top, double bottom) const {
+  if (source_.grid.is_cube()) return column_between(top, bottom);
+  const double middle = (top + bottom) / 2 * pi / source_.grid.height;
+  const double angle = (bottom - top) * pi / source_.grid.height;
+  // Solid angle goes with the sine, which leans a row away from its pole.
+  const double measure = 2 * std::sin(middle) * std::sin(angle / 2);
+  const double lean = angle / std::tan(middle);
+  return {{std::cos(middle) * std::cos(angle / 2),
+           (angle - std::cos(2 * middle) * std::sin(angle)) / (2 * measure)},
+          static_cast<float>(angle * unit_deviation * std::sqrt(1 - lean * lean / 12)),
+          static_cast<float>(measure)};
+}
+
+inline LightTree::Patch LightTree::patch_at(const Band& column, const Band& row,
+                                            const glm::mat3& face_axes) const {
+  const float measure = column.measure * row.measure;
+  if (!source_.grid.is_cube()) {
+    const glm::vec3 outward(column.mean.x, 0, column.mean.y);
+    const glm::vec3 up(0, 1, 0);
+    return {outward * row.mean.y + up * row.mean.x,
+            glm::vec3(-outward.z, 0, outward.x) * (row.mean.y * column.deviation),
+            (outward * row.mean.x - up * row.mean.y) * row.deviation, measure};
+  }
+  const glm::vec3 on_face(column.mean.x, row.mean.x, 1);
+  const float nearness = 1 / glm::length(on_face);
+  const glm::vec3 centre = face_axes * on_face * nearness;
+  const auto tangent = [&](int axis, float deviation) {
+    return (face_axes[axis] - centre * (on_face[axis] * nearness)) * (nearness * deviation);
+  };
+  const glm::vec3 across = tangent(0, column.deviation);
+  const glm::vec3 down = tangent(1, row.deviation);
+  return {centre * (1 - (glm::dot(across, across) + glm::dot(down, down)) / 2), across, down,
+          measure * nearness * nearness * nearness};
+}
+
+glm::vec2 LightTree::extent_of(const Region& region) const {
+  const auto texel = static_cast<float>(source_.grid.texel_angle());
+  glm::vec2 extent = glm::vec2(region.right - region.left, region.bottom - region.top) * texel;
+  if (!source_.grid.is_cube()) {
+    const float widest = std::clamp(0.5F * source_.grid.height, region.top, region.bottom);
+    // The floor keeps a patch at the pole from curling around it.
+    extent.x *= std::max(std::sin(widest * texel), 0.125F);
+  }
+  return extent;
+}
+
+/// Halves each side that is not much the shorter, so that regions stay about square.
+std::vector<Region> LightTree::parts_of(const Region& region) const {
+  const glm::vec2 extent = extent_of(region);
+  const auto& [face, left, top, right, bottom] = region;
+  const float x = halfway(left, right);
+  const float y = halfway(top, bottom);
+  if (extent.y < 0.6F * extent.x) return {{face, left, top, x, bottom}, {face, x, top, right, bottom}};
+  if (extent.x < 0.6F * extent.y) return {{face, left, top, right, y}, {face, left, y, right, bottom}};
+  return {{face, left, top, x, y},
+          {face, x, top, right, y},
+          {face, left, y, x, bottom},
+          {face, x, y, right, bottom}};
+}
+
+Cluster LightTree::gather(const Region& region) const {
+  const auto left = static_cast<int>(region.left);
+  const auto top = static_cast<int>(region.top);
+  const auto width = static_cast<size_t>(region.right - region.left);
+  const auto height = static_cast<size_t>(region.bottom - region.top);
+  const Band part_column = width > 0 ? Band{} : column_between(region.left, region.right);
+  const Band part_row = height > 0 ? Band{} : row_between(region.top, region.bottom);
+  const auto columns = width > 0 ? std::span(&columns_[left], width) : std::span(&part_column, 1);
+  const auto rows = height > 0 ? std::span(&rows_[top], height) : std::span(&part_row, 1);
+  const glm::mat3 face_axes = cube_face_axes(region.face);
+  const float scale = 1 / unit_;
+
+  std::vector<Spark> sparks(columns.size() * rows.size());
+  Spark* spark = sparks.data();
+  for (int y = 0; y < std::ssize(rows); ++y) {
+    const glm::vec3* texel = &source_[{region.face, left, top + y}];
+    for (const Band& column : columns) {
+      const Patch patch = patch_at(column, rows[y], face_axes);
+      const glm::vec3 flux = *texel++ * scale * patch.solid_angle;
+      *spark++ = {{flux, flux.r + flux.g + flux.b}, patch.centre};
+    }
+  }
+  // The patches of a region are so alike that the strongest can stand for the shape of all.
+  const size_t strongest =
+      std::ranges::max_element(sparks, {}, [](const Spark& each) { return each.flux.w; }) -
+      sparks.begin();
+  if (sparks[strongest].flux.w < least_flux) return {};
+  const Patch shape =
+      patch_at(columns[strongest % columns.size()], rows[strongest / columns.size()], face_axes);
+  Cluster cluster = cluster_of(sparks, shape.centre);
+  widen(cluster, shape.across, shape.down);
+  cluster.region = region;
+  return cluster;
+}
+
+Cluster LightTree::build(const Region& region) const {
+  const glm::vec2 extent = extent_of(region);
+  const float longer = std::max(extent.x, extent.y);
+  if (longer <= leaf_extent) return gather(region);
+  const std::vector<Region> regions = parts_of(region);
+  std::vector<Cluster> parts(regions.size());
+  const auto build_part = [&](size_t i) { parts[i] = build(regions[i]); };
+  if (longer > shared_extent) {
+    parallel_for(parts.size(), build_part);
+  } else {
+    for (size_t i = 0; i < parts.size(); ++i) build_part(i);
+  }
+  return merge(std::move(parts));
+}
+
+LightTree::LightTree(const Environment& source)
+    : source_(source), darkest_(source[{}]), brightest_(source[{}]) {
+  const SphereGrid& grid = source.grid;
+  for_each_texel(grid, [&](const Texel& at) {
+    darkest_ = glm::min(darkest_, source[at]);
+    brightest_ = glm::max(brightest_, source[at]);
+  });
+  // The brightest texel counts about 2^30: far from overflow, and further from underflow.
+  const float peak = std::max({brightest_.r, brightest_.g, brightest_.b, 0x1p-90F});
+  unit_ = std::ldexp(1.0F, std::ilogb(peak) - 30);
+
+  for (int x = 0; x < grid.width; ++x) columns_.push_back(column_between(x, x + 1));
+  for (int y = 0; y < grid.height; ++y) rows_.push_back(row_between(y, y + 1));
+  for (int face = 0; face < grid.face_count(); ++face) {
+    roots_.push_back(
+        build({face, 0, 0, static_cast<float>(grid.width), static_cast<float>(grid.height)}));
+  }
+  drop_black(roots_);
+}
+
+std::vector<Cluster> LightTree::split(const Cluster& leaf) const {
+  std::vector<Cluster> parts;
+  parts.reserve(4);
+  for (const Region& region : parts_of(leaf.region)) parts.push_back(gather(region));
+  drop_black(parts);
+  return parts;
+}
+
+}  // namespace kiln

@@ -1,0 +1,208 @@
+#include "kiln/ibl/overlap.hpp"
+
+#include <cmath>
+#include <glm/matrix.hpp>
+#include <numbers>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kiln/ibl/overlap.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kiln/core/simd-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace kiln::HWY_NAMESPACE {
+namespace {
+
+/// All of a face lies deeper than 1 / sqrt(3). This leaves room for a texel across its corner.
+constexpr float least_depth = 0.54F;
+
+/// In cells from the one at the face's centre, which keeps the slivers around a pole precise.
+struct Point {
+  Floats x, y;
+};
+
+/// A quadrilateral in each lane.
+using Quads = std::array<Point, 4>;
+
+HWY_INLINE Floats corner_along(int axis, const MeshOnFace::Columns& columns, int x,
+                               const MeshOnFace::Line& line) {
+  return hn::MulAdd(load(&columns[axis][x]), splat(line.scale), splat(line.offset[axis]));
+}
+
+HWY_INLINE Point project(const MeshOnFace::Columns& columns, int x, const MeshOnFace::Line& line,
+                         int size) {
+  const Floats zoom = splat(0.5F * size) / hn::Max(corner_along(2, columns, x, line), splat(0.25F));
+  const auto on_face = [&](int axis) HWY_ATTR {
+    const Floats at = hn::MulAdd(corner_along(axis, columns, x, line), zoom, splat(size % 2 * 0.5F));
+    // Where the two grids share a line, rounding must not leak a sun across it.
+    const Floats nearest = hn::Round(at);
+    return hn::IfThenElse(hn::Abs(at - nearest) < hn::Abs(at) * splat(4e-7F), nearest, at);
+  };
+  return {on_face(0), on_face(1)};
+}
+
+/// The part of an edge that lies over one column of cells.
+struct Segment {
+  Floats run, top, rise, half_over_rise;
+
+  Segment() = default;
+  HWY_INLINE Segment(const Point& from, const Point& to, Floats slope, Floats left, Floats right) {
+    const Floats start = hn::Min(hn::Max(from.x, left), right);
+    const Floats end = hn::Min(hn::Max(to.x, left), right);
+    run = end - start;
+    const Floats first = hn::MulAdd(start - from.x, slope, from.y);
+    const Floats change = run * slope;
+    top = first + hn::Min(change, splat(0));
+    rise = hn::Abs(change);
+    half_over_rise = splat(0.5F) / hn::Max(rise, splat(1e-20F));
+  }
+
+  /// The signed area from the segment down to `line`. Over a closed outline these add up to the
+  /// area that it holds above the line.
+  HWY_INLINE Floats area_above(Floats line) const {
+    const Floats depth = hn::Max(line - top, splat(0));
+    const Floats sloping = hn::Min(depth, rise);
+    return run * hn::MulAdd(sloping * sloping, half_over_rise, depth - sloping);
+  }
+};
+
+struct Box {
+  Point min, max;
+};
+
+HWY_INLINE Box bounds_of(const Quads& quads) {
+  Box box{quads[0], quads[0]};
+  for (const Point& corner : quads) {
+    box.min = {hn::Min(box.min.x, corner.x), hn::Min(box.min.y, corner.y)};
+    box.max = {hn::Max(box.max.x, corner.x), hn::Max(box.max.y, corner.y)};
+  }
+  return box;
+}
+
+/// Solid angle for each unit of area, against that at the face's centre.
+HWY_INLINE Floats density_at(Floats x, Floats y, int size) {
+  const Floats s = (x - splat(size % 2 * 0.5F)) * splat(2.0F / size);
+  const Floats t = (y - splat(size % 2 * 0.5F)) * splat(2.0F / size);
+  const Floats squared = hn::MulAdd(s, s, hn::MulAdd(t, t, splat(1)));
+  return splat(1) / (squared * hn::Sqrt(squared));
+}
+
+/// Lanes that are not wanted get no weight, which costs less than taking them out.
+HWY_INLINE void append(Ints column, Ints cell, Floats weight, hn::Mask<FloatTag> wanted,
+                       Overlaps& out) {
+  if (out.weight.size() < out.count + lanes()) {
+    const size_t room = 2 * (out.count + lanes());
+    out.column.resize(room);
+    out.cell.resize(room);
+    out.weight.resize(room);
+  }
+  const auto wanted_ints = hn::RebindMask(ints, wanted);
+  hn::StoreU(hn::IfThenElseZero(wanted_ints, column), ints, &out.column[out.count]);
+  hn::StoreU(hn::IfThenElseZero(wanted_ints, cell), ints, &out.cell[out.count]);
+  store(hn::IfThenElseZero(wanted, weight), &out.weight[out.count]);
+  out.count += lanes();
+}
+
+/// Visits the cells in each quadrilateral's box, a column at a time.
+HWY_INLINE void cut_quads(Quads quads, Ints column, hn::Mask<FloatTag> present, int size,
+                          Overlaps& out) {
+  const int middle = size / 2;
+  const Box box = bounds_of(quads);
+  const Point first{hn::Max(hn::Floor(box.min.x), splat(-middle)),
+                    hn::Max(hn::Floor(box.min.y), splat(-middle))};
+  const Point end{hn::Min(box.max.x, splat(size - middle)), hn::Min(box.max.y, splat(size - middle))};
+  present = hn::And(present, hn::And(first.x < end.x, first.y < end.y));
+  const Floats noise = (box.max.x - box.min.x) * (box.max.y - box.min.y) * splat(1e-6F);
+
+  std::array<Floats, 4> slopes;
+  for (Point& corner : quads) corner.y -= box.min.y;
+  for (size_t i = 0; i < 4; ++i) {
+    const Floats run = quads[(i + 1) % 4].x - quads[i].x;
+    slopes[i] =
+        hn::IfThenElseZero(hn::Abs(run) > splat(1e-12F), (quads[(i + 1) % 4].y - quads[i].y) / run);
+  }
+
+  for (Floats x = first.x;; x += splat(1)) {
+    const auto in_column = hn::And(present, x < end.x);
+    if (hn::AllFalse(floats, in_column)) break;
+    const Floats left = hn::Max(x, box.min.x);
+    const Floats right = hn::Min(x + splat(1), end.x);
+    std::array<Segment, 4> edges;
+    for (size_t i = 0; i < 4; ++i) edges[i] = {quads[i], quads[(i + 1) % 4], slopes[i], left, right};
+    const auto area_above = [&](Floats y) HWY_ATTR {
+      const Floats line = y - box.min.y;
+      return hn::Abs(edges[0].area_above(line) + edges[1].area_above(line) +
+                     edges[2].area_above(line) + edges[3].area_above(line));
+    };
+
+    Floats top = hn::Max(first.y, box.min.y);
+    Floats above = area_above(top);
+    for (Floats y = first.y;; y += splat(1)) {
+      const auto in_cell = hn::And(in_column, y < end.y);
+      if (hn::AllFalse(floats, in_cell)) break;
+      const Floats bottom = hn::Min(y + splat(1), end.y);
+      const Floats so_far = area_above(bottom);
+      const Floats area = so_far - above;
+      const Floats density =
+          density_at((left + right) * splat(0.5F), (top + bottom) * splat(0.5F), size);
+      const Ints cell = hn::ConvertTo(ints, y + splat(middle)) * hn::Set(ints, size) +
+                        hn::ConvertTo(ints, x + splat(middle));
+      append(column, cell, area * density, hn::And(in_cell, area > noise), out);
+      top = bottom;
+      above = so_far;
+    }
+  }
+}
+
+}  // namespace
+
+void cut_between_lines(const MeshOnFace::Columns& columns, int width, MeshOnFace::Line top,
+                       MeshOnFace::Line bottom, int size, Overlaps& out) {
+  out.count = 0;
+  for (int x = 0; x < width; x += lanes()) {
+    const auto present = hn::And(corner_along(2, columns, x, top) > splat(least_depth),
+                                 hn::FirstN(floats, std::min(width - x, lanes())));
+    if (hn::AllFalse(floats, present)) continue;
+    cut_quads({project(columns, x, top, size), project(columns, x + 1, top, size),
+               project(columns, x + 1, bottom, size), project(columns, x, bottom, size)},
+              hn::Iota(ints, x), present, size, out);
+  }
+}
+
+}  // namespace kiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kiln {
+
+HWY_EXPORT(cut_between_lines);
+
+MeshOnFace::MeshOnFace(const SphereGrid& mesh, int mesh_face, const SphereGrid& cube, int cube_face)
+    : width_(mesh.width), cube_size_(cube.width) {
+  using std::numbers::pi;
+  glm::dmat3 to_face = glm::transpose(cube.frame * cube_face_axes(cube_face)) * mesh.frame;
+  if (mesh.is_cube()) to_face *= cube_face_axes(mesh_face);
+
+  for (int x = 0; x <= mesh.width + Planes::padding; ++x) {
+    const double s = 2.0 * x / mesh.width - 1;
+    const glm::vec3 column =
+        to_face * (mesh.is_cube() ? glm::dvec3(s, 0, 1)
+                                  : glm::dvec3(std::cos(s * pi), 0, std::sin(s * pi)));
+    for (int axis = 0; axis < 3; ++axis) columns_[axis].push_back(column[axis]);
+  }
+  for (int y = 0; y <= mesh.height; ++y) {
+    const double t = 2.0 * y / mesh.height - 1;
+    const double scale = mesh.is_cube() ? 1 : std::cos(t * pi / 2);
+    const double offset = mesh.is_cube() ? t : -std::sin(t * pi / 2);
+    lines_.push_back({static_cast<float>(scale), to_face[1] * offset});
+  }
+}
+
+void MeshOnFace::cut_row(int y, Overlaps& overlaps) const {
+  HWY_DYNAMIC_DISPATCH(cut_between_lines)
+  (columns_, width_, lines_[y], lines_[y + 1], cube_size_, overlaps);
+}
+
+}  // namespace kiln
+#endif

@@ -1,0 +1,275 @@
+#include <limits>
+
+#include "kiln/core/convert.hpp"
+#include "kiln/core/text.hpp"
+#include "kiln/ibl/harmonics.hpp"
+#include "kiln/ibl/prefilter.hpp"
+#include "kiln/ibl/source.hpp"
+#include "kiln/ibl/spheres.hpp"
+#include "kiln/ibl/spread.hpp"
+#include "kiln/pipelines/recipes/common/engine_preset.hpp"
+#include "kiln/pipelines/recipes/common/image_files.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
+
+namespace kiln {
+namespace {
+
+const auto size = integer_option("size", 256, {1, 4096}, "A cube's side, or an equirect's height.");
+const auto levels = integer_option("levels", std::nullopt, {1, 13},
+                                   "How many mips; down to 8 px unless the preset says otherwise.");
+const auto preset = make_preset_option("The curve, orientation and container that an engine reads.");
+const auto layout = choice_option<Projection>(
+    "layout", {{"cube", Projection::cube}, {"equirect", Projection::equirect}},
+    "The shape of the result. The preset's unless given.", Default::none);
+const auto curve = choice_option<MipCurve>(
+    "curve",
+    {{"linear", MipCurve::linear}, {"filament", MipCurve::filament}, {"godot", MipCurve::godot}},
+    "The mip for roughness r goes as r, r (2 - r) or sqrt(r). The preset's unless given.",
+    Default::none);
+const auto rotate =
+    number_option("rotate", 0, {-360, 360}, "Degrees to turn the light by, from +Z towards +X.");
+const auto spread = toggle_option(
+    "spread", true, "Spread light that is too bright for the format, instead of clamping it.");
+const auto irradiance = output_option("irradiance", container_extensions(),
+                                      "Also write irradiance / pi, for diffuse light.");
+const auto irradiance_size =
+    integer_option("irradiance-size", 32, {1, 512}, "Like --size, for --irradiance.");
+const auto irradiance_format =
+    make_format_option("irradiance-format", "Like --format, for --irradiance.");
+const auto sh = output_option("sh", std::array<std::string_view, 1>{"json"},
+                              "Also write irradiance / pi as nine spherical harmonics.");
+
+/// The options, with the preset's choice for each that was not given.
+struct Chain {
+  explicit Chain(const OptionValues& options)
+      : engine(*options.get(preset)),
+        grid(engine.grid(options.find(layout).value_or(engine.projection), options.get(size))),
+        mip_curve(options.find(curve).value_or(engine.curve)),
+        length(options.find(levels).value_or(engine.levels(grid.height))) {}
+
+  const EnginePreset& engine;
+  SphereGrid grid;
+  MipCurve mip_curve;
+  int length;
+};
+
+void check_holds_color(const EncodeOptions& encoding) {
+  if (encoding.format != nullptr && encoding.format->channel_count() < 3) {
+    refuse("light has three channels, and {} holds fewer; use rgba16f", encoding.format->name);
+  }
+}
+
+void check(const Job& job) {
+  check_holds_color(main_encoding(job));
+  if (const auto path = job.options.find(irradiance)) {
+    check_holds_color(side_encoding(job, *path, &irradiance_format));
+  }
+  const Chain chain(job.options);
+  if (const int most = full_mip_count(chain.grid.width, chain.grid.height); chain.length > most) {
+    refuse("--size {} has room for {}, not {}; raise --size or lower --levels", chain.grid.height,
+           counted(most, "level"), chain.length);
+  }
+  if (job.inputs.size() != 1 && job.inputs.size() != 6) {
+    refuse("--join takes six faces (+X -X +Y -Y +Z -Z), not {}", job.inputs.size());
+  }
+}
+
+Texture read_picture(Bake& bake, const Path& path) {
+  try {
+    return read_texture_file(bake, path).texture;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::invalid && error.kind() != ErrorKind::unsupported) throw;
+    fail(error.kind(), "{}; {}", error.what(), known_layouts);
+  }
+}
+
+Texture read_faces(Bake& bake) {
+  Texture cube;
+  cube.shape = Shape::cube;
+  Texture::Level& faces = cube.levels.emplace_back();
+  for (const Path& path : bake.job.inputs) {
+    Texture face = read_picture(bake, path);
+    const int side = (faces.empty() ? face.base() : faces.front()).width();
+    if (face.shape != Shape::flat || face.base().width() != side || face.base().height() != side) {
+      fail(ErrorKind::invalid, "{}: a face must be one {}x{} image, but this is a {}x{} {} texture; {}",
+           path.string(), side, side, face.base().width(), face.base().height(),
+           name_of(face.shape), known_layouts);
+    }
+    faces.push_back(std::move(face.base()));
+  }
+  return cube;
+}
+
+void repair(Bake& bake, Environment& source) {
+  const Repairs repairs = repair_radiance(source);
+  const auto note = [&](const char* key, size_t count, const char* noun, const char* remedy) {
+    bake.stats["repaired"][key] = count;
+    if (count > 0) bake.warn(bake.input(), fmt::format("{} {}", counted(count, noun), remedy));
+  };
+  note("nan", repairs.nan, "NaN texel", "filled in from the neighbours");
+  note("infinite", repairs.infinite, "infinite texel", "brought into the range of the others");
+  note("negative", repairs.negative, "negative texel", "raised to 0");
+}
+
+Environment read_source(Bake& bake, const EnginePreset& engine) {
+  Texture texture = bake.job.inputs.size() > 1 ? read_faces(bake) : read_picture(bake, bake.input());
+  EnvironmentSource source =
+      concerning(bake.input().string(), [&] { return unfold_environment(std::move(texture)); });
+  bake.stats["source"] = source.layout;
+  repair(bake, source.environment);
+  SphereGrid& grid = source.environment.grid;
+  grid.frame = turn_about_y(bake.options.get(rotate)) * engine.source_frame(grid.projection);
+  return std::move(source.environment);
+}
+
+float brightest_storable(const EncodeOptions& encoding) {
+  if (is_gpu_container(encoding.container)) {
+    return (encoding.format != nullptr ? *encoding.format : default_format(radiance_layout))
+        .max_value();
+  }
+  const bool holds_floats =
+      as_stored(Image(1, 1, radiance_layout), encoding).layout().sample == Sample::f32;
+  return holds_floats ? std::numeric_limits<float>::max() : 1;
+}
+
+/// The levels as a texture that `encoding` can hold.
+Texture fit_to_format(Bake& bake, const Path& path, std::vector<Environment> chain,
+                      const EncodeOptions& encoding) {
+  const float limit = brightest_storable(encoding);
+  Texture texture;
+  texture.shape = chain.front().grid.is_cube() ? Shape::cube : Shape::flat;
+  Overflow all;
+  for (Environment& level : chain) {
+    const Overflow overflow = bake.options.get(spread) ? spread_excess(level, limit) : Overflow{};
+    all = {all.texels + overflow.texels, all.lost || overflow.lost};
+    texture.levels.push_back(std::move(level.faces));
+  }
+  if (all.texels > 0) {
+    bake.warn(path, fmt::format("{} passed the format's range, which ends at {:g}; the excess is "
+                                "spread over the neighbours{}",
+                                counted(all.texels, "texel"), limit,
+                                all.lost ? ", and what finds no room is lost" : ""));
+  }
+  return texture;
+}
+
+/// What a GPU would sample, once the texture is written.
+std::vector<Environment> read_back(const Texture& texture, const SphereGrid& grid,
+                                   const EncodeOptions& encoding) {
+  std::vector<Environment> chain;
+  for (const Texture::Level& level : texture.levels) {
+    Environment stored{grid.mip(static_cast<int>(chain.size()))};
+    for (const Image& face : level) {
+      stored.faces.push_back(convert(as_stored(face, encoding), radiance_layout));
+    }
+    chain.push_back(std::move(stored));
+  }
+  return chain;
+}
+
+/// Writes them wherever they are wanted: to `--sh`, and into the texture for Filament.
+void write_harmonics(Bake& bake, const LightTree& light, bool embed, Texture& texture) {
+  if (!embed && !bake.options.has(sh)) return;
+  const IrradianceHarmonics harmonics = irradiance_harmonics(light);
+  bake.stats["sh_window"] = harmonics.window;
+  Json coefficients;
+  for (const shading::Rgb& rgb : harmonics.coefficients) {
+    coefficients.push_back(Json::array_of(rgb));
+    if (embed) texture.metadata["sh"] += fmt::format("{} {} {}\n", rgb[0], rgb[1], rgb[2]);
+  }
+  if (const std::optional<Path> path = bake.options.find(sh)) {
+    const Json document = Json::Object{{"version", 1}, {"coefficients", coefficients}};
+    bake.outputs.write(*path, bytes_of(document.dump(2) + '\n'));
+  }
+}
+
+/// Writes the map if it is wanted, and returns it as stored.
+Environment bake_irradiance(Bake& bake, const LightTree& light, const Chain& chain) {
+  const SphereGrid grid = chain.engine.grid(chain.grid.projection, bake.options.get(irradiance_size));
+  Environment map = prefilter(light, grid, 1);
+  const std::optional<Path> path = bake.options.find(irradiance);
+  if (!path) return map;
+  const EncodeOptions encoding = side_encoding(bake.job, *path, &irradiance_format);
+  const Texture texture = fit_to_format(bake, *path, {std::move(map)}, encoding);
+  write_texture_file(bake, *path, texture, encoding);
+  return read_back(texture, grid, encoding).front();
+}
+
+void warn_of_container(Bake& bake, const Chain& chain, const EncodeOptions& encoding) {
+  if (!is_gpu_container(encoding.container) && chain.length > 1) {
+    bake.warn(bake.job.output, "a picture holds only the mirror level; ktx2, dds and ktx hold all");
+  }
+  // Its reader knows the first only under a type code that is not OpenGL's, and the second not at all.
+  const bool is_packed = encoding.format != nullptr && (encoding.format->coding == Coding::r11g11b10f ||
+                                                        encoding.format->coding == Coding::rgb9e5);
+  if (chain.engine.name == "filament" && is_packed) {
+    bake.warn(bake.job.output, fmt::format("Filament does not load standard {}; it loads rgba16f",
+                                           encoding.format->name));
+  }
+}
+
+Texture bake_chain(Bake& bake, const LightTree& light, const Chain& chain,
+                   const EncodeOptions& encoding) {
+  const std::vector<float> roughness =
+      level_roughness(chain.mip_curve, is_gpu_container(encoding.container) ? chain.length : 1);
+  std::vector<Environment> filtered;
+  Json averaged;
+  for (const float each : roughness) {
+    const SphereGrid grid = chain.grid.mip(static_cast<int>(filtered.size()));
+    filtered.push_back(prefilter(light, grid, each));
+    averaged.push_back(lobe_is_narrow(grid, each));
+  }
+  bake.stats["width"] = chain.grid.width;
+  bake.stats["height"] = chain.grid.height;
+  bake.stats["levels"] = roughness.size();
+  bake.stats["roughness"] = Json::array_of(roughness);
+  bake.stats["averaged"] = averaged;
+  Texture texture = fit_to_format(bake, bake.job.output, std::move(filtered), encoding);
+  texture.metadata["KilnRoughness"] = Json::array_of(roughness).dump();
+  return texture;
+}
+
+void bake_env(Bake& bake) {
+  const Chain chain(bake.options);
+  const EncodeOptions encoding = main_encoding(bake.job);
+  const Environment source = read_source(bake, chain.engine);
+  const LightTree light(source);
+
+  warn_of_container(bake, chain, encoding);
+  Texture texture = bake_chain(bake, light, chain, encoding);
+  write_harmonics(bake, light, chain.engine.embeds_harmonics, texture);
+  write_texture_file(bake, bake.job.output, texture, encoding);
+
+  const bool previews = bake.options.has(preview_option);
+  if (!previews && !bake.options.has(irradiance)) return;
+  Environment diffuse = bake_irradiance(bake, light, chain);
+  if (!previews) return;
+  write_preview(bake, preview_lighting({read_back(texture, chain.grid, encoding), chain.mip_curve,
+                                        std::move(diffuse), brdf_table(64, chain.engine.table),
+                                        chain.engine.table}));
+}
+
+std::string_view preset_container(const OptionValues& options) {
+  return options.get(preset)->container;
+}
+
+}  // namespace
+
+Recipe env_recipe() {
+  return {.name = "env",
+          .summary = "Prefilter an environment for image-based lighting",
+          .examples = {"sky.hdr -o sky.ktx2 --irradiance sky_diffuse.ktx2 --preview sky.png",
+                       "skies -o baked --preset filament",
+                       "px.png nx.png py.png ny.png pz.png nz.png --join -o room.dds --sh room.json"},
+          .inputs = Recipe::Inputs::joinable,
+          .input_extensions = image_extensions(),
+          .output_extensions = container_extensions(),
+          .options = {&size, &levels, &preset, &layout, &curve, &rotate, &irradiance,
+                      &irradiance_size, &irradiance_format, &sh, &format_option, &spread,
+                      &zstd_option, &dds_header_option},
+          .default_extension = preset_container,
+          .check = check,
+          .bake = bake_env};
+}
+
+}  // namespace kiln

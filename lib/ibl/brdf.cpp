@@ -66,7 +66,8 @@ void integrate_row(float alpha, Masking masking, std::span<const std::pair<float
         const Floats shrink = one / hn::Sqrt(hn::MulAdd(out, out, up * up));
         const Floats facing = hn::MulAdd(lean, out, view * up);
         const Floats v_dot_h = facing * shrink;
-        const Floats light = hn::Max(hn::MulSub(v_dot_h + v_dot_h, up * shrink, view), splat(1e-9F));
+        const Floats light =
+            hn::Max(hn::MulSub(v_dot_h + v_dot_h, up * shrink, view), splat(1e-9F));
         // G V.H / (N.H N.V) sin(2 psi) d psi, in which `up` cancels.
         const Floats arc = hn::MulAdd(w, w, one);
         const Floats term = masking_over_view(masking, view, light, alpha) * facing * w * end *

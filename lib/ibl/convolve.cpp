@@ -45,7 +45,8 @@ template <class Sample>
 glm::vec3 interpolate(int index, Sample sample) {
   const int towards = index % 2 == 0 ? -1 : 1;
   glm::vec3 sum(0);
-  for (int i = 0; i < 6; ++i) sum += sample(margin + index / 2 + (i - 2) * towards) * quarter_step[i];
+  for (int i = 0; i < 6; ++i)
+    sum += sample(margin + index / 2 + (i - 2) * towards) * quarter_step[i];
   return sum;
 }
 
@@ -125,7 +126,8 @@ class Convolution {
     });
   }
 
-  void sum_packets(const Lattice& lattice, std::span<const glm::ivec2> corners, Image& values) const {
+  void sum_packets(const Lattice& lattice, std::span<const glm::ivec2> corners,
+                   Image& values) const {
     std::vector<Packet> packets(corners.size());
     const auto for_each_point = [&](auto visit) {
       for (size_t p = 0; p < packets.size(); ++p) {

@@ -84,9 +84,9 @@ IrradianceHarmonics irradiance_harmonics(const LightTree& light) {
   IrradianceHarmonics harmonics{.window = static_cast<float>(window)};
   for (size_t c = 0; c < channels.size(); ++c) {
     const auto [constant, linear, q] = channels[c].windowed(window);
-    const std::array values{constant,    linear.y,    linear.z,    linear.x,
-                            2 * q[1][0], 2 * q[1][2], q[2][2] / 2, 2 * q[2][0],
-                            (q[0][0] - q[1][1]) / 2};
+    const std::array values{constant,    linear.y,    linear.z,
+                            linear.x,    2 * q[1][0], 2 * q[1][2],
+                            q[2][2] / 2, 2 * q[2][0], (q[0][0] - q[1][1]) / 2};
     for (size_t i = 0; i < values.size(); ++i) {
       harmonics.coefficients[i][c] = static_cast<float>(values[i]);
     }

@@ -101,7 +101,8 @@ Cluster merge(std::vector<Cluster> parts) {
     whole.radius = std::max(whole.radius, glm::length(offset) + part.radius);
     // Exact for a part that is round.
     const float squared = glm::dot(offset, offset);
-    whole.spread[4] += part.spread[4] + squared * (4 * part.spread[2] + squared * part.brightness());
+    whole.spread[4] +=
+        part.spread[4] + squared * (4 * part.spread[2] + squared * part.brightness());
   }
   complete_spread(whole);
   whole.parts = std::move(parts);
@@ -140,8 +141,9 @@ LightTree::Band LightTree::column_between(double left, double right) const {
     return {{middle, 0}, static_cast<float>(length * unit_deviation), static_cast<float>(length)};
   }
   const double angle = length * pi;
-  return {glm::dvec2(std::cos(middle * pi), std::sin(middle * pi)) * std::sin(angle / 2) * 2.0 / angle,
-          static_cast<float>(angle * unit_deviation), static_cast<float>(angle)};
+  return {
+      glm::dvec2(std::cos(middle * pi), std::sin(middle * pi)) * std::sin(angle / 2) * 2.0 / angle,
+      static_cast<float>(angle * unit_deviation), static_cast<float>(angle)};
 }
 
 LightTree::Band LightTree::row_between(double top, double bottom) const {
@@ -196,8 +198,10 @@ std::vector<Region> LightTree::parts_of(const Region& region) const {
   const auto& [face, left, top, right, bottom] = region;
   const float x = halfway(left, right);
   const float y = halfway(top, bottom);
-  if (extent.y < 0.6F * extent.x) return {{face, left, top, x, bottom}, {face, x, top, right, bottom}};
-  if (extent.x < 0.6F * extent.y) return {{face, left, top, right, y}, {face, left, y, right, bottom}};
+  if (extent.y < 0.6F * extent.x)
+    return {{face, left, top, x, bottom}, {face, x, top, right, bottom}};
+  if (extent.x < 0.6F * extent.y)
+    return {{face, left, top, right, y}, {face, left, y, right, bottom}};
   return {{face, left, top, x, y},
           {face, x, top, right, y},
           {face, left, y, x, bottom},

@@ -27,7 +27,7 @@ constexpr int packet_size = packet_side * packet_side;
 // These turn a cluster's spread into its error, over the share of the sum that one cluster may get
 // wrong. They are set by measurement, so that all errors together stay near 0.03 % RMS.
 constexpr float series_strictness = 500;
-constexpr float horizon_strictness = 6000;
+constexpr float horizon_strictness = 4000;
 /// In radians. It ends the splitting where the sum is zero.
 constexpr float smallest_radius = 1e-4F;
 
@@ -58,8 +58,9 @@ class LobeSum {
       : light_(light),
         least_width_(2 * alpha * alpha),
         widening_(1 - alpha * alpha),
-        // Under a wide lobe, the cosine bends K as much as the width does.
-        series_factor_(series_strictness * widening_ * (1 + 4 * alpha)) {
+        // Under a wide lobe more clusters count, and their errors add up.
+        series_factor_(series_strictness * widening_ * (1 + 4 * alpha)),
+        horizon_factor_(horizon_strictness * (1 + 4 * alpha)) {
     const auto share = static_cast<float>(lobe_integral(alpha) / (4 * std::numbers::pi));
     for (const Cluster& root : light.roots()) mean_sum_ += root.brightness() * share;
   }
@@ -148,7 +149,7 @@ class LobeSum {
     // The series leaves out the third derivative of K, which goes as (1 - alpha^2) / w^3.5.
     const Floats series_error = splat(cluster.spread[3] * series_factor_);
     // Nor does it follow K over its kink at the horizon.
-    const Floats horizon_error = splat(cluster.spread[1] * horizon_strictness);
+    const Floats horizon_error = splat(cluster.spread[1] * horizon_factor_);
     // Its worst light may lie on its near side, where the width is less.
     const Floats reach = splat(cluster.radius * widening_ * 0.5F);
     auto wrong = hn::FirstN(floats, 0);
@@ -158,7 +159,7 @@ class LobeSum {
       const Floats width = root * root;
       const Floats allowed = load(&estimates_[i]) * width * width;
       const auto coarse = series_error > allowed * width * root;
-      const auto kinked = hn::And(seen.cosine < splat(cluster.radius), horizon_error > allowed);
+      const auto kinked = hn::And(seen.cosine<splat(cluster.radius), horizon_error> allowed);
       wrong = hn::Or(wrong, hn::And(seen.cosine > splat(-cluster.radius), hn::Or(coarse, kinked)));
     }
     return hn::AllFalse(floats, wrong) || cluster.radius < smallest_radius;
@@ -172,8 +173,8 @@ class LobeSum {
     const Floats steepness = rate * seen.cosine;
     const Floats fall = squared * hn::MulAdd(steepness, splat(2), splat(1));         // -K'
     const Floats bend = squared * rate * hn::MulAdd(steepness, splat(6), splat(4));  // K''
-    // Third-order terms take either sign, and cancel among clusters. Those of the fourth order would
-    // not, so they are added as for a round cluster.
+    // Third-order terms take either sign, and cancel among clusters. Those of the fourth order
+    // would not, so they are added as for a round cluster.
     const Floats far = hn::NegMulAdd(rate, seen.cosine, rate);
     const Floats shape = hn::MulAdd(hn::MulSub(far, splat(7.5F), splat(6)), far, splat(0.75F));
     const Floats fourth = hn::MulAdd(rate * rate * shape, splat(fourth_power), splat(1));
@@ -198,7 +199,8 @@ class LobeSum {
       const Vectors normal = normals_at(i);
       std::array<Floats, 3> totals{load(&sums_[0][i]), load(&sums_[1][i]), load(&sums_[2][i])};
       for (const Cluster* cluster : settled_) {
-        const std::array<Floats, 10> terms = series_at(view(normal, *cluster), cluster->spread[4] / cluster->brightness());
+        const std::array<Floats, 10> terms =
+            series_at(view(normal, *cluster), cluster->spread[4] / cluster->brightness());
         for (int c = 0; c < 3; ++c) {
           Floats share = terms[0] * splat(cluster->moments[0][c]);
           for (size_t k = 1; k < terms.size(); ++k) {
@@ -216,6 +218,7 @@ class LobeSum {
   float least_root_ = std::sqrt(least_width_);
   float widening_;
   float series_factor_;
+  float horizon_factor_;
   float mean_sum_ = 0;
   std::array<PerTexel, 3> normals_{};
   std::array<PerTexel, 3> sums_{};

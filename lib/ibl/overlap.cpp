@@ -34,7 +34,8 @@ HWY_INLINE Point project(const MeshOnFace::Columns& columns, int x, const MeshOn
                          int size) {
   const Floats zoom = splat(0.5F * size) / hn::Max(corner_along(2, columns, x, line), splat(0.25F));
   const auto on_face = [&](int axis) HWY_ATTR {
-    const Floats at = hn::MulAdd(corner_along(axis, columns, x, line), zoom, splat(size % 2 * 0.5F));
+    const Floats at =
+        hn::MulAdd(corner_along(axis, columns, x, line), zoom, splat(size % 2 * 0.5F));
     // Where the two grids share a line, rounding must not leak a sun across it.
     const Floats nearest = hn::Round(at);
     return hn::IfThenElse(hn::Abs(at - nearest) < hn::Abs(at) * splat(4e-7F), nearest, at);
@@ -42,29 +43,53 @@ HWY_INLINE Point project(const MeshOnFace::Columns& columns, int x, const MeshOn
   return {on_face(0), on_face(1)};
 }
 
-/// The part of an edge that lies over one column of cells.
-struct Segment {
-  Floats run, top, rise, half_over_rise;
+/// Solid angle for each unit of area, as a linear function of the place in a quadrilateral's box.
+struct Density {
+  Floats at_origin;
+  Point gradient;
+};
 
+/// The part of an edge that lies over one column of cells.
+class Segment {
+ public:
   Segment() = default;
-  HWY_INLINE Segment(const Point& from, const Point& to, Floats slope, Floats left, Floats right) {
+  HWY_INLINE Segment(const Point& from, const Point& to, Floats slope, Floats left, Floats right,
+                     const Density& density)
+      : downward_(density.gradient.y) {
     const Floats start = hn::Min(hn::Max(from.x, left), right);
     const Floats end = hn::Min(hn::Max(to.x, left), right);
-    run = end - start;
-    const Floats first = hn::MulAdd(start - from.x, slope, from.y);
-    const Floats change = run * slope;
-    top = first + hn::Min(change, splat(0));
-    rise = hn::Abs(change);
-    half_over_rise = splat(0.5F) / hn::Max(rise, splat(1e-20F));
+    run_ = end - start;
+    const Floats change = run_ * slope;
+    top_ = hn::MulAdd(start - from.x, slope, from.y) + hn::Min(change, splat(0));
+    rise_ = hn::Abs(change);
+    inverse_rise_ = splat(1) / hn::Max(rise_, splat(1e-20F));
+    const auto starts_on_top = change > splat(0);
+    at_top_ = hn::MulAdd(hn::IfThenElse(starts_on_top, start, end), density.gradient.x,
+                         density.at_origin);
+    sideways_ = hn::IfThenElse(starts_on_top, run_, hn::Neg(run_)) * density.gradient.x;
   }
 
-  /// The signed area from the segment down to `line`. Over a closed outline these add up to the
-  /// area that it holds above the line.
-  HWY_INLINE Floats area_above(Floats line) const {
-    const Floats depth = hn::Max(line - top, splat(0));
-    const Floats sloping = hn::Min(depth, rise);
-    return run * hn::MulAdd(sloping * sloping, half_over_rise, depth - sloping);
+  /// The signed solid angle from the segment down to `line`: a triangle and a rectangle, each with
+  /// the density at its centroid. Over a closed outline these add up to what it holds above the
+  /// line.
+  HWY_INLINE Floats weight_above(Floats line) const {
+    const Floats depth = hn::Max(line - top_, splat(0));
+    const Floats sloping = hn::Min(depth, rise_);
+    const Floats flat = depth - sloping;
+    const Floats share = sloping * inverse_rise_;
+    const Floats on_line = hn::MulAdd(line, downward_, at_top_);
+    const Floats above_flat = hn::NegMulAdd(flat, downward_, on_line);
+    const Floats triangle =
+        hn::MulAdd(hn::MulSub(share, sideways_, sloping * downward_), splat(1.0F / 3), above_flat);
+    const Floats rectangle =
+        hn::MulAdd(hn::NegMulAdd(flat, downward_, sideways_), splat(0.5F), on_line);
+    return run_ * hn::MulAdd(sloping * share * splat(0.5F), triangle, flat * rectangle);
   }
+
+ private:
+  Floats run_, top_, rise_, inverse_rise_;
+  /// The density at y = 0 above the upper end, and its change along the run and for each unit down.
+  Floats at_top_, sideways_, downward_;
 };
 
 struct Box {
@@ -80,12 +105,17 @@ HWY_INLINE Box bounds_of(const Quads& quads) {
   return box;
 }
 
-/// Solid angle for each unit of area, against that at the face's centre.
-HWY_INLINE Floats density_at(Floats x, Floats y, int size) {
-  const Floats s = (x - splat(size % 2 * 0.5F)) * splat(2.0F / size);
-  const Floats t = (y - splat(size % 2 * 0.5F)) * splat(2.0F / size);
-  const Floats squared = hn::MulAdd(s, s, hn::MulAdd(t, t, splat(1)));
-  return splat(1) / (squared * hn::Sqrt(squared));
+/// On a face from -1 to 1 it is (1 + s^2 + t^2)^-1.5.
+HWY_INLINE Density density_in(const Box& box, int size) {
+  const Point half{(box.max.x - box.min.x) * splat(0.5F), (box.max.y - box.min.y) * splat(0.5F)};
+  const Floats cell = splat(2.0F / size);
+  const Floats s = (box.min.x + half.x - splat(size % 2 * 0.5F)) * cell;
+  const Floats t = (box.min.y + half.y - splat(size % 2 * 0.5F)) * cell;
+  const Floats inverse = splat(1) / hn::MulAdd(s, s, hn::MulAdd(t, t, splat(1)));
+  const Floats middle = inverse * hn::Sqrt(inverse);
+  const Floats fall = middle * inverse * cell * splat(-3);
+  const Point gradient{fall * s, fall * t};
+  return {middle - gradient.x * half.x - gradient.y * half.y, gradient};
 }
 
 /// Lanes that are not wanted get no weight, which costs less than taking them out.
@@ -111,12 +141,14 @@ HWY_INLINE void cut_quads(Quads quads, Ints column, hn::Mask<FloatTag> present, 
   const Box box = bounds_of(quads);
   const Point first{hn::Max(hn::Floor(box.min.x), splat(-middle)),
                     hn::Max(hn::Floor(box.min.y), splat(-middle))};
-  const Point end{hn::Min(box.max.x, splat(size - middle)), hn::Min(box.max.y, splat(size - middle))};
+  const Point end{hn::Min(box.max.x, splat(size - middle)),
+                  hn::Min(box.max.y, splat(size - middle))};
   present = hn::And(present, hn::And(first.x < end.x, first.y < end.y));
   const Floats noise = (box.max.x - box.min.x) * (box.max.y - box.min.y) * splat(1e-6F);
 
+  const Density density = density_in(box, size);
   std::array<Floats, 4> slopes;
-  for (Point& corner : quads) corner.y -= box.min.y;
+  for (Point& corner : quads) corner = {corner.x - box.min.x, corner.y - box.min.y};
   for (size_t i = 0; i < 4; ++i) {
     const Floats run = quads[(i + 1) % 4].x - quads[i].x;
     slopes[i] =
@@ -126,31 +158,30 @@ HWY_INLINE void cut_quads(Quads quads, Ints column, hn::Mask<FloatTag> present, 
   for (Floats x = first.x;; x += splat(1)) {
     const auto in_column = hn::And(present, x < end.x);
     if (hn::AllFalse(floats, in_column)) break;
-    const Floats left = hn::Max(x, box.min.x);
-    const Floats right = hn::Min(x + splat(1), end.x);
+    const Floats left = hn::Max(x, box.min.x) - box.min.x;
+    const Floats right = hn::Min(x + splat(1), end.x) - box.min.x;
     std::array<Segment, 4> edges;
-    for (size_t i = 0; i < 4; ++i) edges[i] = {quads[i], quads[(i + 1) % 4], slopes[i], left, right};
-    const auto area_above = [&](Floats y) HWY_ATTR {
+    for (size_t i = 0; i < 4; ++i) {
+      edges[i] = {quads[i], quads[(i + 1) % 4], slopes[i], left, right, density};
+    }
+    const auto weight_above = [&](Floats y) HWY_ATTR {
       const Floats line = y - box.min.y;
-      return hn::Abs(edges[0].area_above(line) + edges[1].area_above(line) +
-                     edges[2].area_above(line) + edges[3].area_above(line));
+      return hn::Abs(edges[0].weight_above(line) + edges[1].weight_above(line) +
+                     edges[2].weight_above(line) + edges[3].weight_above(line));
     };
 
-    Floats top = hn::Max(first.y, box.min.y);
-    Floats above = area_above(top);
+    // Only the face's own edge can leave something above the first cell.
+    const bool is_clipped = !hn::AllFalse(floats, first.y > box.min.y);
+    Floats above = is_clipped ? weight_above(first.y) : splat(0);
     for (Floats y = first.y;; y += splat(1)) {
       const auto in_cell = hn::And(in_column, y < end.y);
       if (hn::AllFalse(floats, in_cell)) break;
-      const Floats bottom = hn::Min(y + splat(1), end.y);
-      const Floats so_far = area_above(bottom);
-      const Floats area = so_far - above;
-      const Floats density =
-          density_at((left + right) * splat(0.5F), (top + bottom) * splat(0.5F), size);
+      const Floats so_far = weight_above(hn::Min(y + splat(1), end.y));
+      const Floats weight = so_far - above;
+      above = so_far;
       const Ints cell = hn::ConvertTo(ints, y + splat(middle)) * hn::Set(ints, size) +
                         hn::ConvertTo(ints, x + splat(middle));
-      append(column, cell, area * density, hn::And(in_cell, area > noise), out);
-      top = bottom;
-      above = so_far;
+      append(column, cell, weight, hn::And(in_cell, weight > noise), out);
     }
   }
 }
@@ -187,8 +218,8 @@ MeshOnFace::MeshOnFace(const SphereGrid& mesh, int mesh_face, const SphereGrid& 
   for (int x = 0; x <= mesh.width + Planes::padding; ++x) {
     const double s = 2.0 * x / mesh.width - 1;
     const glm::vec3 column =
-        to_face * (mesh.is_cube() ? glm::dvec3(s, 0, 1)
-                                  : glm::dvec3(std::cos(s * pi), 0, std::sin(s * pi)));
+        to_face *
+        (mesh.is_cube() ? glm::dvec3(s, 0, 1) : glm::dvec3(std::cos(s * pi), 0, std::sin(s * pi)));
     for (int axis = 0; axis < 3; ++axis) columns_[axis].push_back(column[axis]);
   }
   for (int y = 0; y <= mesh.height; ++y) {

@@ -20,7 +20,7 @@ struct Overlaps {
 /// that tile the cube's face, which has no pole and no seam, so their areas can be had exactly.
 class MeshOnFace {
  public:
-  /// The mesh's texels must be no larger than this, in radians, for their edges to be straight.
+  /// In radians. Up to this size, a mesh's texels have straight edges and a linear density.
   static constexpr double largest_texel = 0.0125;
 
   MeshOnFace(const SphereGrid& mesh, int mesh_face, const SphereGrid& cube, int cube_face);

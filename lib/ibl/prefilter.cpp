@@ -22,7 +22,8 @@ SphereGrid sampling_cube(const SphereGrid& grid, double alpha) {
   constexpr double most_size = 256;
   const double size = std::ceil(2 / grid.texel_angle() - 1e-9);
   const double wanted = std::max(2 * least_alpha_in_texels / alpha, least_size);
-  const double parts = std::min(std::ceil(wanted / size), std::max(std::floor(most_size / size), 1.0));
+  const double parts =
+      std::min(std::ceil(wanted / size), std::max(std::floor(most_size / size), 1.0));
   return SphereGrid::of(Projection::cube, static_cast<int>(size * parts), grid.frame);
 }
 

@@ -34,7 +34,8 @@ Image paint(int width, int height, Color color) {
 float exposure_for(const Environment& diffuse) {
   double flux = 0;
   for_each_texel(diffuse.grid, [&](const Texel& at) {
-    flux += glm::dot(diffuse[at], {0.2126F, 0.7152F, 0.0722F}) * diffuse.grid.solid_angle(at.x, at.y);
+    flux +=
+        glm::dot(diffuse[at], {0.2126F, 0.7152F, 0.0722F}) * diffuse.grid.solid_angle(at.x, at.y);
   });
   return static_cast<float>(0.45 * 4 * std::numbers::pi / std::max(flux, 1e-20));
 }
@@ -46,7 +47,8 @@ Image draw_panoramas(const BakedLighting& lighting, float exposure) {
   return paint(columns * grid.width, 2 * grid.height, [&](int x, int y) {
     const int index = y / grid.height * columns + x / grid.width;
     const glm::vec3 direction = grid.centre({0, x % grid.width, y % grid.height});
-    return to_vector(lighting.radiance(to_rgb(direction), index / (sphere_count - 1.0F))) * exposure;
+    return to_vector(lighting.radiance(to_rgb(direction), index / (sphere_count - 1.0F))) *
+           exposure;
   });
 }
 
@@ -68,8 +70,8 @@ shading::Rgb BakedLighting::irradiance(const shading::Direction& normal) const {
 shading::SplitSum BakedLighting::table(float n_dot_v, float roughness) const {
   if (brdf_style.transposed) std::swap(n_dot_v, roughness);
   const int last = brdf.width() - 1;
-  const glm::vec2 at =
-      glm::clamp(glm::vec2(n_dot_v, roughness) * (last + 1.0F) - 0.5F, 0.0F, static_cast<float>(last));
+  const glm::vec2 at = glm::clamp(glm::vec2(n_dot_v, roughness) * (last + 1.0F) - 0.5F, 0.0F,
+                                  static_cast<float>(last));
   const glm::ivec2 low = at;
   const glm::ivec2 high = glm::min(low + 1, last);
   const auto channel = [&](int c) {
@@ -115,7 +117,8 @@ Image preview_lighting(const BakedLighting& lighting) {
 Image preview_table(const Image& table, const TableStyle& style) {
   Environment even = Environment::black(SphereGrid::of(Projection::cube, 1));
   for_each_texel(even.grid, [&](const Texel& at) { even[at] = glm::vec3(1); });
-  const BakedLighting furnace{.levels = {even}, .diffuse = even, .brdf = table, .brdf_style = style};
+  const BakedLighting furnace{
+      .levels = {even}, .diffuse = even, .brdf = table, .brdf_style = style};
   const auto row = [&](const char* label, shading::Bounces bounces) {
     return Panel{label, draw_spheres(furnace, {{1, 1, 1}, 1}, 0.5F, bounces)};
   };

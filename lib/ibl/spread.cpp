@@ -72,7 +72,8 @@ class Flood {
   double pour(double excess, const std::vector<Texel>& ring) {
     double room = 0;
     for (const Texel& at : ring) {
-      const double spare = (static_cast<double>(limit_) - value(at)) * grid_.solid_angle(at.x, at.y);
+      const double spare =
+          (static_cast<double>(limit_) - value(at)) * grid_.solid_angle(at.x, at.y);
       (spare > 0 ? room : excess) += std::abs(spare);
     }
     const double share = excess < room ? excess / room : 1;

@@ -11,8 +11,10 @@ namespace {
 const auto size = integer_option("size", 128, {1, 4096}, "The table's width and height.");
 const auto preset = make_preset_option("The layout, masking and axes that an engine reads.");
 const auto layout = choice_option<TableLayout>(
-    "layout", {{"scale-bias", TableLayout::scale_bias}, {"multiscatter", TableLayout::multiscatter}},
-    "Albedo is F0 * red + green, or mix(red, green, F0). The preset's unless given.", Default::none);
+    "layout",
+    {{"scale-bias", TableLayout::scale_bias}, {"multiscatter", TableLayout::multiscatter}},
+    "Albedo is F0 * red + green, or mix(red, green, F0). The preset's unless given.",
+    Default::none);
 const auto masking = choice_option<Masking>(
     "masking", {{"correlated", Masking::correlated}, {"schlick", Masking::schlick}},
     "Height-correlated Smith, or separable with k = alpha / 2. The preset's unless given.",
@@ -36,7 +38,8 @@ void bake_brdf(Bake& bake) {
   write_texture_file(bake, bake.job.output, table, encoding);
   const Image stored = as_stored(table.base(), encoding);
   if (stored.layout().sample == Sample::u8) {
-    bake.warn(bake.job.output, "8 bits show as bands on wide glossy surfaces; rg16f and png do not");
+    bake.warn(bake.job.output,
+              "8 bits show as bands on wide glossy surfaces; rg16f and png do not");
   }
 
   bake.stats["size"] = options.get(size);

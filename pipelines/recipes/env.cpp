@@ -17,7 +17,8 @@ namespace {
 const auto size = integer_option("size", 256, {1, 4096}, "A cube's side, or an equirect's height.");
 const auto levels = integer_option("levels", std::nullopt, {1, 13},
                                    "How many mips; down to 8 px unless the preset says otherwise.");
-const auto preset = make_preset_option("The curve, orientation and container that an engine reads.");
+const auto preset =
+    make_preset_option("The curve, orientation and container that an engine reads.");
 const auto layout = choice_option<Projection>(
     "layout", {{"cube", Projection::cube}, {"equirect", Projection::equirect}},
     "The shape of the result. The preset's unless given.", Default::none);
@@ -91,9 +92,10 @@ Texture read_faces(Bake& bake) {
     Texture face = read_picture(bake, path);
     const int side = (faces.empty() ? face.base() : faces.front()).width();
     if (face.shape != Shape::flat || face.base().width() != side || face.base().height() != side) {
-      fail(ErrorKind::invalid, "{}: a face must be one {}x{} image, but this is a {}x{} {} texture; {}",
-           path.string(), side, side, face.base().width(), face.base().height(),
-           name_of(face.shape), known_layouts);
+      fail(ErrorKind::invalid,
+           "{}: a face must be one {}x{} image, but this is a {}x{} {} texture; {}", path.string(),
+           side, side, face.base().width(), face.base().height(), name_of(face.shape),
+           known_layouts);
     }
     faces.push_back(std::move(face.base()));
   }
@@ -112,7 +114,8 @@ void repair(Bake& bake, Environment& source) {
 }
 
 Environment read_source(Bake& bake, const EnginePreset& engine) {
-  Texture texture = bake.job.inputs.size() > 1 ? read_faces(bake) : read_picture(bake, bake.input());
+  Texture texture =
+      bake.job.inputs.size() > 1 ? read_faces(bake) : read_picture(bake, bake.input());
   EnvironmentSource source =
       concerning(bake.input().string(), [&] { return unfold_environment(std::move(texture)); });
   bake.stats["source"] = source.layout;
@@ -185,7 +188,8 @@ void write_harmonics(Bake& bake, const LightTree& light, bool embed, Texture& te
 
 /// Writes the map if it is wanted, and returns it as stored.
 Environment bake_irradiance(Bake& bake, const LightTree& light, const Chain& chain) {
-  const SphereGrid grid = chain.engine.grid(chain.grid.projection, bake.options.get(irradiance_size));
+  const SphereGrid grid =
+      chain.engine.grid(chain.grid.projection, bake.options.get(irradiance_size));
   Environment map = prefilter(light, grid, 1);
   const std::optional<Path> path = bake.options.find(irradiance);
   if (!path) return map;
@@ -199,9 +203,11 @@ void warn_of_container(Bake& bake, const Chain& chain, const EncodeOptions& enco
   if (!is_gpu_container(encoding.container) && chain.length > 1) {
     bake.warn(bake.job.output, "a picture holds only the mirror level; ktx2, dds and ktx hold all");
   }
-  // Its reader knows the first only under a type code that is not OpenGL's, and the second not at all.
-  const bool is_packed = encoding.format != nullptr && (encoding.format->coding == Coding::r11g11b10f ||
-                                                        encoding.format->coding == Coding::rgb9e5);
+  // Its reader knows the first only under a type code that is not OpenGL's, and the second not at
+  // all.
+  const bool is_packed =
+      encoding.format != nullptr &&
+      (encoding.format->coding == Coding::r11g11b10f || encoding.format->coding == Coding::rgb9e5);
   if (chain.engine.name == "filament" && is_packed) {
     bake.warn(bake.job.output, fmt::format("Filament does not load standard {}; it loads rgba16f",
                                            encoding.format->name));
@@ -256,20 +262,21 @@ std::string_view preset_container(const OptionValues& options) {
 }  // namespace
 
 Recipe env_recipe() {
-  return {.name = "env",
-          .summary = "Prefilter an environment for image-based lighting",
-          .examples = {"sky.hdr -o sky.ktx2 --irradiance sky_diffuse.ktx2 --preview sky.png",
-                       "skies -o baked --preset filament",
-                       "px.png nx.png py.png ny.png pz.png nz.png --join -o room.dds --sh room.json"},
-          .inputs = Recipe::Inputs::joinable,
-          .input_extensions = image_extensions(),
-          .output_extensions = container_extensions(),
-          .options = {&size, &levels, &preset, &layout, &curve, &rotate, &irradiance,
-                      &irradiance_size, &irradiance_format, &sh, &format_option, &spread,
-                      &zstd_option, &dds_header_option},
-          .default_extension = preset_container,
-          .check = check,
-          .bake = bake_env};
+  return {
+      .name = "env",
+      .summary = "Prefilter an environment for image-based lighting",
+      .examples = {"sky.hdr -o sky.ktx2 --irradiance sky_diffuse.ktx2 --preview sky.png",
+                   "skies -o baked --preset filament",
+                   "px.png nx.png py.png ny.png pz.png nz.png --join -o room.dds --sh room.json"},
+      .inputs = Recipe::Inputs::joinable,
+      .input_extensions = image_extensions(),
+      .output_extensions = container_extensions(),
+      .options = {&size, &levels, &preset, &layout, &curve, &rotate, &irradiance, &irradiance_size,
+                  &irradiance_format, &sh, &format_option, &spread, &zstd_option,
+                  &dds_header_option},
+      .default_extension = preset_container,
+      .check = check,
+      .bake = bake_env};
 }
 
 }  // namespace kiln

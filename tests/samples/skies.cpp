@@ -31,15 +31,18 @@ Image sunny_sky(int size) {
     if (glm::distance(d, sun) < radius) return glm::vec3(2.2F, 2, 1.7F) / (radius * radius);
     if (d.y > 0) return glm::mix(glm::vec3(0.9F, 0.95F, 1), {0.15F, 0.35F, 0.9F}, std::sqrt(d.y));
     const bool light_tile = std::sin(3 * d.x / d.y) * std::sin(3 * d.z / d.y) > 0;
-    const glm::vec3 tile = light_tile ? glm::vec3(0.5F, 0.42F, 0.3F) : glm::vec3(0.1F, 0.14F, 0.06F);
+    const glm::vec3 tile =
+        light_tile ? glm::vec3(0.5F, 0.42F, 0.3F) : glm::vec3(0.1F, 0.14F, 0.06F);
     return glm::mix(glm::vec3(0.3F, 0.3F, 0.22F), tile, std::min(-4 * d.y, 1.0F));
   });
 }
 
 Image studio(int size) {
   return panorama(SphereGrid::of(Projection::equirect, size / 2), [](const glm::vec3& d) {
-    if (std::max(std::abs(d.x - 0.1F), std::abs(d.z)) < 0.4F * d.y) return glm::vec3(1000, 950, 900);
-    if (std::max(std::abs(d.y), std::abs(d.z - 0.3F)) < -0.25F * d.x) return glm::vec3(80, 200, 600);
+    if (std::max(std::abs(d.x - 0.1F), std::abs(d.z)) < 0.4F * d.y)
+      return glm::vec3(1000, 950, 900);
+    if (std::max(std::abs(d.y), std::abs(d.z - 0.3F)) < -0.25F * d.x)
+      return glm::vec3(80, 200, 600);
     if (std::abs(d.x - 0.6F) < 0.03F && std::abs(d.y) < 0.5F * d.z) return glm::vec3(900, 300, 50);
     return glm::vec3(0.001F);
   });

@@ -23,7 +23,8 @@ BruteForce::Point point_in(const SphereGrid& grid, const Texel& at, double acros
   if (!grid.is_cube()) {
     const double ring = std::sin(pi * v);
     const double azimuth = 2 * pi * (u - 0.5);
-    return {grid.frame * glm::dvec3(ring * std::cos(azimuth), std::cos(pi * v), ring * std::sin(azimuth)),
+    return {grid.frame *
+                glm::dvec3(ring * std::cos(azimuth), std::cos(pi * v), ring * std::sin(azimuth)),
             ring * 2 * pi * pi / texels};
   }
   const double s = 2 * u - 1;
@@ -58,6 +59,16 @@ double brightness_of(const glm::dvec3& color) { return color.r + color.g + color
 double ggx(double n_dot_h_squared, double alpha) {
   const double root = 1 + n_dot_h_squared * (alpha * alpha - 1);
   return alpha * alpha / (pi * root * root);
+}
+
+double largest_distance(const Environment& environment,
+                        const std::function<glm::dvec3(const Texel&)>& expected) {
+  double largest = 0;
+  for_each_texel(environment.grid, [&](const Texel& at) {
+    const double distance = glm::distance(glm::dvec3(environment[at]), expected(at));
+    if (std::isnan(distance) || distance > largest) largest = distance;
+  });
+  return largest;
 }
 
 std::vector<Texel> pick_probes(const Environment& level, size_t count) {
@@ -124,13 +135,21 @@ double flux_error(const Environment& result, const Environment& source) {
 
 double distance_from(const Environment& environment,
                      const std::function<glm::dvec3(const glm::dvec3&)>& radiance) {
-  double largest = 0;
-  for_each_texel(environment.grid, [&](const Texel& at) {
-    const double distance =
-        glm::distance(glm::dvec3(environment[at]), radiance(centre_of(environment.grid, at)));
-    if (std::isnan(distance) || distance > largest) largest = distance;
+  return largest_distance(
+      environment, [&](const Texel& at) { return radiance(centre_of(environment.grid, at)); });
+}
+
+double distance_from_mean(const Environment& environment,
+                          const std::function<glm::dvec3(const glm::dvec3&)>& radiance) {
+  return largest_distance(environment, [&](const Texel& at) {
+    glm::dvec3 sum(0);
+    double solid_angle = 0;
+    for_each_point(environment.grid, at, 1, [&](const BruteForce::Point& point) {
+      sum += radiance(point.direction) * point.solid_angle;
+      solid_angle += point.solid_angle;
+    });
+    return sum / solid_angle;
   });
-  return largest;
 }
 
 BruteForce::BruteForce(const Environment& source)
@@ -152,15 +171,16 @@ glm::dvec3 BruteForce::at(const glm::dvec3& normal, double roughness) const {
   const Point* points = points_.data();
   for_each_texel(source_.grid, [&](const Texel& at) {
     const Point* own = std::exchange(points, points + 4);
-    const double cosine = glm::dot(normal, own->direction);
-    if (cosine < -2 * texel) return;
+    const double cosine = glm::dot(normal, own[0].direction + own[3].direction) / 2;
+    if (cosine < -0.75 * texel) return;
     // Four points are too few near a sharp peak, and for a light that the horizon cuts.
     const bool on_peak = 4 * alpha * alpha + 2 * (1 - cosine) < 50 * texel * texel;
-    const bool on_horizon = cosine < 2 * texel && brightness_of(source_[at]) > 4 * mean_;
+    const bool on_horizon = cosine < 0.75 * texel && brightness_of(source_[at]) > 4 * mean_;
     double weight = 0;
     if (on_peak || on_horizon) {
-      const int parts = 2 + static_cast<int>(texel * std::max(3 / alpha, on_horizon ? 1500.0 : 0));
-      for_each_point(source_.grid, at, parts, [&](const Point& point) { weight += weight_of(point); });
+      const int parts = 2 + static_cast<int>(texel * std::max(3 / alpha, on_horizon ? 400.0 : 0));
+      for_each_point(source_.grid, at, parts,
+                     [&](const Point& point) { weight += weight_of(point); });
     } else {
       for (int i = 0; i < 4; ++i) weight += weight_of(own[i]);
     }
@@ -195,15 +215,18 @@ glm::dvec2 integrate_brdf(double n_dot_v, double roughness, Masking masking) {
   constexpr int steps = 600;
   const double alpha = roughness * roughness;
   const glm::dvec3 view(std::sqrt(1 - n_dot_v * n_dot_v), 0, n_dot_v);
-  const auto lambda = [&](double c) { return (std::sqrt(1 + alpha * alpha * (1 / (c * c) - 1)) - 1) / 2; };
+  const auto lambda = [&](double c) {
+    return (std::sqrt(1 + alpha * alpha * (1 / (c * c) - 1)) - 1) / 2;
+  };
   const auto schlick = [&](double c) { return c / (c * (1 - alpha / 2) + alpha / 2); };
   glm::dvec2 sum(0);
   for (int i = 0; i < steps; ++i) {
     const double polar = (i + 0.5) / steps * pi / 2;
     const double n_dot_l = std::cos(polar);
     const double ring = std::sin(polar);
-    const double unmasked = masking == Masking::schlick ? schlick(n_dot_l) * schlick(n_dot_v)
-                                                        : 1 / (1 + lambda(n_dot_l) + lambda(n_dot_v));
+    const double unmasked = masking == Masking::schlick
+                                ? schlick(n_dot_l) * schlick(n_dot_v)
+                                : 1 / (1 + lambda(n_dot_l) + lambda(n_dot_v));
     for (int j = 0; j < steps; ++j) {
       const double azimuth = (j + 0.5) / steps * pi;
       const glm::dvec3 half = glm::normalize(

@@ -26,6 +26,10 @@ double flux_error(const Environment& result, const Environment& source);
 double distance_from(const Environment& environment,
                      const std::function<glm::dvec3(const glm::dvec3&)>& radiance);
 
+/// The same, from its mean over the texel.
+double distance_from_mean(const Environment& environment,
+                          const std::function<glm::dvec3(const glm::dvec3&)>& radiance);
+
 struct LobeError {
   double rms = 0;    ///< RMS(difference) / RMS(reference).
   double worst = 0;  ///< The largest |difference| / |reference| of a texel.

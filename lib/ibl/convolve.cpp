@@ -19,7 +19,7 @@ constexpr std::array<double, 7> sixth_difference{1, -6, 15, -20, 15, -6, 1};
 /// How far both of them reach.
 constexpr int margin = 3;
 
-/// Against the value. The interpolation errs by about a three-hundredth of this.
+/// Against the value. The interpolation errs by a three-hundredth of this, or a tenth at a kink.
 constexpr float largest_difference = 0.08F;
 
 /// Points on a face and a little beyond it, in texels.

@@ -21,16 +21,18 @@ struct Bands {
 
 /// Up to band 2, max(c, 0) is 1/4 + c/2 + 15/32 (c^2 - 1/3), so the moments are all that it takes.
 Bands bands_of(const LightTree& light, int channel) {
-  std::array<double, 10> m{};
+  Moments all{};
   for (const Cluster& root : light.roots()) {
     const Moments about_origin = shifted(root.moments, root.centre);
-    for (size_t i = 0; i < m.size(); ++i) m[i] += about_origin[i][channel];
+    for (size_t i = 0; i < all.size(); ++i) all[i] += about_origin[i];
   }
-  const glm::dmat3 second{{m[4], m[7], m[8]}, {m[7], m[5], m[9]}, {m[8], m[9], m[6]}};
-  const glm::dmat3 traceless = second - glm::dmat3((m[4] + m[5] + m[6]) / 3);
+  const glm::dvec3 first(all[1][channel], all[2][channel], all[3][channel]);
+  const glm::dmat3 second = second_moments(all, channel);
+  const glm::dmat3 traceless =
+      second - glm::dmat3((second[0][0] + second[1][1] + second[2][2]) / 3);
   const glm::dmat3& frame = light.source().grid.frame;
   const double scale = light.unit() / std::numbers::pi;
-  return {m[0] * scale / 4, frame * glm::dvec3(m[1], m[2], m[3]) * (scale / 2),
+  return {all[0][channel] * scale / 4, frame * first * (scale / 2),
           frame * traceless * glm::transpose(frame) * (scale * 15 / 32)};
 }
 

@@ -24,18 +24,28 @@ constexpr float least_flux = 1e-20F;
 /// Of an even spread over an interval of length 1.
 constexpr double unit_deviation = 0.5 / std::numbers::sqrt3;
 
+/// The mean fourth power of the distance from its middle, over the squared mean square.
+constexpr float kurtosis_of_square = 1.4F;
+
 /// The axes of the second moments, which start at index 4.
 constexpr std::array<std::array<int, 2>, 6> axis_pairs{
     {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
 
-/// Fills in what follows from the moments and the fourth power, by the Cauchy-Schwarz inequality.
+/// Fills in what follows from the moments, the skew and the fourth power.
 void complete_spread(Cluster& cluster) {
   const Moments& moments = cluster.moments;
   std::array<float, 5>& spread = cluster.spread;
   spread[0] = moments[0].w;
   spread[2] = moments[4].w + moments[5].w + moments[6].w;
+  if (spread[2] == 0) return;
+  // The Cauchy-Schwarz inequality bounds the odd powers. The third matters far less than its bound
+  // where light is as even as over a square, and most where it is lopsided or has a stray
+  // highlight.
   spread[1] = std::sqrt(spread[0]) * std::sqrt(spread[2]);
-  spread[3] = std::sqrt(spread[2]) * std::sqrt(spread[4]);
+  const float bound = std::sqrt(spread[2]) * std::sqrt(spread[4]);
+  const float kurtosis = spread[4] / spread[2] * (spread[0] / spread[2]);
+  const float unevenness = std::min(0.25F + std::abs(kurtosis - kurtosis_of_square), 1.0F);
+  spread[3] = bound * unevenness + 3 * static_cast<float>(glm::length(glm::dvec3(cluster.skew)));
 }
 
 /// A texel's light, drawn together in its mean direction.
@@ -54,18 +64,29 @@ Cluster cluster_of(std::span<const Spark> sparks, const glm::vec3& nearby) {
   }
   const glm::vec3 centre = nearby + weighted / brightness;
 
-  Cluster cluster{centre};
+  // Compilers do not find the vectors in this loop for themselves.
+  using Flux [[gnu::vector_size(sizeof(glm::vec4))]] = float;
+  std::array<Flux, std::tuple_size_v<Moments>> moments{};
+  glm::vec3 skew(0);
+  float fourth = 0;
   float furthest = 0;
   for (const auto& [flux, direction] : sparks) {
     const glm::vec3 offset = direction - centre;
-    const auto [x, y, z] = std::array{offset.x, offset.y, offset.z};
-    const std::array terms{1.0F, x, y, z, x * x, y * y, z * z, x * y, x * z, y * z};
-    for (size_t i = 0; i < terms.size(); ++i) cluster.moments[i] += flux * terms[i];
+    const auto light = std::bit_cast<Flux>(flux);
+    const std::array<Flux, 3> first{light * offset.x, light * offset.y, light * offset.z};
+    moments[0] += light;
+    for (size_t axis = 0; axis < first.size(); ++axis) moments[1 + axis] += first[axis];
+    for (size_t i = 0; i < axis_pairs.size(); ++i) {
+      moments[4 + i] += first[axis_pairs[i][0]] * offset[axis_pairs[i][1]];
+    }
     const float distance_squared = glm::dot(offset, offset);
-    cluster.spread[4] += flux.w * distance_squared * distance_squared;
+    skew += offset * (flux.w * distance_squared);
+    fourth += flux.w * distance_squared * distance_squared;
     furthest = std::max(furthest, flux.w > 0 ? distance_squared : 0);
   }
-  cluster.radius = std::sqrt(furthest);
+  Cluster cluster{
+      centre, std::sqrt(furthest), {0, 0, 0, 0, fourth}, {}, std::bit_cast<Moments>(moments)};
+  cluster.skew = skew;
   complete_spread(cluster);
   return cluster;
 }
@@ -76,7 +97,6 @@ void widen(Cluster& cluster, const glm::vec3& across, const glm::vec3& down) {
     const auto [a, b] = axis_pairs[i];
     cluster.moments[4 + i] += cluster.moments[0] * (across[a] * across[b] + down[a] * down[b]);
   }
-  constexpr float kurtosis_of_square = 1.4F;
   const float variance = glm::dot(across, across) + glm::dot(down, down);
   cluster.spread[4] +=
       variance * (4 * cluster.spread[2] + kurtosis_of_square * variance * cluster.brightness());
@@ -99,8 +119,10 @@ Cluster merge(std::vector<Cluster> parts) {
     const Moments moved = shifted(part.moments, offset);
     for (size_t i = 0; i < moved.size(); ++i) whole.moments[i] += moved[i];
     whole.radius = std::max(whole.radius, glm::length(offset) + part.radius);
-    // Exact for a part that is round.
     const float squared = glm::dot(offset, offset);
+    whole.skew += part.skew + 2.0F * (glm::mat3(second_moments(part.moments, 3)) * offset) +
+                  offset * (part.spread[2] + squared * part.brightness());
+    // Exact for a part that is round.
     whole.spread[4] +=
         part.spread[4] + squared * (4 * part.spread[2] + squared * part.brightness());
   }
@@ -124,6 +146,11 @@ Moments shifted(const Moments& moments, const glm::vec3& offset) {
     moved[4 + i] += moved[1 + a] * offset[b] + moments[1 + b] * offset[a];
   }
   return moved;
+}
+
+glm::dmat3 second_moments(const Moments& moments, int channel) {
+  const auto at = [&](size_t index) { return moments[index][channel]; };
+  return {{at(4), at(7), at(8)}, {at(7), at(5), at(9)}, {at(8), at(9), at(6)}};
 }
 
 /// Where a column and a row cross: its mean direction, and its standard deviation along each.
@@ -186,8 +213,9 @@ glm::vec2 LightTree::extent_of(const Region& region) const {
   glm::vec2 extent = glm::vec2(region.right - region.left, region.bottom - region.top) * texel;
   if (!source_.grid.is_cube()) {
     const float widest = std::clamp(0.5F * source_.grid.height, region.top, region.bottom);
-    // The floor keeps a patch at the pole from curling around it.
-    extent.x *= std::max(std::sin(widest * texel), 0.125F);
+    // A leaf must not curl around the pole, however small it is.
+    const bool curls = extent.x > 0.2F;
+    extent.x = std::max(extent.x * std::sin(widest * texel), curls ? 2 * leaf_extent : 0);
   }
   return extent;
 }

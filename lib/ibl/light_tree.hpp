@@ -16,6 +16,8 @@ using Moments = std::array<glm::vec4, 10>;
 /// The same light's moments about a centre that lies `offset` before the old one.
 Moments shifted(const Moments& moments, const glm::vec3& offset);
 
+glm::dmat3 second_moments(const Moments& moments, int channel);
+
 /// A rectangle of one face, in texels. Each side spans whole texels or lies within one.
 struct Region {
   int face = 0;
@@ -30,10 +32,11 @@ struct Cluster {
   glm::vec3 centre{0};  ///< The mean direction by brightness, so a little inside the sphere.
   float radius = 0;     ///< No light lies further from the centre.
   /// Integrals of brightness times the powers 0 to 4 of the distance from the centre. They tell how
-  /// much the moments leave out. The odd ones are upper bounds.
+  /// much the moments leave out. The odd ones are estimates.
   std::array<float, 5> spread{};
   std::vector<Cluster> parts;  ///< Empty in a leaf.
   Moments moments{};
+  glm::vec3 skew{0};  ///< The integral of brightness times the offset times its squared length.
   Region region;
 
   float brightness() const { return spread[0]; }

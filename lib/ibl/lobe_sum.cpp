@@ -25,8 +25,8 @@ namespace {
 constexpr int packet_size = packet_side * packet_side;
 
 // These turn a cluster's spread into its error, over the share of the sum that one cluster may get
-// wrong. They are set by measurement, so that all errors together stay near 0.03 % RMS.
-constexpr float series_strictness = 500;
+// wrong. They are set by measurement, so that all errors together stay under 0.05 % RMS.
+constexpr float series_strictness = 400;
 constexpr float horizon_strictness = 4000;
 /// In radians. It ends the splitting where the sum is zero.
 constexpr float smallest_radius = 1e-4F;

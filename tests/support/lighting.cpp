@@ -81,8 +81,8 @@ std::vector<Texel> pick_probes(const Environment& level, size_t count) {
     by_brightness.emplace_back(-own, at);
     by_steepness.emplace_back(own / (around + 1e-30), at);
   });
-  std::ranges::stable_sort(by_brightness, {}, &Ranked::value_type::first);
-  std::ranges::stable_sort(by_steepness, {}, &Ranked::value_type::first);
+  std::ranges::sort(by_brightness, {}, &Ranked::value_type::first);
+  std::ranges::sort(by_steepness, {}, &Ranked::value_type::first);
   const size_t last = by_brightness.size() - 1;
   const size_t each = count / 4;
   std::vector<Texel> probes;

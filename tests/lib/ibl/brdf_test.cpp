@@ -31,7 +31,7 @@ TEST_CASE("brdf: the table matches a sum over the light's directions") {
   for (const auto& [x, y] : {std::pair{0, 19}, {2, 7}, {10, 10}, {19, 5}, {6, 15}}) {
     CAPTURE(x, y);
     const glm::dvec2 expected = integrate_brdf((x + 0.5) / 20, (y + 0.5) / 20, masking);
-    on_every_target([&, x = x, y = y] {
+    on_every_target([&] {
       const Image table = brdf_table(20, {.masking = masking});
       CHECK(table.value(x, y, 0) == Approx(expected.x).margin(2e-4));
       CHECK(table.value(x, y, 1) == Approx(expected.y).margin(2e-4));

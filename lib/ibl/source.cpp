@@ -109,7 +109,7 @@ EnvironmentSource unfold_environment(Texture texture) {
        name_of(texture.shape), known_layouts);
 }
 
-Repairs repair_radiance(Environment& environment) {
+RadianceRepairs repair_radiance(Environment& environment) {
   std::vector<Texel> faulty;
   for_each_texel(environment.grid, [&](const Texel& at) {
     if (!is_sound(environment[at])) faulty.push_back(at);
@@ -117,7 +117,7 @@ Repairs repair_radiance(Environment& environment) {
   if (faulty.empty()) return {};
 
   const float brightest = brightest_finite(environment);
-  Repairs repairs;
+  RadianceRepairs repairs;
   for (const Texel& at : faulty) {
     bool nan = false;
     bool infinite = false;

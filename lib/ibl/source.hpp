@@ -23,7 +23,7 @@ struct EnvironmentSource {
 EnvironmentSource unfold_environment(Texture texture);
 
 /// How many texels had each fault, in any channel.
-struct Repairs {
+struct RadianceRepairs {
   size_t nan = 0;
   size_t infinite = 0;
   size_t negative = 0;
@@ -31,6 +31,6 @@ struct Repairs {
 
 /// NaN becomes the mean of its sound neighbours, and what is negative 0. Infinity is what a half
 /// float makes of a sun, so it becomes the brightest finite value.
-Repairs repair_radiance(Environment& environment);
+RadianceRepairs repair_radiance(Environment& environment);
 
 }  // namespace kiln

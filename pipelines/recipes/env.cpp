@@ -103,7 +103,7 @@ Texture read_faces(Bake& bake) {
 }
 
 void repair(Bake& bake, Environment& source) {
-  const Repairs repairs = repair_radiance(source);
+  const RadianceRepairs repairs = repair_radiance(source);
   const auto note = [&](const char* key, size_t count, const char* noun, const char* remedy) {
     bake.stats["repaired"][key] = count;
     if (count > 0) bake.warn(bake.input(), fmt::format("{} {}", counted(count, noun), remedy));

@@ -97,7 +97,7 @@ TEST_CASE("source: faults are counted by texel and repaired") {
   source[{0, 5, 5}] = {infinity, -infinity, 2};
   source[{0, 9, 2}] = {-1, -1, 7};
   source[{0, 9, 3}].g = -1e-6F;
-  const Repairs repairs = repair_radiance(source);
+  const RadianceRepairs repairs = repair_radiance(source);
   CHECK(std::array{repairs.nan, repairs.infinite, repairs.negative} ==
         std::array<size_t, 3>{1, 1, 2});
   CHECK(source[{0, 0, 0}] == glm::vec3(0.5F));

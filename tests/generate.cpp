@@ -6,6 +6,7 @@
 #include "kiln/formats/write_texture.hpp"
 #include "kiln/pipelines/engine/option.hpp"
 #include "kiln/tests/samples/maps.hpp"
+#include "kiln/tests/samples/skies.hpp"
 #include "kiln/tests/samples/textures.hpp"
 
 namespace kiln {
@@ -24,6 +25,7 @@ void stage_demo(OutputSet& outputs, const Path& folder) {
   stage(outputs, folder / "textures/brick_r.png", samples::brick_roughness(128));
   stage(outputs, folder / "textures/dirt.tga", samples::dirt(64));
   stage(outputs, folder / "cutouts/fence.png", samples::fence(128));
+  stage(outputs, folder / "skies/noon.hdr", samples::sunny_sky(256));
   outputs.write(folder / "maps/courtyard.bsp", source_map(samples::courtyard(9)));
   stage(outputs, folder / "masks/brick_face.png", samples::brick_mask(128));
   stage(outputs, folder / "masks/brick_mortar.png", samples::mortar_mask(128));
@@ -33,11 +35,11 @@ void stage_sample(OutputSet& outputs, const std::string& name, int size, const P
   if (name == "map") {
     return outputs.write(path, source_map(samples::courtyard(size), {.version = 25}));
   }
-  const std::map<std::string, Image (*)(int)> images{{"albedo", samples::brick_albedo},
-                                                     {"normals", samples::brick_normals},
-                                                     {"gray", samples::dirt},
-                                                     {"face", samples::brick_mask},
-                                                     {"mortar", samples::mortar_mask}};
+  const std::map<std::string, Image (*)(int)> images{
+      {"albedo", samples::brick_albedo}, {"normals", samples::brick_normals},
+      {"sky", samples::sunny_sky},       {"studio", samples::studio},
+      {"gray", samples::dirt},           {"face", samples::brick_mask},
+      {"mortar", samples::mortar_mask}};
   if (!images.contains(name)) refuse("there is no sample '{}'", name);
   stage(outputs, path, images.at(name)(size));
 }

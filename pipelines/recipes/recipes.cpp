@@ -9,6 +9,8 @@ RecipeList all_recipes() {
       specular_recipe(),
       normal_recipe(),
       lightmap_recipe(),
+      env_recipe(),
+      brdf_recipe(),
       recolor_recipe(),
       fog_recipe(),
       inspect_recipe(),

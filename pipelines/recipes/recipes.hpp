@@ -8,6 +8,8 @@ Recipe texture_recipe();
 Recipe specular_recipe();
 Recipe normal_recipe();
 Recipe lightmap_recipe();
+Recipe env_recipe();
+Recipe brdf_recipe();
 Recipe recolor_recipe();
 Recipe fog_recipe();
 Recipe inspect_recipe();

@@ -6,6 +6,9 @@
 // A cluster's share of the sum is the Taylor series of K about its centre, up to the second
 // moments. As in Lightcuts (Walter et al. 2005), clusters are split until the error of each is a
 // small part of the sum itself. So the dark side of a sun is as exact as the bright side.
+//
+// Nothing here may use MulAdd, which only some processors fuse. The sums decide what is split and
+// what is interpolated, so a change in their last bit would grow to the size of the error.
 #include "kiln/ibl/lobe_sum.hpp"
 
 #include <cmath>
@@ -100,10 +103,10 @@ class LobeSum {
     const Floats x = normal.x - splat(cluster.centre.x);
     const Floats y = normal.y - splat(cluster.centre.y);
     const Floats z = normal.z - splat(cluster.centre.z);
-    const Floats twice_u = hn::MulAdd(x, x, hn::MulAdd(y, y, z * z));
+    const Floats twice_u = x * x + y * y + z * z;
     return {{x, y, z},
-            hn::NegMulAdd(twice_u, splat(0.5F), splat(1)),
-            hn::MulAdd(twice_u, splat(widening_ / 2), splat(least_width_))};
+            splat(1) - twice_u * splat(0.5F),
+            splat(least_width_) + twice_u * splat(widening_ / 2)};
   }
 
   const std::vector<Cluster>& parts_of(const Cluster& cluster) {
@@ -138,7 +141,7 @@ class LobeSum {
       for (const Cluster* cluster : open_) {
         const View seen = view(normal, *cluster);
         const Floats lit = hn::Max(seen.cosine - splat(cluster->radius), splat(0));
-        total = hn::MulAdd(lit / (seen.width * seen.width), splat(cluster->brightness()), total);
+        total += lit / (seen.width * seen.width) * splat(cluster->brightness());
       }
       // The few sums that are above the mean make up most of the RMS, so more is asked of them.
       store(hn::Max(hn::Min(total, splat(mean_sum_)), total * splat(0.2F)), &estimates_[i]);
@@ -159,7 +162,8 @@ class LobeSum {
       const Floats width = root * root;
       const Floats allowed = load(&estimates_[i]) * width * width;
       const auto coarse = series_error > allowed * width * root;
-      const auto kinked = hn::And(seen.cosine<splat(cluster.radius), horizon_error> allowed);
+      const auto on_horizon = seen.cosine < splat(cluster.radius);
+      const auto kinked = hn::And(on_horizon, horizon_error > allowed);
       wrong = hn::Or(wrong, hn::And(seen.cosine > splat(-cluster.radius), hn::Or(coarse, kinked)));
     }
     return hn::AllFalse(floats, wrong) || cluster.radius < smallest_radius;
@@ -171,13 +175,13 @@ class LobeSum {
     const Floats squared = inverse * inverse;
     const Floats rate = inverse * splat(widening_);
     const Floats steepness = rate * seen.cosine;
-    const Floats fall = squared * hn::MulAdd(steepness, splat(2), splat(1));         // -K'
-    const Floats bend = squared * rate * hn::MulAdd(steepness, splat(6), splat(4));  // K''
+    const Floats fall = squared * (steepness * splat(2) + splat(1));         // -K'
+    const Floats bend = squared * rate * (steepness * splat(6) + splat(4));  // K''
     // Third-order terms take either sign, and cancel among clusters. Those of the fourth order
     // would not, so they are added as for a round cluster.
-    const Floats far = hn::NegMulAdd(rate, seen.cosine, rate);
-    const Floats shape = hn::MulAdd(hn::MulSub(far, splat(7.5F), splat(6)), far, splat(0.75F));
-    const Floats fourth = hn::MulAdd(rate * rate * shape, splat(fourth_power), splat(1));
+    const Floats far = rate - steepness;
+    const Floats shape = (far * splat(7.5F) - splat(6)) * far + splat(0.75F);
+    const Floats fourth = rate * rate * shape * splat(fourth_power) + splat(1);
     const auto [x, y, z] = seen.apart;
     const Floats bend_x = bend * x;
     const Floats bend_y = bend * y;
@@ -186,9 +190,9 @@ class LobeSum {
             fall * x,
             fall * y,
             fall * z,
-            hn::MulSub(bend_x, x, fall) * half,
-            hn::MulSub(bend_y, y, fall) * half,
-            hn::MulSub(bend * z, z, fall) * half,
+            (bend_x * x - fall) * half,
+            (bend_y * y - fall) * half,
+            (bend * z * z - fall) * half,
             bend_x * y,
             bend_x * z,
             bend_y * z};
@@ -204,7 +208,7 @@ class LobeSum {
         for (int c = 0; c < 3; ++c) {
           Floats share = terms[0] * splat(cluster->moments[0][c]);
           for (size_t k = 1; k < terms.size(); ++k) {
-            share = hn::MulAdd(terms[k], splat(cluster->moments[k][c]), share);
+            share += terms[k] * splat(cluster->moments[k][c]);
           }
           totals[c] += share;
         }

@@ -1,0 +1,210 @@
+#include "kiln/mesh/assemble.hpp"
+
+#include <glm/matrix.hpp>
+#include <optional>
+#include <utility>
+
+namespace kiln::mesh {
+namespace {
+
+/// Whether two matrices put a box in the same place, as far as exporters' rounding goes.
+bool agree_on(const Box& box, const mat4& a, const mat4& b) {
+  const float reach = box.diagonal() + length(box.center());
+  float gap = distance(a[3], b[3]);
+  for (int axis = 0; axis < 3; ++axis) gap += reach * distance(a[axis], b[axis]);
+  return gap <= 1e-4F * reach * length(a[0]);
+}
+
+/// From the mesh's bind space to that of `skin`, if they share bones and all of those agree.
+std::optional<mat4> bind_space_change(const Mesh& mesh, const std::vector<Joint>& skin) {
+  const Box box = mesh.points.bounds();
+  const auto holds = [&](const mat4& change) {
+    return std::ranges::all_of(mesh.joints, [&](const Joint& joint) {
+      const auto same = std::ranges::find(skin, joint.node, &Joint::node);
+      return same == skin.end() || agree_on(box, joint.inverse_bind, same->inverse_bind * change);
+    });
+  };
+  for (const Joint& joint : mesh.joints) {
+    const auto same = std::ranges::find(skin, joint.node, &Joint::node);
+    if (same == skin.end()) continue;
+    if (holds(mat4(1))) return mat4(1);
+    const mat4 change = inverse(glm::dmat4(same->inverse_bind)) * glm::dmat4(joint.inverse_bind);
+    // A mirror would turn the faces inside out.
+    return determinant(change) > 0 && holds(change) ? std::optional(change) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+void adopt_skin(Mesh& mesh, std::vector<Joint>& skin) {
+  std::vector<float> places;
+  for (const Joint& joint : mesh.joints) {
+    const auto same = std::ranges::find(skin, joint.node, &Joint::node);
+    places.push_back(static_cast<float>(same - skin.begin()));
+    if (same == skin.end()) skin.push_back(joint);
+  }
+  const PointFormat& format = mesh.points.format();
+  for (size_t point = 0; point < mesh.points.size(); ++point) {
+    const PointRow row = mesh.points[point];
+    for (int i = 0; i < format.influences && row[format.weight(i)] > 0; ++i) {
+      row[format.joint(i)] = places[static_cast<size_t>(row[format.joint(i)])];
+    }
+  }
+}
+
+template <class Item>
+uint32_t place_in(std::vector<Item>& items, Item item) {
+  const auto place = static_cast<uint32_t>(std::ranges::find(items, item) - items.begin());
+  if (place == items.size()) items.push_back(std::move(item));
+  return place;
+}
+
+std::vector<bool> skeleton_nodes(const Model& model) {
+  std::vector<bool> found(model.nodes.size());
+  for (const Mesh& mesh : model.meshes) {
+    for (const Joint& joint : mesh.joints) {
+      for (uint32_t node = joint.node; node != none; node = model.nodes[node].parent)
+        found[node] = true;
+    }
+  }
+  return found;
+}
+
+/// Where each of the part's nodes is in the whole. Those that show meshes are always new.
+std::vector<uint32_t> join_nodes(Model& whole, const Model& part) {
+  const std::vector<bool> is_bone = skeleton_nodes(part);
+  std::vector<bool> is_taken(whole.nodes.size());
+  std::vector<uint32_t> places;
+  for (size_t i = 0; i < part.nodes.size(); ++i) {
+    Node node = part.nodes[i];
+    if (node.parent != none) node.parent = places[node.parent];
+    if (node.mesh != none) node.mesh += whole.meshes.size();
+    auto place = static_cast<uint32_t>(whole.nodes.size());
+    for (uint32_t old = 0; old < is_taken.size() && node.mesh == none; ++old) {
+      const Node& other = whole.nodes[old];
+      const bool is_twin = other.parent == node.parent && other.transform == node.transform;
+      const bool is_same =
+          other.name == node.name && (is_twin || (is_bone[i] && other.mesh == none));
+      if (is_taken[old] || !is_same) continue;
+      is_taken[place = old] = true;
+      break;
+    }
+    if (place == whole.nodes.size()) whole.nodes.push_back(std::move(node));
+    places.push_back(place);
+  }
+  return places;
+}
+
+void join_clip(Model& whole, Clip clip, const std::vector<uint32_t>& nodes) {
+  auto same = std::ranges::find(whole.clips, clip.name, &Clip::name);
+  if (same == whole.clips.end()) same = whole.clips.insert(same, {clip.name});
+  for (Channel& channel : clip.channels) {
+    channel.node = nodes[channel.node];
+    const bool is_new = std::ranges::none_of(same->channels, [&](const Channel& other) {
+      return other.node == channel.node && other.property == channel.property;
+    });
+    if (is_new) same->channels.push_back(std::move(channel));
+  }
+}
+
+bool leaves_rest(const Channel& channel, const Transform& rest) {
+  constexpr float noise = 1e-5F;
+  const auto differs = [&](vec3 a, vec3 b) { return distance(a, b) > noise * (1 + length(b)); };
+  for (size_t at = 0; at < channel.values.size(); at += channel.width()) {
+    switch (channel.property) {
+      case Property::weights: return false;
+      case Property::translation:
+        if (differs(load(channel.values, at), rest.translation)) return true;
+        break;
+      case Property::scale:
+        if (differs(load(channel.values, at), rest.scale)) return true;
+        break;
+      case Property::rotation:
+        const auto key = load<vec4>(channel.values, at);
+        if (std::min(length(key - rest.rotation), length(key + rest.rotation)) > noise) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void share_skins(Model& model) {
+  std::vector<std::vector<Joint>> skins;
+  std::vector<size_t> skin_of(model.meshes.size());
+  for (size_t i = 0; i < model.meshes.size(); ++i) {
+    Mesh& mesh = model.meshes[i];
+    if (mesh.joints.empty()) continue;
+    size_t& skin = skin_of[i];
+    for (; skin < skins.size(); ++skin) {
+      const std::optional<mat4> change = bind_space_change(mesh, skins[skin]);
+      if (!change) continue;
+      transform(mesh, *change);
+      break;
+    }
+    if (skin == skins.size()) skins.emplace_back();
+    adopt_skin(mesh, skins[skin]);
+  }
+  for (size_t i = 0; i < model.meshes.size(); ++i) {
+    if (!model.meshes[i].joints.empty()) model.meshes[i].joints = skins[skin_of[i]];
+  }
+}
+
+void join(Model& whole, Model part) {
+  const std::vector<uint32_t> nodes = join_nodes(whole, part);
+  std::vector<uint32_t> materials;
+  for (Material& material : part.materials) {
+    for (TextureUse& use : material.textures) {
+      use.picture = place_in(whole.pictures, part.pictures[use.picture]);
+    }
+    materials.push_back(place_in(whole.materials, std::move(material)));
+  }
+  for (Mesh& mesh : part.meshes) {
+    for (Joint& joint : mesh.joints) joint.node = nodes[joint.node];
+    for (Primitive& primitive : mesh.primitives) {
+      if (primitive.material != none) primitive.material = materials[primitive.material];
+    }
+    whole.meshes.push_back(std::move(mesh));
+  }
+  for (Clip& clip : part.clips) join_clip(whole, std::move(clip), nodes);
+  if (whole.copyright.find(part.copyright) == std::string::npos) {
+    whole.copyright += (whole.copyright.empty() ? "" : "; ") + part.copyright;
+  }
+  share_skins(whole);
+}
+
+uint32_t rehang_mesh(Model& model, uint32_t node, uint32_t parent) {
+  const auto fresh = static_cast<uint32_t>(model.nodes.size());
+  const uint32_t mesh = std::exchange(model.nodes[node].mesh, none);
+  model.nodes.push_back({model.nodes[node].name + " mesh", parent, {}, mesh});
+  for (Clip& clip : model.clips) {
+    for (Channel& channel : clip.channels) {
+      if (channel.node == node && channel.property == Property::weights) channel.node = fresh;
+    }
+  }
+  return fresh;
+}
+
+void add_root(Model& model, Node root) {
+  for (Node& node : model.nodes) node.parent = node.parent == none ? 0 : node.parent + 1;
+  model.nodes.insert(model.nodes.begin(), std::move(root));
+  for (Mesh& mesh : model.meshes) {
+    for (Joint& joint : mesh.joints) ++joint.node;
+  }
+  for (Clip& clip : model.clips) {
+    for (Channel& channel : clip.channels) ++channel.node;
+  }
+}
+
+std::vector<bool> moving_nodes(const Model& model) {
+  std::vector<bool> moving(model.nodes.size());
+  for (const Clip& clip : model.clips) {
+    for (const Channel& channel : clip.channels) {
+      if (!moving[channel.node]) {
+        moving[channel.node] = leaves_rest(channel, model.nodes[channel.node].transform);
+      }
+    }
+  }
+  return moving;
+}
+
+}  // namespace kiln::mesh

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kiln/mesh/paint.hpp"
+#include "kiln/runtime/crowd.hpp"
+
+namespace kiln::mesh {
+
+/// A character for the far distance: one small mesh, already posed in every frame of its clips.
+struct Crowd {
+  struct Clip : runtime::CrowdClip {
+    std::string name;
+  };
+
+  double fps = 20;
+  bool double_sided = false;
+  std::vector<Triangle> triangles;
+  std::vector<vec3> colors;  ///< One for each vertex, in linear light.
+  std::vector<Clip> clips;
+  std::vector<runtime::PackedVertex> frames;  ///< One frame after another.
+
+  size_t frame_count() const { return frames.size() / colors.size(); }
+  /// `frame` counts from the clip's first.
+  Mesh frame_mesh(const Clip& clip, size_t frame) const;
+};
+
+/// Joins all that the model shows, reduces it to at most `triangles`, and poses it. A model
+/// without clips gets one, "rest", of a single frame.
+Crowd build_crowd(const Model& model, const Paints& paints, size_t triangles, double fps);
+
+/// The frames as 16-bit RGBA, a row for each frame and a column for each vertex. A texel's eight
+/// bytes are those of its PackedVertex.
+Image vertex_animation_texture(const Crowd& crowd);
+
+}  // namespace kiln::mesh

@@ -1,0 +1,200 @@
+#include "kiln/mesh/mend.hpp"
+
+#include <cmath>
+
+namespace kiln::mesh {
+namespace {
+
+/// The corners of a list of triangles, by the index that they hold. Corner c is of triangle c / 3.
+class CornerTable {
+ public:
+  CornerTable(std::vector<Triangle> triangles, const std::vector<uint32_t>& names)
+      : triangles_(std::move(triangles)),
+        starts_(names.size() + 2),
+        corners_(3 * triangles_.size()) {
+    for (Triangle& triangle : triangles_) {
+      for (uint32_t& index : triangle) ++starts_[(index = names[index]) + 2];
+    }
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (uint32_t corner = 0; corner < corners_.size(); ++corner) {
+      corners_[starts_[index(corner) + 1]++] = corner;
+    }
+  }
+
+  const std::vector<Triangle>& triangles() const { return triangles_; }
+  std::span<const uint32_t> at(uint32_t index) const {
+    return std::span(corners_).subspan(starts_[index], starts_[index + 1] - starts_[index]);
+  }
+  /// What the corner holds, or the one `ahead` places on.
+  uint32_t index(uint32_t corner, uint32_t ahead = 0) const {
+    return triangles_[corner / 3][(corner + ahead) % 3];
+  }
+
+  /// How many triangles have the edge, either way round.
+  size_t sharing(uint32_t a, uint32_t b) const {
+    if (at(a).size() > at(b).size()) std::swap(a, b);
+    return std::ranges::count_if(
+        at(a), [&](uint32_t corner) { return index(corner, 1) == b || index(corner, 2) == b; });
+  }
+
+  /// Whether an earlier triangle, from `first` on, has the same corners in the same turn.
+  bool repeats(uint32_t triangle, uint32_t first) const {
+    uint32_t own = 3 * triangle;
+    for (const uint32_t corner : {own + 1, own + 2}) {
+      if (at(index(corner)).size() < at(index(own)).size()) own = corner;
+    }
+    return std::ranges::any_of(at(index(own)), [&](uint32_t other) {
+      return other < own && other >= 3 * first && index(other, 1) == index(own, 1) &&
+             index(other, 2) == index(own, 2);
+    });
+  }
+
+ private:
+  std::vector<Triangle> triangles_;
+  std::vector<uint32_t> starts_;
+  std::vector<uint32_t> corners_;
+};
+
+CornerTable by_vertex(const Mesh& mesh) {
+  return {mesh.triangles(), first_equal(mesh.points, mesh.points.format().vertex_size())};
+}
+
+dvec3 exact_area_normal(const Corners& corners) {
+  return area_normal<dvec3>({corners[0], corners[1], corners[2]});
+}
+
+/// A triangle without area still counts if it stitches three others together, or if its corners
+/// part when the mesh deforms.
+bool is_degenerate(const Mesh& mesh, const CornerTable& table, const Triangle& vertices) {
+  const auto [a, b, c] = vertices;
+  if (a == b || b == c || c == a) return true;
+  const Corners at = mesh.points.corners(vertices);
+  if (exact_area_normal(at) != dvec3(0)) return false;
+  if (at[0] == at[1] || at[1] == at[2] || at[2] == at[0]) return false;
+  return table.sharing(a, b) != 2 || table.sharing(b, c) != 2 || table.sharing(c, a) != 2;
+}
+
+void drop_idle_triangles(Mesh& mesh, Repairs& repairs) {
+  const CornerTable table = by_vertex(mesh);
+  uint32_t index = 0;
+  for (Primitive& primitive : mesh.primitives) {
+    // The same triangle in another material is a layer, such as a decal, and no mistake.
+    const uint32_t first = index;
+    std::vector<Triangle> kept;
+    for (const Triangle& triangle : primitive.triangles) {
+      if (is_degenerate(mesh, table, table.triangles()[index])) {
+        ++repairs.degenerate_triangles;
+      } else if (table.repeats(index, first)) {
+        ++repairs.duplicate_triangles;
+      } else {
+        kept.push_back(triangle);
+      }
+      ++index;
+    }
+    primitive.triangles = std::move(kept);
+  }
+}
+
+size_t count_non_manifold_edges(const Mesh& mesh) {
+  const CornerTable table = by_vertex(mesh);
+  std::vector<Edge> edges;
+  for (uint32_t corner = 0; corner < 3 * table.triangles().size(); ++corner) {
+    const uint32_t a = table.index(corner);
+    const uint32_t b = table.index(corner, 1);
+    if (table.sharing(a, b) > 2) edges.push_back({std::min(a, b), std::max(a, b)});
+  }
+  std::ranges::sort(edges);
+  return std::unique(edges.begin(), edges.end()) - edges.begin();
+}
+
+/// For each corner, the area-weighted normal of the faces at its position that lie within 60
+/// degrees of its own.
+std::vector<vec3> corner_normals(const Mesh& mesh) {
+  constexpr double crease = 0.5;
+  constexpr double half_crease = 0.866;
+  const CornerTable table(mesh.triangles(), first_equal(mesh.points, 3));
+  std::vector<dvec3> weighted;
+  std::vector<dvec3> units;
+  for (const Triangle& triangle : table.triangles()) {
+    weighted.push_back(exact_area_normal(mesh.points.corners(triangle)));
+    units.push_back(unit_or(weighted.back(), dvec3(0)));
+  }
+  std::vector<vec3> normals(3 * units.size());
+  for (uint32_t position = 0; position < mesh.points.size(); ++position) {
+    const std::span<const uint32_t> around = table.at(position);
+    const auto mean_near = [&](dvec3 direction, double least_cosine) {
+      dvec3 sum(0);
+      for (const uint32_t corner : around) {
+        if (dot(units[corner / 3], direction) >= least_cosine) sum += weighted[corner / 3];
+      }
+      return unit_or(sum, dvec3(0, 1, 0));
+    };
+    const dvec3 mean = mean_near(dvec3(0), 0);
+    const bool is_smooth = std::ranges::all_of(
+        around, [&](uint32_t corner) { return dot(units[corner / 3], mean) >= half_crease; });
+    for (const uint32_t corner : around) {
+      normals[corner] = vec3(is_smooth ? mean : mean_near(units[corner / 3], crease)) + 0.0F;
+    }
+  }
+  return normals;
+}
+
+size_t make_missing_normals(Mesh& mesh) {
+  Points& points = mesh.points;
+  const size_t at = points.format().normal();
+  std::vector<bool> missing(points.size());
+  for (size_t i = 0; i < missing.size(); ++i) missing[i] = load(points[i], at) == vec3(0);
+  const size_t count = std::count(missing.begin(), missing.end(), true);
+  if (count == 0) return 0;
+  const std::vector<vec3> normals = corner_normals(mesh);
+  auto normal = normals.begin();
+  std::vector<float> copy;
+  for (Primitive& primitive : mesh.primitives) {
+    for (Triangle& triangle : primitive.triangles) {
+      for (uint32_t& point : triangle) {
+        const vec3 wanted = *normal++;
+        if (!missing[point]) continue;
+        if (const vec3 given = load(points[point], at); given != vec3(0) && given != wanted) {
+          copy.assign(points[point].begin(), points[point].end());
+          point = points.append(copy);
+        }
+        store(points[point], at, wanted);
+      }
+    }
+  }
+  return count;
+}
+
+void weld(Mesh& mesh) {
+  const std::vector<uint32_t> firsts = first_equal(mesh.points, mesh.points.format().size());
+  for (Primitive& primitive : mesh.primitives) {
+    for (Triangle& triangle : primitive.triangles) {
+      for (uint32_t& point : triangle) point = firsts[point];
+    }
+  }
+  compact(mesh);
+}
+
+}  // namespace
+
+void mend(Mesh& mesh, Repairs& repairs) {
+  // -0 and 0 are one value, and welding goes by bits.
+  for (float& value : mesh.points.values()) value += 0.0F;
+  weld(mesh);
+  drop_idle_triangles(mesh, repairs);
+  repairs.missing_normals += make_missing_normals(mesh);
+  weld(mesh);
+  repairs.non_manifold_edges += count_non_manifold_edges(mesh);
+}
+
+std::vector<Edge> border_edges(const Mesh& mesh) {
+  const CornerTable table = by_vertex(mesh);
+  std::vector<Edge> edges;
+  for (uint32_t corner = 0; corner < 3 * table.triangles().size(); ++corner) {
+    const Edge edge{table.index(corner), table.index(corner, 1)};
+    if (table.sharing(edge.from, edge.to) == 1) edges.push_back(edge);
+  }
+  return edges;
+}
+
+}  // namespace kiln::mesh

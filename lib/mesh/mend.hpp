@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kiln/mesh/model.hpp"
+
+namespace kiln::mesh {
+
+/// The ordinary faults of real files, counted.
+struct Repairs {
+  size_t degenerate_triangles = 0;
+  size_t duplicate_triangles = 0;
+  size_t non_manifold_edges = 0;  ///< These stay, and are treated as borders.
+  size_t missing_normals = 0;
+  size_t unnormalized_weights = 0;
+  size_t unweighted_points = 0;
+};
+
+/// Drops triangles that draw nothing or that repeat another, makes the normals that are zero,
+/// merges points that are equal in every bit, and drops those that are unused.
+void mend(Mesh& mesh, Repairs& repairs);
+
+struct Edge {
+  uint32_t from = 0;
+  uint32_t to = 0;
+
+  auto operator<=>(const Edge&) const = default;
+};
+
+/// The edges that only one triangle has, in its direction. A vertex goes by its first point.
+std::vector<Edge> border_edges(const Mesh& mesh);
+
+}  // namespace kiln::mesh

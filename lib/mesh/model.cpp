@@ -1,0 +1,76 @@
+#include "kiln/mesh/model.hpp"
+
+#include <glm/gtc/quaternion.hpp>
+
+namespace kiln::mesh {
+
+size_t Mesh::triangle_count() const {
+  size_t count = 0;
+  for (const Primitive& primitive : primitives) count += primitive.triangles.size();
+  return count;
+}
+
+std::vector<Triangle> Mesh::triangles() const {
+  std::vector<Triangle> all;
+  all.reserve(triangle_count());
+  for (const Primitive& primitive : primitives) {
+    all.insert(all.end(), primitive.triangles.begin(), primitive.triangles.end());
+  }
+  return all;
+}
+
+mat4 Transform::matrix() const {
+  mat4 result = mat4_cast(glm::quat(rotation.w, rotation.x, rotation.y, rotation.z));
+  for (int axis = 0; axis < 3; ++axis) result[axis] *= scale[axis];
+  result[3] = vec4(translation, 1);
+  return result;
+}
+
+float Clip::duration() const {
+  float last = 0;
+  for (const Channel& channel : channels) last = std::max(last, channel.times.back());
+  return last;
+}
+
+size_t Model::triangle_count() const {
+  size_t count = 0;
+  for (const Node& node : nodes)
+    count += node.mesh != none ? meshes[node.mesh].triangle_count() : 0;
+  return count;
+}
+
+std::vector<uint32_t> Model::nodes_showing(uint32_t mesh) const {
+  std::vector<uint32_t> found;
+  for (uint32_t node = 0; node < nodes.size(); ++node) {
+    if (nodes[node].mesh == mesh) found.push_back(node);
+  }
+  return found;
+}
+
+void compact(Mesh& mesh) {
+  Points used(mesh.points.format());
+  std::vector<uint32_t> places(mesh.points.size(), none);
+  for (Primitive& primitive : mesh.primitives) {
+    for (Triangle& triangle : primitive.triangles) {
+      for (uint32_t& point : triangle) {
+        if (places[point] == none) places[point] = used.append(mesh.points[point]);
+        point = places[point];
+      }
+    }
+  }
+  mesh.points = std::move(used);
+  std::erase_if(mesh.primitives, [](const Primitive& each) { return each.triangles.empty(); });
+}
+
+void transform(Mesh& mesh, const mat4& matrix) {
+  if (matrix == mat4(1)) return;
+  transform(mesh.points, matrix);
+  const glm::dmat4 back = inverse(glm::dmat4(matrix));
+  for (Joint& joint : mesh.joints) joint.inverse_bind = glm::dmat4(joint.inverse_bind) * back;
+  if (determinant(matrix) > 0) return;
+  for (Primitive& primitive : mesh.primitives) {
+    for (Triangle& triangle : primitive.triangles) std::swap(triangle[1], triangle[2]);
+  }
+}
+
+}  // namespace kiln::mesh

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "kiln/mesh/junctions/fit.hpp"
+#include "kiln/mesh/pose.hpp"
+#include "kiln/runtime/mrm.hpp"
+
+namespace kiln::mesh {
+
+struct Level {
+  uint32_t points = 0;  ///< The prefix of the point array that it needs.
+  float error = 0;      ///< Its largest distance from the source.
+  size_t target = 0;    ///< The number of triangles that was aimed at.
+  /// For each primitive. A corner that changes on the way to the next level indexes its slot.
+  std::vector<std::vector<Triangle>> triangles;
+  std::vector<runtime::Geomorph> geomorphs;
+
+  size_t triangle_count() const;
+  /// Whether it is within 2% or two triangles of its target.
+  bool is_on_target() const;
+};
+
+/// One part at all its levels of detail.
+struct MultiMesh {
+  /// [ slots | the source's points | those new in level 1 | ... ], the slots filled for level 0.
+  Points points;
+  uint32_t slots = 0;
+  std::vector<Level> levels;
+  std::vector<const Junction*> junctions;
+};
+
+/// `ratios` gives each level's share of the triangles, falling from 1. `poses` are as
+/// `poses_for_reduction` gives them.
+MultiMesh build_multi_mesh(const Mesh& source, std::span<const double> ratios,
+                           std::span<const SkinMatrices> poses, std::span<const Seal> seals);
+
+/// One level of `source`, as a plain mesh that has only the points it uses.
+Mesh level_mesh(const Mesh& source, const MultiMesh& multi, size_t level);
+
+/// The mesh's skin in each of the poses, scaled so that the mesh keeps its size. Empty if it has
+/// no skin.
+std::vector<SkinMatrices> poses_for_reduction(const Model& model, const Mesh& mesh,
+                                              std::span<const std::vector<mat4>> globals);
+
+}  // namespace kiln::mesh

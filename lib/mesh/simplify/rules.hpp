@@ -1,0 +1,57 @@
+#pragma once
+
+#include "kiln/mesh/simplify/surface.hpp"
+
+namespace kiln::mesh {
+
+/// The rules are relaxed, a step at a time, only when no collapse is left that they allow.
+enum class Strictness {
+  careful,
+  /// Faces may turn up to a right angle and borders may touch. A closed manifold still stays one.
+  loose,
+  /// Anything that leaves a triangle.
+  reckless,
+};
+
+/// Which collapses may be made.
+class Rules {
+ public:
+  explicit Rules(const Surface& surface) : surface_(surface) {}
+
+  Strictness strictness = Strictness::careful;
+
+  /// The link condition of Dey et al., "Topology Preserving Edge Contraction", 1999, except that a
+  /// hole of three edges may close.
+  bool keeps_topology(const Fan& fan);
+
+  /// Whether a free vertex may join a junction's. It may not bring it an edge to another vertex of
+  /// that junction, since such a chord can stand in the way of the schedule.
+  bool makes_chord(uint32_t free, uint32_t pinned);
+
+  /// A face that would turn over or lose its area, or else null.
+  const Fan::Blade* flipped_blade(const Fan& fan, vec3 position) const;
+
+  /// Whether a face would be turned over halfway through the level's geomorph. Collapses that are
+  /// each harmless can do that when they are played together.
+  bool folds_midway(const Fan& fan, vec3 position) const;
+
+ private:
+  static bool is_open(const Fan& fan, uint32_t from, uint32_t to);
+  bool makes_twin_faces(const Fan& fan) const;
+  bool leaves_source(const Fan& fan, const Fan::Blade& blade, dvec3 normal) const;
+
+  const Surface& surface_;
+  std::vector<uint32_t> around_a_;
+  std::vector<uint32_t> around_b_;
+  std::vector<uint32_t> common_;
+};
+
+/// A loose piece that is small enough to shrink away at once.
+struct Shell {
+  std::vector<uint32_t> vertices;  ///< Empty if the piece is too large or has a junction.
+  size_t faces = 0;
+};
+
+Shell small_shell(const Surface& surface, uint32_t vertex);
+
+}  // namespace kiln::mesh

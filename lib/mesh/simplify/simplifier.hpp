@@ -1,0 +1,63 @@
+#pragma once
+
+#include <tuple>
+
+#include "kiln/mesh/simplify/collapser.hpp"
+
+// The simplifier, from the bottom up:
+//
+//   surface      the mesh being reduced, and who became whom
+//   quadric      the error in shape, and the best place for a new vertex
+//   attributes   normals, UVs and colours: their error and their new values
+//   deformation  skin and morph targets, likewise
+//   witnesses    the guard on the largest distance
+//   rules        what may not happen
+//   collapser    one collapse, priced and made
+//   simplifier   all of them, the cheapest first
+namespace kiln::mesh {
+
+class Simplifier {
+ public:
+  /// `surface` and the poses must outlive it.
+  Simplifier(Surface& surface, const Purpose& purpose);
+
+  /// Collapses edges until there are at most `target` faces or the rules, relaxed as far as
+  /// `last_resort`, allow no more. It does not go below `least`.
+  void reduce(size_t target, size_t least, Strictness last_resort);
+
+  /// Moves one vertex of a junction onto its neighbour, whatever it costs. Free vertices that would
+  /// make a face turn over are collapsed first.
+  void force(uint32_t removed, uint32_t kept);
+
+ private:
+  /// An edge in the queue. Its cost is as of `time`, and is worked out anew when its turn comes.
+  struct Entry {
+    float cost;
+    uint32_t a;
+    uint32_t b;
+    uint32_t time;
+
+    /// The heap's top is its largest.
+    bool operator<(const Entry& other) const {
+      return std::tie(other.cost, other.a, other.b) < std::tie(cost, a, b);
+    }
+  };
+
+  bool is_current(const Entry& entry) const {
+    return std::max(merge_times_[entry.a], merge_times_[entry.b]) <= entry.time;
+  }
+  void push(double cost, uint32_t a, uint32_t b);
+  void requeue();
+  void try_next(size_t least);
+  void apply(const Collapse& collapse);
+
+  Surface& surface_;
+  Collapser collapser_;
+  std::vector<Entry> queue_;
+  std::vector<Entry> refused_;
+  uint32_t time_ = 0;                  ///< The number of collapses so far.
+  std::vector<uint32_t> merge_times_;  ///< When each vertex last took part in one.
+  std::vector<uint32_t> neighbors_;
+};
+
+}  // namespace kiln::mesh

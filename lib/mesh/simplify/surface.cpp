@@ -1,0 +1,197 @@
+#include "kiln/mesh/simplify/surface.hpp"
+
+#include <utility>
+
+#include "kiln/mesh/triangle_tree.hpp"
+
+namespace kiln::mesh {
+
+Surface::Surface(const Mesh& mesh)
+    : points_(mesh.points),
+      scale_(unit_scale(mesh.points.bounds().diagonal())),
+      point_vertices_(first_equal(mesh.points, format().vertex_size())),
+      point_heirs_(mesh.points.size()) {
+  for (uint32_t point = 0; point < point_vertices_.size(); ++point) {
+    if (const uint32_t first = point_vertices_[point]; first != point) {
+      point_vertices_[point] = point_vertices_[first];
+      continue;
+    }
+    point_vertices_[point] = static_cast<uint32_t>(vertices_.size());
+    vertices_.push_back({.position = points_.position(point) * scale_});
+    vertices_.back().faces.reserve(8);
+    homes_.push_back(point);
+  }
+  vertex_heirs_.reset(vertices_.size());
+  faces_.reserve(mesh.triangle_count());
+  for (uint32_t primitive = 0; primitive < mesh.primitives.size(); ++primitive) {
+    for (const Triangle& points : mesh.primitives[primitive].triangles) {
+      const uint32_t a = point_vertices_[points[0]];
+      const uint32_t b = point_vertices_[points[1]];
+      const uint32_t c = point_vertices_[points[2]];
+      if (a == b || b == c || c == a) continue;
+      Face face{.vertices = {a, b, c}, .points = points, .primitive = primitive};
+      measure(face);
+      source_area_ += face.area;
+      for (const uint32_t vertex : face.vertices) {
+        vertices_[vertex].faces.push_back(static_cast<uint32_t>(faces_.size()));
+        vertices_[vertex].source_normal += face.normal * (face.area / 3);
+        vertices_[vertex].source_area += face.area / 3;
+      }
+      faces_.push_back(face);
+    }
+  }
+  live_faces_ = faces_.size();
+  for (uint32_t vertex = 0; vertex < vertices_.size(); ++vertex) classify_edges(vertex);
+  begin_level();
+}
+
+void Surface::read_point(uint32_t point, PointRow row) const {
+  std::ranges::copy(points_[point], row.begin());
+  std::ranges::copy(vertex_row(heir_of_vertex(point_vertices_[point])), row.begin());
+}
+
+bool Surface::is_on_border(uint32_t vertex) const {
+  return std::ranges::any_of(vertices_[vertex].faces, [&](uint32_t index) {
+    const Face& face = faces_[index];
+    const int corner = face.corner_of(vertex);
+    return face.edges[corner] == EdgeKind::border ||
+           face.edges[(corner + 2) % 3] == EdgeKind::border;
+  });
+}
+
+void Surface::list_neighbors(uint32_t vertex, std::vector<uint32_t>& neighbors) const {
+  neighbors.clear();
+  for (const uint32_t index : vertices_[vertex].faces) {
+    const Face& face = faces_[index];
+    const int corner = face.corner_of(vertex);
+    neighbors.push_back(face.vertices[(corner + 1) % 3]);
+    // Any other edge that comes in goes out again in the face across it.
+    const int before = (corner + 2) % 3;
+    if (face.edges[before] == EdgeKind::border) neighbors.push_back(face.vertices[before]);
+  }
+  std::ranges::sort(neighbors);
+  neighbors.erase(std::unique(neighbors.begin(), neighbors.end()), neighbors.end());
+}
+
+void Surface::merge_vertices(uint32_t removed, uint32_t kept) {
+  Vertex& from = vertices_[removed];
+  Vertex& to = vertices_[kept];
+  std::vector<uint32_t> moving;
+  for (const uint32_t index : std::exchange(from.faces, {})) {
+    Face& face = faces_[index];
+    const int corner = face.corner_of(removed);
+    if (face.corner_of(kept) < 0) {
+      moving.push_back(index);
+    } else {
+      face.alive = false;
+      --live_faces_;
+      for (const int step : {1, 2}) {
+        Vertex& other = vertices_[face.vertices[(corner + step) % 3]];
+        std::erase(other.faces, index);
+        other.dead_faces.push_back(index);
+      }
+    }
+    face.vertices[corner] = kept;
+  }
+  to.faces.insert(to.faces.end(), moving.begin(), moving.end());
+  for (const uint32_t index : std::exchange(from.dead_faces, {})) {
+    // One that both have now shrinks to a point, and cannot turn over.
+    if (std::erase(to.dead_faces, index) == 0) to.dead_faces.push_back(index);
+  }
+  to.source_normal += from.source_normal;
+  to.source_area += from.source_area;
+  from.changed = true;
+  vertex_heirs_.attach(removed, kept);
+}
+
+void Surface::move(uint32_t vertex, PointView row) {
+  std::ranges::copy(row, points_[homes_[vertex]].begin());
+  vertices_[vertex].position = load(row, 0) * scale_;
+  vertices_[vertex].changed = true;
+}
+
+void Surface::refresh(uint32_t vertex) {
+  for (const uint32_t index : vertices_[vertex].faces) {
+    Face& face = faces_[index];
+    uint32_t& point = face.points[face.corner_of(vertex)];
+    point = heir_of_point(point);
+    measure(face);
+  }
+  classify_edges(vertex);
+}
+
+void Surface::begin_level() {
+  for (Vertex& vertex : vertices_) {
+    vertex.level_position = vertex.position;
+    vertex.changed = false;
+    vertex.dead_faces.clear();
+  }
+  for (Face& face : faces_) face.level_vertices = face.vertices;
+  for (uint32_t& vertex : point_vertices_) vertex = heir_of_vertex(vertex);
+}
+
+void Surface::measure(Face& face) const {
+  const Corners at = corners(face);
+  const dvec3 normal = area_normal<dvec3>({at[0], at[1], at[2]});
+  const double size = length(normal);
+  face.area = static_cast<float>(size / 2);
+  face.normal = size > 0 ? vec3(normal / size) : vec3(0);
+}
+
+bool Surface::is_seam(const Face& face, int corner, const Face& other, int other_corner) const {
+  const uint32_t a = face.points[corner % 3];
+  const uint32_t b = other.points[other_corner % 3];
+  const size_t first = format().uv(0);
+  const size_t count = format().tangent() - first;
+  return a != b &&
+         !std::ranges::equal(points_[a].subspan(first, count), points_[b].subspan(first, count));
+}
+
+void Surface::classify_edges(uint32_t vertex) {
+  spokes_.clear();
+  for (const uint32_t index : vertices_[vertex].faces) {
+    const Face& face = faces_[index];
+    const int corner = face.corner_of(vertex);
+    const int before = (corner + 2) % 3;
+    spokes_.push_back({face.vertices[(corner + 1) % 3], index, corner, true});
+    spokes_.push_back({face.vertices[before], index, before, false});
+  }
+  std::ranges::sort(spokes_, {}, &Spoke::end);
+  for (size_t first = 0, end = 0; first < spokes_.size(); first = end) {
+    while (end < spokes_.size() && spokes_[end].end == spokes_[first].end) ++end;
+    EdgeKind kind = EdgeKind::border;
+    if (end - first == 2 && spokes_[first].outward != spokes_[first + 1].outward) {
+      const Face& left = faces_[spokes_[first].face];
+      const Face& right = faces_[spokes_[first + 1].face];
+      const int i = spokes_[first].edge;
+      const int j = spokes_[first + 1].edge;
+      const bool differs = left.primitive != right.primitive || is_seam(left, i, right, j + 1) ||
+                           is_seam(left, i + 1, right, j);
+      kind = differs ? EdgeKind::seam : EdgeKind::smooth;
+    }
+    for (size_t i = first; i < end; ++i) faces_[spokes_[i].face].edges[spokes_[i].edge] = kind;
+  }
+}
+
+void Fan::gather(const Surface& surface, uint32_t first, uint32_t second) {
+  a = first;
+  b = second;
+  origin = (dvec3(surface.position(a)) + dvec3(surface.position(b))) * 0.5;
+  area = 0;
+  dying = 0;
+  blades.clear();
+  for (const uint32_t index : surface.vertex(a).faces) {
+    const Face& face = surface.face(index);
+    blades.push_back({&face, face.corner_of(a), face.corner_of(b) >= 0});
+    dying += blades.back().dies ? 1 : 0;
+    area += face.area;
+  }
+  for (const uint32_t index : surface.vertex(b).faces) {
+    const Face& face = surface.face(index);
+    if (face.corner_of(a) >= 0) continue;
+    blades.push_back({&face, face.corner_of(b), false});
+    area += face.area;
+  }
+}
+
+}  // namespace kiln::mesh

@@ -1,0 +1,150 @@
+#pragma once
+
+#include "kiln/mesh/model.hpp"
+
+namespace kiln::mesh {
+
+/// What lies across an edge of a face.
+enum class EdgeKind : uint8_t {
+  smooth,
+  seam,    ///< Another material, UV island or colour.
+  border,  ///< Nothing, several faces, or one that is turned the other way.
+};
+
+struct Face {
+  Triangle vertices{};
+  Triangle points{};
+  vec3 normal{0};  ///< Zero if it has no area.
+  float area = 0;
+  std::array<EdgeKind, 3> edges{};  ///< Edge i runs from corner i to the next.
+  bool alive = true;
+  uint32_t primitive = 0;
+  Triangle level_vertices{};  ///< As they were when the level began.
+
+  /// -1 if the vertex is not one of its own.
+  int corner_of(uint32_t vertex) const {
+    return vertices[0] == vertex ? 0 : vertices[1] == vertex ? 1 : vertices[2] == vertex ? 2 : -1;
+  }
+};
+
+struct Vertex {
+  vec3 position{0};
+  vec3 level_position{0};  ///< As it was when the level began.
+  vec3 source_normal{0};   ///< The area-weighted sum over the source that it stands for.
+  float source_area = 0;
+  /// Junctions that touch share a number. Only their own schedule may change such a vertex.
+  uint32_t junction = none;
+  bool changed = false;  ///< Moved or merged away since the level began.
+  std::vector<uint32_t> faces;
+  std::vector<uint32_t> dead_faces;  ///< Those that shrink onto one of its edges in this level.
+};
+
+/// A mesh while it is being reduced. Vertices, points and faces keep their indices throughout, and
+/// what is merged away leads to its heir. Positions are scaled to a size near 1.
+class Surface {
+ public:
+  explicit Surface(const Mesh& mesh);
+
+  const PointFormat& format() const { return points_.format(); }
+  float scale() const { return scale_; }
+  double source_area() const { return source_area_; }
+  size_t live_faces() const { return live_faces_; }
+  const std::vector<Face>& faces() const { return faces_; }
+  const std::vector<Vertex>& vertices() const { return vertices_; }
+  const Face& face(uint32_t index) const { return faces_[index]; }
+  const Vertex& vertex(uint32_t index) const { return vertices_[index]; }
+  vec3 position(uint32_t vertex) const { return vertices_[vertex].position; }
+  Corners corners(const Face& face) const {
+    return {position(face.vertices[0]), position(face.vertices[1]), position(face.vertices[2])};
+  }
+
+  /// The vertex's part of a row, in the mesh's own units.
+  PointView vertex_row(uint32_t vertex) const {
+    return points_[homes_[vertex]].first(format().vertex_size());
+  }
+  /// Only the corner attributes of these rows are current.
+  const Points& points() const { return points_; }
+  PointRow point_row(uint32_t point) { return points_[point]; }
+
+  uint32_t heir_of_vertex(uint32_t vertex) const { return vertex_heirs_.root(vertex); }
+  uint32_t heir_of_point(uint32_t point) const { return point_heirs_.root(point); }
+  /// The vertex that the point had when the level began.
+  uint32_t level_vertex_of(uint32_t point) const { return point_vertices_[point]; }
+  /// The point as it is now, vertex and all.
+  void read_point(uint32_t point, PointRow row) const;
+
+  bool is_on_border(uint32_t vertex) const;
+  /// The other ends of its edges, in rising order.
+  void list_neighbors(uint32_t vertex, std::vector<uint32_t>& neighbors) const;
+
+  void pin(uint32_t vertex, uint32_t junction) { vertices_[vertex].junction = junction; }
+  void merge_points(uint32_t removed, uint32_t kept) { point_heirs_.attach(removed, kept); }
+  /// The faces that have both vertices die. `refresh` must follow.
+  void merge_vertices(uint32_t removed, uint32_t kept);
+  /// Gives the vertex a new `vertex_row`. `refresh` must follow.
+  void move(uint32_t vertex, PointView row);
+  /// Brings the faces round a vertex up to date.
+  void refresh(uint32_t vertex);
+
+  /// From here on, changes belong to the next geomorph.
+  void begin_level();
+
+ private:
+  void measure(Face& face) const;
+  void classify_edges(uint32_t vertex);
+  bool is_seam(const Face& face, int corner, const Face& other, int other_corner) const;
+
+  Points points_;
+  float scale_;
+  double source_area_ = 0;
+  size_t live_faces_ = 0;
+  std::vector<Face> faces_;
+  std::vector<Vertex> vertices_;
+  std::vector<uint32_t> homes_;  ///< The point in whose row each vertex keeps its data.
+  std::vector<uint32_t> point_vertices_;
+  mutable Forest vertex_heirs_;
+  mutable Forest point_heirs_;
+
+  struct Spoke {
+    uint32_t end;
+    uint32_t face;
+    int edge;
+    bool outward;
+  };
+  std::vector<Spoke> spokes_;
+};
+
+/// The faces round an edge: all that its collapse would change.
+struct Fan {
+  struct Blade {
+    const Face* face;
+    int corner;  ///< The one at `a`, or else the one at `b`.
+    bool dies;   ///< It has both.
+
+    uint32_t ahead(int steps) const { return face->vertices[(corner + steps) % 3]; }
+  };
+
+  uint32_t a = 0;
+  uint32_t b = 0;
+  dvec3 origin{0};  ///< The edge's middle. Quadrics are relative to it, which keeps them precise.
+  double area = 0;
+  size_t dying = 0;
+  std::vector<Blade> blades;
+
+  void gather(const Surface& surface, uint32_t first, uint32_t second);
+  bool has(uint32_t vertex) const { return vertex == a || vertex == b; }
+
+  /// Calls `visit(face, edge)` for the seams and borders that end at `a` or `b`.
+  template <class Visit>
+  void for_each_feature(Visit visit) const {
+    for (const Blade& blade : blades) {
+      const Face& face = *blade.face;
+      for (int edge = 0; edge < 3; ++edge) {
+        if (face.edges[edge] == EdgeKind::smooth) continue;
+        if (has(face.vertices[edge]) || has(face.vertices[(edge + 1) % 3])) visit(face, edge);
+      }
+    }
+  }
+};
+
+}  // namespace kiln::mesh

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "kiln/mesh/points.hpp"
+
+namespace kiln::mesh {
+
+/// A tree of boxes that finds the nearest point of a surface.
+class TriangleTree {
+ public:
+  struct Hit {
+    uint32_t triangle = 0;  ///< Its place in the list given.
+    Foot foot;
+  };
+
+  /// There must be a triangle.
+  TriangleTree(const Points& points, std::span<const Triangle> triangles);
+
+  /// The search ends early at any point within `near_enough`. It starts from `guess`, a triangle.
+  Hit nearest(vec3 point, float near_enough = 0, uint32_t guess = 0) const;
+
+  /// How far this surface strays from the other, or `known` if that is more. It is searched for at
+  /// the corners, on a lattice over large faces, and more finely where the distance is large.
+  float farthest_from(const TriangleTree& other, float known) const;
+
+ private:
+  struct Branch {
+    Box box;
+    uint32_t first = 0;  ///< A leaf's first triangle, or else the second child; the first is next.
+    uint32_t count = 0;  ///< Of a leaf's triangles.
+  };
+  struct Item {
+    vec3 center;
+    uint32_t triangle;
+  };
+
+  static constexpr int max_depth = 64;
+
+  Box build(std::span<Item> items, int depth);
+  Corners corners(uint32_t triangle) const {
+    const auto [a, b, c] = triangles_[triangle];
+    return {positions_[a], positions_[b], positions_[c]};
+  }
+
+  /// Distances are squared and areas squared again, so floats need coordinates near 1.
+  float scale_ = 1;
+  std::vector<vec3> positions_;
+  std::vector<Triangle> triangles_;
+  std::vector<uint32_t> places_;  ///< Of the points given, in `positions_`.
+  std::vector<uint32_t> order_;
+  std::vector<Branch> branches_;
+};
+
+/// From either surface to the other.
+float largest_distance(const TriangleTree& a, const TriangleTree& b);
+
+/// The power of two that brings a length near 1. Scaling by it is exact.
+float unit_scale(float length);
+
+}  // namespace kiln::mesh

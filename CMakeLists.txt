@@ -14,10 +14,11 @@ include(scripts/cmake/Layers.cmake)
 # Each layer sees its own headers and those of the layers that it names.
 kiln_layer(lib INCLUDED_AS kiln)
 target_link_libraries(kiln_lib PUBLIC fmt::fmt glm::glm PRIVATE hwy::hwy TBB::tbb PkgConfig::stb)
+target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer)
 
 kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib EXCEPT formats/oiio/module.cpp)
 target_link_libraries(kiln_formats PRIVATE
-  astcenc nlohmann_json::nlohmann_json PkgConfig::codecs PkgConfig::stb ${CMAKE_DL_LIBS})
+  astcenc nlohmann_json::nlohmann_json PkgConfig::assimp PkgConfig::codecs PkgConfig::stb ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)
 

@@ -3,11 +3,13 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
 find_package(hwy REQUIRED)
+find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libjpeg liblzma libwebp libxxhash libzstd spng)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 # Not find_package: Debian's CMake config for it names files that need not be installed.

@@ -1,0 +1,119 @@
+#include "kiln/formats/gltf/crowd_file.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "kiln/formats/gltf/members.hpp"
+
+namespace kiln::gltf {
+namespace {
+
+using mesh::Crowd;
+using mesh::vec3;
+
+static_assert(sizeof(runtime::PackedVertex) == 8);
+
+Json add_first_frame(GlbBuilder& glb, const Crowd& crowd) {
+  std::vector<runtime::Float3> positions;
+  std::vector<runtime::Float3> normals;
+  for (const runtime::PackedVertex& vertex : std::span(crowd.frames).first(crowd.colors.size())) {
+    positions.push_back(unpack_position(vertex, crowd.clips.front()));
+    normals.push_back(unpack_normal(vertex));
+  }
+  const auto add = [&](ByteView bytes, bool bounds) {
+    return glb.add_accessor(bytes,
+                            {.shape = Shape::vec3, .target = Target::vertices, .bounds = bounds});
+  };
+  return Json::Object{{"POSITION", add(bytes_of(positions), true)},
+                      {"NORMAL", add(bytes_of(normals), false)},
+                      {"COLOR_0", add(bytes_of(crowd.colors), false)}};
+}
+
+Crowd::Clip read_clip(const Json& json, size_t frame_count) {
+  Crowd::Clip clip;
+  clip.name = json.at("name").string();
+  clip.first = index_below(json.at("first"), frame_count);
+  clip.frames = index_below(json.at("frames"), frame_count - clip.first + 1);
+  clip.duration = json.at("duration").number();
+  if (clip.frames == 0) fail(ErrorKind::invalid, "clip '{}' has no frame", clip.name);
+  mesh::store(clip.min, 0, vector_or(json, "min", vec3(0)));
+  mesh::store(clip.max, 0, vector_or(json, "max", vec3(0)));
+  return clip;
+}
+
+Crowd read_extension(const GlbReader& glb, const Json& primitive, const Json& extension) {
+  if (const int64_t version = extension.at("version").integer(); version != 1) {
+    fail(ErrorKind::unsupported, "version {} is not known; this Kiln reads 1", version);
+  }
+  Crowd crowd{extension.at("fps").number()};
+  const std::vector<float> colors = glb.floats(primitive.at("attributes").at("COLOR_0").integer());
+  for (size_t at = 0; at + 3 <= colors.size(); at += 3)
+    crowd.colors.push_back(mesh::load(colors, at));
+  const std::vector<uint32_t> indices = glb.integers(primitive.at("indices").integer());
+  crowd.triangles.resize(indices.size() / 3);
+  for (size_t i = 0; i < 3 * crowd.triangles.size(); ++i) {
+    crowd.triangles[i / 3][i % 3] = index_below(indices[i], crowd.colors.size());
+  }
+  const ByteView frames = glb.view(extension.at("bufferView").integer());
+  crowd.frames.resize(frames.size() / sizeof(runtime::PackedVertex));
+  if (crowd.triangles.empty() || crowd.frames.empty())
+    fail(ErrorKind::invalid, "the mesh is empty");
+  std::memcpy(crowd.frames.data(), frames.data(), bytes_of(crowd.frames).size());
+  for (const Json& clip : extension.at("clips").array()) {
+    crowd.clips.push_back(read_clip(clip, crowd.frame_count()));
+  }
+  if (crowd.clips.empty()) fail(ErrorKind::invalid, "there is no clip");
+  return crowd;
+}
+
+}  // namespace
+
+Json describe_clips(const Crowd& crowd) {
+  Json clips;
+  for (const Crowd::Clip& clip : crowd.clips) {
+    clips.push_back(Json::Object{{"name", clip.name},
+                                 {"first", clip.first},
+                                 {"frames", clip.frames},
+                                 {"duration", clip.duration},
+                                 {"min", Json::array_of(clip.min)},
+                                 {"max", Json::array_of(clip.max)}});
+  }
+  return clips;
+}
+
+void write_crowd(const Crowd& crowd, std::string_view copyright, ByteSink& sink) {
+  GlbBuilder glb;
+  if (!copyright.empty()) glb.root()["asset"]["copyright"] = copyright;
+  glb.use_extension(crowd_extension);
+  const Json matte = Json::Object{{"metallicFactor", 0}};
+  const Json primitive = Json::Object{
+      {"attributes", add_first_frame(glb, crowd)},
+      {"indices", glb.add_accessor(bytes_of(crowd.triangles),
+                                   {Component::u32, Shape::scalar, Target::indices})},
+      {"material", glb.add("materials", Json::Object{{"pbrMetallicRoughness", matte},
+                                                     {"doubleSided", crowd.double_sided}})}};
+  Json json = Json::Object{{"name", "crowd"}};
+  json["primitives"].push_back(primitive);
+  json["extensions"][crowd_extension] = Json::Object{
+      {"version", 1},
+      {"fps", crowd.fps == std::floor(crowd.fps) ? Json(std::lround(crowd.fps)) : Json(crowd.fps)},
+      {"bufferView", glb.add_view(bytes_of(crowd.frames))},
+      {"clips", describe_clips(crowd)}};
+  Json scene;
+  scene["nodes"].push_back(
+      glb.add("nodes", Json::Object{{"name", "crowd"}, {"mesh", glb.add("meshes", json)}}));
+  const int only_scene = glb.add("scenes", scene);
+  glb.root()["scene"] = only_scene;
+  glb.write(sink);
+}
+
+std::optional<Crowd> read_crowd(const GlbReader& glb) {
+  if (glb.count("meshes") == 0) return std::nullopt;
+  const Json& json = glb.item("meshes", 0);
+  const Json* extension = find_path(json, {"extensions", crowd_extension});
+  if (extension == nullptr) return std::nullopt;
+  return concerning(crowd_extension,
+                    [&] { return read_extension(glb, json.at("primitives").at(0), *extension); });
+}
+
+}  // namespace kiln::gltf

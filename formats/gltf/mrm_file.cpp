@@ -1,0 +1,213 @@
+#include "kiln/formats/gltf/mrm_file.hpp"
+
+#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/files/file_reader.hpp"
+#include "kiln/formats/gltf/members.hpp"
+#include "kiln/formats/gltf/scene_writer.hpp"
+#include "kiln/mesh/assemble.hpp"
+
+namespace kiln::gltf {
+namespace {
+
+using mesh::Level;
+using mesh::Model;
+using mesh::MultiMesh;
+
+/// Parts with the same `id` fit at every level.
+Json describe(const mesh::Junction& junction) {
+  MemorySink identity;
+  for (const mesh::NamedVertex& vertex : junction.vertices) identity.number(vertex.position);
+  identity.write(bytes_of(junction.collapses));
+  identity.write(bytes_of(junction.counts));
+  return Json::Object{{"id", fmt::format("{:016x}", hash_content(identity.bytes())[0])},
+                      {"closed", junction.closed},
+                      {"vertices", Json::array_of(junction.counts)}};
+}
+
+Json describe(const Level& level, MemorySink& words) {
+  Json json = Json::Object{{"points", level.points}, {"error", level.error}};
+  for (const std::vector<mesh::Triangle>& triangles : level.triangles) {
+    json["indices"].push_back(Json::Array{words.size() / 4, 3 * triangles.size()});
+    words.write(bytes_of(triangles));
+  }
+  json["geomorphs"] = Json::Array{words.size() / 4, level.geomorphs.size()};
+  words.write(bytes_of(level.geomorphs));
+  return json;
+}
+
+void add_part(GlbBuilder& glb, const mesh::Mesh& source, const MultiMesh& part) {
+  MemorySink words;
+  Json levels;
+  for (const Level& level : part.levels) levels.push_back(describe(level, words));
+  const int view = glb.add_view(words.bytes(), Target::indices);
+  std::vector<int> indices;
+  for (const Json& range : levels.at(0).at("indices").array()) {
+    indices.push_back(
+        glb.add("accessors", Json::Object{{"bufferView", view},
+                                          {"byteOffset", 4 * range.at(0).integer()},
+                                          {"componentType", static_cast<int>(Component::u32)},
+                                          {"count", range.at(1)},
+                                          {"type", "SCALAR"}}));
+  }
+  Json json = describe_mesh(glb, source, part.points, indices);
+  Json& extension = json["extensions"][mrm_extension] =
+      Json::Object{{"version", 1}, {"slots", part.slots}, {"bufferView", view}, {"levels", levels}};
+  for (const mesh::Junction* junction : part.junctions)
+    extension["junctions"].push_back(describe(*junction));
+  glb.add("meshes", std::move(json));
+}
+
+/// MSFT_lod swaps whole nodes, so a mesh's node must have no children and no motion of its own.
+void isolate_meshes(Model& model) {
+  std::vector<bool> is_busy(model.nodes.size());
+  for (const mesh::Node& node : model.nodes) {
+    if (node.parent != mesh::none) is_busy[node.parent] = true;
+  }
+  for (const mesh::Clip& clip : model.clips) {
+    for (const mesh::Channel& channel : clip.channels) {
+      if (channel.property != mesh::Property::weights) is_busy[channel.node] = true;
+    }
+  }
+  for (uint32_t node = 0; node < is_busy.size(); ++node) {
+    if (is_busy[node] && model.nodes[node].mesh != mesh::none) rehang_mesh(model, node, node);
+  }
+}
+
+/// The share of the screen down to which each level is drawn. Triangles keep about their size on
+/// the screen, from a model that fills half of it; the last level is never culled.
+Json screen_coverages(const MultiMesh& part) {
+  Json coverages;
+  for (size_t level = 1; level < part.levels.size(); ++level) {
+    coverages.push_back(0.5F * static_cast<float>(part.levels[level].target) /
+                        static_cast<float>(part.levels[0].target));
+  }
+  coverages.push_back(0);
+  return coverages;
+}
+
+uint32_t add_lod_node(Model& model, uint32_t node, size_t level, uint32_t shown) {
+  const auto index = static_cast<uint32_t>(model.nodes.size());
+  model.nodes.push_back({fmt::format("{} LOD{}", model.nodes[node].name, level), mesh::none,
+                         model.nodes[node].transform, shown});
+  for (mesh::Clip& clip : model.clips) {
+    const auto morphs = std::ranges::find(clip.channels, node, &mesh::Channel::node);
+    if (morphs == clip.channels.end()) continue;
+    mesh::Channel copy = *morphs;
+    copy.node = index;
+    clip.channels.push_back(std::move(copy));
+  }
+  return index;
+}
+
+Level read_level(const Json& json, const ByteReader& words, uint32_t slots) {
+  Level level{index_below(json.at("points")), static_cast<float>(json.at("error").number())};
+  const auto open = [&](const Json& range, uint64_t item_size) {
+    return ByteReader(
+        words.view(uint64_t{4} * index_below(range.at(0)), item_size * index_below(range.at(1))),
+        "a level");
+  };
+  const auto point = [&](ByteReader& reader) { return index_below(reader.u32(), level.points); };
+  for (ByteReader pairs = open(json.at("geomorphs"), 8); pairs.remaining() > 0;) {
+    level.geomorphs.push_back({point(pairs), point(pairs)});
+  }
+  for (const Json& range : json.at("indices").array()) {
+    std::vector<mesh::Triangle>& triangles = level.triangles.emplace_back();
+    for (ByteReader indices = open(range, 4); indices.remaining() > 0;) {
+      for (const uint32_t index :
+           triangles.emplace_back(mesh::Triangle{point(indices), point(indices), point(indices)})) {
+        if (index < slots) index_below(index, level.geomorphs.size());
+      }
+    }
+  }
+  return level;
+}
+
+}  // namespace
+
+void write_mrm(const Model& model, std::span<const MultiMesh> parts, ByteSink& sink) {
+  GlbBuilder glb = begin_scene(model);
+  glb.use_extension(mrm_extension);
+  for (size_t i = 0; i < parts.size(); ++i) add_part(glb, model.meshes[i], parts[i]);
+  glb.write(sink);
+}
+
+Model model_at_level(const Model& model, std::span<const MultiMesh> parts, size_t level) {
+  Model result = model;
+  for (size_t i = 0; i < parts.size(); ++i)
+    result.meshes[i] = level_mesh(model.meshes[i], parts[i], level);
+  return result;
+}
+
+void write_lods(const Model& model, std::span<const MultiMesh> parts, ByteSink& sink) {
+  Model lods = model_at_level(model, parts, 0);
+  isolate_meshes(lods);
+  SceneExtras extras{lods.nodes.size()};
+  for (uint32_t part = 0; part < parts.size(); ++part) {
+    const auto first = static_cast<uint32_t>(lods.meshes.size());
+    const size_t levels = parts[part].levels.size();
+    for (size_t level = 1; level < levels; ++level) {
+      lods.meshes.push_back(level_mesh(model.meshes[part], parts[part], level));
+      lods.meshes.back().name += fmt::format(" LOD{}", level);
+    }
+    for (const uint32_t node : lods.nodes_showing(part)) {
+      Json ids;
+      for (size_t level = 1; level < levels; ++level) {
+        ids.push_back(add_lod_node(lods, node, level, first + level - 1));
+      }
+      if (ids.is_null()) continue;
+      extras.node_members[node] = {
+          {"extensions", Json::Object{{"MSFT_lod", Json::Object{{"ids", ids}}}}},
+          {"extras", Json::Object{{"MSFT_screencoverage", screen_coverages(parts[part])}}}};
+    }
+  }
+  write_model(lods, sink, extras);
+}
+
+std::vector<Level> read_levels(const GlbReader& glb, const Json& mesh) {
+  std::vector<Level> levels;
+  const Json* extension = find_path(mesh, {"extensions", mrm_extension});
+  if (extension == nullptr) return levels;
+  concerning(mrm_extension, [&] {
+    if (const int64_t version = extension->at("version").integer(); version != 1) {
+      fail(ErrorKind::unsupported, "version {} is not known; this Kiln reads 1", version);
+    }
+    const ByteReader words(glb.view(extension->at("bufferView").integer()), "its buffer view");
+    for (const Json& level : extension->at("levels").array()) {
+      levels.push_back(read_level(level, words, index_below(extension->at("slots"))));
+      if (levels.back().triangles.size() != items_of(mesh, "primitives").size()) {
+        fail(ErrorKind::invalid, "a level needs one range of indices for each primitive");
+      }
+    }
+  });
+  return levels;
+}
+
+Bytes select_level(const GlbReader& glb, size_t level) {
+  GlbBuilder copy;
+  copy.add_view(glb.binary());
+  copy.root() = without(glb.root(), {"buffers", "meshes"});
+  for (Json json : items_of(glb.root(), "meshes")) {
+    if (std::vector<Level> levels = read_levels(glb, json); !levels.empty()) {
+      Level& wanted = levels[std::min(level, levels.size() - 1)];
+      Json primitives;
+      for (size_t i = 0; i < wanted.triangles.size(); ++i) {
+        if (wanted.triangles[i].empty()) continue;
+        for (mesh::Triangle& triangle : wanted.triangles[i]) {
+          for (uint32_t& point : triangle) {
+            if (point < wanted.geomorphs.size()) point = wanted.geomorphs[point].start;
+          }
+        }
+        Json primitive = json.at("primitives").at(i);
+        primitive["indices"] = copy.add_accessor(bytes_of(wanted.triangles[i]), {Component::u32});
+        primitives.push_back(std::move(primitive));
+      }
+      json["primitives"] = std::move(primitives);
+    }
+    copy.add("meshes", std::move(json));
+  }
+  MemorySink sink;
+  copy.write(sink);
+  return std::move(sink).take();
+}
+
+}  // namespace kiln::gltf

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kiln/formats/gltf/glb.hpp"
+#include "kiln/mesh/multi_mesh.hpp"
+
+// docs/mrm.md describes both layouts. `parts` has an entry for each of the model's meshes.
+namespace kiln::gltf {
+
+inline constexpr std::string_view mrm_extension = "KILN_mrm";
+
+void write_mrm(const mesh::Model& model, std::span<const mesh::MultiMesh> parts, ByteSink& sink);
+
+/// The same levels as plain meshes, with MSFT_lod.
+void write_lods(const mesh::Model& model, std::span<const mesh::MultiMesh> parts, ByteSink& sink);
+
+/// The model at one level.
+mesh::Model model_at_level(const mesh::Model& model, std::span<const mesh::MultiMesh> parts,
+                           size_t level);
+
+/// What the extension says of a mesh, checked, and without targets. Empty if it has none.
+std::vector<mesh::Level> read_levels(const GlbReader& glb, const Json& mesh);
+
+/// A copy of a file with KILN_mrm, in which the primitives draw that level, or their last.
+Bytes select_level(const GlbReader& glb, size_t level);
+
+}  // namespace kiln::gltf

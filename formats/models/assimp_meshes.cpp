@@ -1,0 +1,232 @@
+#include <assimp/scene.h>
+
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include "kiln/formats/models/import.hpp"
+
+namespace kiln::importing {
+namespace {
+
+using mesh::Mesh;
+using mesh::none;
+using mesh::PointFormat;
+using mesh::PointRow;
+using mesh::store;
+using mesh::vec3;
+using mesh::vec4;
+
+vec3 convert(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
+
+float finite_or(float value, float fallback) { return std::isfinite(value) ? value : fallback; }
+
+/// Zero if it has no direction.
+vec3 unit_direction(vec3 vector) {
+  const float size = length(vector);
+  if (!std::isnormal(size)) return vec3(0);
+  return std::abs(size - 1) > 1e-4F ? vector / size : vector;
+}
+
+/// The weights of one of Assimp's meshes, sorted by vertex.
+struct Weights {
+  struct Entry {
+    uint32_t vertex;
+    uint32_t joint;
+    float weight;
+  };
+  std::vector<Entry> entries;
+  int most = 0;  ///< On one vertex.
+};
+
+uint32_t joint_for(Mesh& part, uint32_t node, const aiMatrix4x4& inverse_bind) {
+  const auto known = std::ranges::find(part.joints, node, &mesh::Joint::node);
+  if (known != part.joints.end()) return known - part.joints.begin();
+  mesh::Joint& joint = part.joints.emplace_back(mesh::Joint{node});
+  for (int i = 0; i < 16; ++i) joint.inverse_bind[i / 4][i % 4] = inverse_bind[i % 4][i / 4];
+  return part.joints.size() - 1;
+}
+
+Weights gather_weights(const aiMesh& source, const mesh::Model& model, Mesh& part) {
+  Weights weights;
+  std::vector<int> counts(source.HasBones() ? source.mNumVertices : 0);
+  for (const aiBone* bone : std::span(source.mBones, source.mNumBones)) {
+    const uint32_t node = find_node(model, bone->mName.C_Str(), false);
+    if (node == none)
+      fail(ErrorKind::invalid, "its bone '{}' is not in the scene", bone->mName.C_Str());
+    const uint32_t joint = joint_for(part, node, bone->mOffsetMatrix);
+    for (const aiVertexWeight& each : std::span(bone->mWeights, bone->mNumWeights)) {
+      if (each.mVertexId >= counts.size() || !(finite_or(each.mWeight, 0) > 0)) continue;
+      weights.entries.push_back({each.mVertexId, joint, each.mWeight});
+      weights.most = std::max(weights.most, ++counts[each.mVertexId]);
+    }
+  }
+  std::ranges::sort(weights.entries, {}, [](const Weights::Entry& entry) {
+    return std::tuple(entry.vertex, entry.joint, entry.weight);
+  });
+  return weights;
+}
+
+/// Where each of the mesh's targets is among the part's.
+std::vector<int> gather_targets(const aiMesh& source, Mesh& part, Import& import) {
+  std::vector<int> places;
+  std::map<std::string, int> repeats;
+  for (const aiAnimMesh* shape : std::span(source.mAnimMeshes, source.mNumAnimMeshes)) {
+    std::string name = shape->mName.C_Str();
+    // Some versions of Assimp call FBX's "Key" "Key.Key".
+    if (const std::string half = name.substr(0, name.size() / 2);
+        name == fmt::format("{0}.{0}", half))
+      name = half;
+    if (name.empty()) name = fmt::format("target {}", places.size());
+    if (const int count = ++repeats[name]; count > 1) {
+      import.warn(
+          fmt::format("several morph targets are named '{}'; if they are in-between shapes, "
+                      "they become separate targets, which its clips may drive wrongly",
+                      name));
+      name += fmt::format(" {}", count);
+    }
+    const auto known = std::ranges::find(part.targets, name, &mesh::Target::name);
+    places.push_back(static_cast<int>(known - part.targets.begin()));
+    // Assimp's weight is 1 for most formats, whatever the file says.
+    if (known == part.targets.end()) part.targets.push_back({name});
+    if (shape->mNumVertices != source.mNumVertices) {
+      fail(ErrorKind::invalid, "its morph target '{}' has another number of vertices", name);
+    }
+  }
+  return places;
+}
+
+void widen(PointFormat& format, const aiMesh& source) {
+  format.uv_sets = std::max(format.uv_sets, static_cast<int>(source.GetNumUVChannels()));
+  format.color_sets = std::max(format.color_sets, static_cast<int>(source.GetNumColorChannels()));
+  format.tangents = format.tangents && source.HasTangentsAndBitangents() && source.HasNormals();
+  for (const aiAnimMesh* shape : std::span(source.mAnimMeshes, source.mNumAnimMeshes)) {
+    format.normal_offsets = format.normal_offsets || (shape->HasNormals() && source.HasNormals());
+  }
+}
+
+void store_corner(const aiMesh& source, unsigned vertex, const PointFormat& format, PointRow row) {
+  const vec3 normal =
+      source.HasNormals() ? unit_direction(convert(source.mNormals[vertex])) : vec3(0);
+  store(row, format.normal(), normal);
+  for (int set = 0; set < format.uv_sets && source.HasTextureCoords(set); ++set) {
+    const aiVector3D& uv = source.mTextureCoords[set][vertex];
+    store(row, format.uv(set), mesh::vec2(finite_or(uv.x, 0), finite_or(1 - uv.y, 0)));
+  }
+  for (int i = 0; i < 4 * format.color_sets; ++i) {
+    const float value = source.HasVertexColors(i / 4) ? source.mColors[i / 4][vertex][i % 4] : 1;
+    row[format.color(0) + i] = std::clamp(finite_or(value, 1), 0.0F, 1.0F);
+  }
+  if (format.tangents) {
+    const vec3 tangent = unit_direction(convert(source.mTangents[vertex]));
+    const bool is_mirrored = dot(cross(normal, tangent), convert(source.mBitangents[vertex])) < 0;
+    store(row, format.tangent(),
+          vec4(tangent == vec3(0) ? vec3(1, 0, 0) : tangent, is_mirrored ? -1 : 1));
+  }
+}
+
+vec3 checked(const aiVector3D& position, unsigned vertex, std::string_view what) {
+  constexpr float farthest = 1e18F;  // Its square is still a float.
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(position[axis]) <= farthest) continue;
+    fail(ErrorKind::invalid, "vertex {} has a {} that is {}", vertex, what,
+         std::isnan(position[axis]) ? "NaN" : "infinite or too large");
+  }
+  return convert(position);
+}
+
+/// Assimp's targets hold positions and normals, not offsets.
+void store_shape(const aiMesh& source, unsigned vertex, std::span<const int> targets,
+                 const PointFormat& format, PointRow row) {
+  const vec3 position = checked(source.mVertices[vertex], vertex, "position");
+  store(row, 0, position);
+  for (size_t i = 0; i < targets.size(); ++i) {
+    const aiAnimMesh& shape = *source.mAnimMeshes[i];
+    if (shape.HasPositions()) {
+      store(row, PointFormat::offset(targets[i]),
+            checked(shape.mVertices[vertex], vertex, "morphed position") - position);
+    }
+    if (!shape.HasNormals() || !source.HasNormals()) continue;
+    const vec3 offset = convert(shape.mNormals[vertex] - source.mNormals[vertex]);
+    if (std::isfinite(length(offset))) store(row, format.normal_offset(targets[i]), offset);
+  }
+}
+
+/// A vertex that no bone moves follows the mesh's node, as if it were not skinned.
+void store_weights(const Weights& weights, uint32_t node, Mesh& part, mesh::Points& points,
+                   mesh::Repairs& repairs) {
+  mesh::SkinBlend blend;
+  auto next = weights.entries.begin();
+  for (uint32_t vertex = 0; vertex < points.size(); ++vertex) {
+    for (; next != weights.entries.end() && next->vertex == vertex; ++next)
+      blend.add(next->joint, next->weight);
+    if (blend.size() == 0) {
+      ++repairs.unweighted_points;
+      blend.add(joint_for(part, node, {}), 1);
+    }
+    repairs.unnormalized_weights += std::abs(blend.sum() - 1) > 1e-3 ? 1 : 0;
+    blend.flush(points[vertex], points.format());
+  }
+}
+
+void add_faces(const aiMesh& source, uint32_t first, Mesh& part, Import& import) {
+  auto primitive =
+      std::ranges::find(part.primitives, source.mMaterialIndex, &mesh::Primitive::material);
+  if (primitive == part.primitives.end())
+    primitive = part.primitives.insert(primitive, {source.mMaterialIndex});
+  for (const aiFace& face : std::span(source.mFaces, source.mNumFaces)) {
+    if (face.mNumIndices == 3) {
+      primitive->triangles.push_back(
+          {first + face.mIndices[0], first + face.mIndices[1], first + face.mIndices[2]});
+    } else {
+      import.warn("its lines and points are left out");
+    }
+  }
+}
+
+void convert_all(std::span<const aiMesh* const> sources, uint32_t node, Mesh& part,
+                 Import& import) {
+  constexpr int most_influences = 32;
+  PointFormat format{.tangents = true};
+  std::vector<Weights> weights;
+  std::vector<std::vector<int>> targets;
+  for (const aiMesh* source : sources) {
+    weights.push_back(gather_weights(*source, import.model, part));
+    targets.push_back(gather_targets(*source, part, import));
+    format.influences = std::max(format.influences, std::min(weights.back().most, most_influences));
+    widen(format, *source);
+  }
+  format.targets = static_cast<int>(part.targets.size());
+  if (format.influences == 0) part.joints.clear();
+  part.points = mesh::Points(format);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    mesh::Points points(format, sources[i]->HasPositions() ? sources[i]->mNumVertices : 0);
+    for (unsigned vertex = 0, count = points.size(); vertex < count; ++vertex) {
+      store_shape(*sources[i], vertex, targets[i], format, points[vertex]);
+      store_corner(*sources[i], vertex, format, points[vertex]);
+    }
+    if (format.influences > 0) store_weights(weights[i], node, part, points, import.repairs);
+    add_faces(*sources[i], part.points.append(points.values()), part, import);
+  }
+}
+
+}  // namespace
+
+Mesh convert_meshes(const aiScene& scene, std::span<const unsigned> indices, uint32_t node,
+                    Import& import) {
+  std::vector<const aiMesh*> sources;
+  for (const unsigned index : indices) {
+    if (index >= scene.mNumMeshes || scene.mMeshes[index]->mMaterialIndex >= scene.mNumMaterials) {
+      fail(ErrorKind::invalid, "a node shows a mesh or a material that is not there");
+    }
+    sources.push_back(scene.mMeshes[index]);
+  }
+  Mesh part;
+  part.name = sources.front()->mName.C_Str();
+  concerning(fmt::format("mesh '{}'", part.name),
+             [&] { convert_all(sources, node, part, import); });
+  if (const std::string& name = import.model.nodes[node].name; !name.empty()) part.name = name;
+  return part;
+}
+
+}  // namespace kiln::importing

@@ -1,0 +1,119 @@
+#include "kiln/formats/models/junction_file.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "kiln/formats/gltf/members.hpp"
+
+namespace kiln {
+namespace {
+
+using gltf::json_of;
+using gltf::vector_or;
+using mesh::Junction;
+using mesh::NamedVertex;
+using mesh::vec3;
+
+Json describe(const NamedVertex& vertex) {
+  Json json = Json::Object{{"position", json_of(vertex.position)}};
+  if (vertex.normal != vec3(0)) json["normal"] = json_of(vertex.normal);
+  for (const auto& [bone, weight] : vertex.weights)
+    json["weights"].push_back(Json::Array{bone, weight});
+  for (const auto& [target, offset] : vertex.offsets) json["offsets"][target] = json_of(offset);
+  return json;
+}
+
+Json describe(const Junction& junction) {
+  Json json = Json::Object{{"space", junction.space},
+                           {"closed", junction.closed},
+                           {"tolerance", junction.tolerance},
+                           {"counts", Json::array_of(junction.counts)},
+                           {"collapses", Json::Array()}};
+  for (const auto [from, to] : junction.collapses)
+    json["collapses"].push_back(Json::Array{from, to});
+  for (const NamedVertex& vertex : junction.vertices) json["vertices"].push_back(describe(vertex));
+  return json;
+}
+
+vec3 read_vector(const Json& object, std::string_view key) {
+  object.at(key);
+  const vec3 vector = vector_or(object, key, vec3(0));
+  if (!std::isfinite(length(vector))) fail(ErrorKind::invalid, "'{}' is too large", key);
+  return vector;
+}
+
+NamedVertex read_vertex(const Json& json, bool is_skinned) {
+  NamedVertex vertex{read_vector(json, "position"), vector_or(json, "normal", vec3(0))};
+  if (vertex.normal != vec3(0) && !(std::abs(length(vertex.normal) - 1) < 1e-3F)) {
+    fail(ErrorKind::invalid, "a normal is not of unit length");
+  }
+  std::set<std::string> bones;
+  double sum = 0;
+  for (const Json& pair : gltf::items_of(json, "weights")) {
+    const auto& [bone, weight] =
+        vertex.weights.emplace_back(pair.at(0).string(), static_cast<float>(pair.at(1).number()));
+    if (!(weight > 0) || !bones.insert(bone).second)
+      fail(ErrorKind::invalid, "bone '{}' needs one positive weight", bone);
+    sum += weight;
+  }
+  if (is_skinned ? std::abs(sum - 1) > 1e-5 : !bones.empty()) {
+    fail(ErrorKind::invalid,
+         "weights must sum to 1 in the space 'bind', and be absent in any other");
+  }
+  if (const Json* offsets = json.find("offsets")) {
+    for (const auto& offset : offsets->object())
+      vertex.offsets[offset.first] = read_vector(*offsets, offset.first);
+  }
+  return vertex;
+}
+
+Junction read_junction(const Json& json, size_t levels) {
+  Junction junction{json.at("space").string(), json.at("closed").boolean(),
+                    static_cast<float>(json.at("tolerance").number())};
+  for (const Json& vertex : json.at("vertices").array()) {
+    junction.vertices.push_back(read_vertex(vertex, junction.space == "bind"));
+  }
+  for (const Json& pair : json.at("collapses").array()) {
+    junction.collapses.push_back({gltf::index_below(pair.at(0)), gltf::index_below(pair.at(1))});
+  }
+  for (const Json& count : json.at("counts").array())
+    junction.counts.push_back(gltf::index_below(count));
+  check_schedule(junction, levels);
+  return junction;
+}
+
+}  // namespace
+
+bool are_level_ratios(std::span<const double> ratios) {
+  return !ratios.empty() && ratios.front() == 1 && ratios.back() > 0 &&
+         std::ranges::adjacent_find(ratios, std::less_equal()) == ratios.end();
+}
+
+void write_junction_file(const JunctionFile& file, ByteSink& sink) {
+  // A line for each junction keeps the file short and its changes readable.
+  sink.text(fmt::format(R"({{"version": 1, "ratios": {}, "junctions": [)",
+                        Json::array_of(file.ratios).dump()));
+  for (const Junction& junction : file.junctions) {
+    sink.text(&junction == file.junctions.data() ? "\n" : ",\n");
+    sink.text(describe(junction).dump());
+  }
+  sink.text("\n]}\n");
+}
+
+JunctionFile read_junction_file(ByteView bytes) {
+  const Json json = Json::parse(text_of(bytes));
+  if (const int64_t version = json.at("version").integer(); version != 1) {
+    fail(ErrorKind::unsupported, "version {} is not known; this Kiln reads 1", version);
+  }
+  JunctionFile file;
+  for (const Json& ratio : json.at("ratios").array()) file.ratios.push_back(ratio.number());
+  if (!are_level_ratios(file.ratios)) fail(ErrorKind::invalid, "its ratios must fall from 1");
+  for (const Json& junction : json.at("junctions").array()) {
+    file.junctions.push_back(concerning(fmt::format("junction {}", file.junctions.size()), [&] {
+      return read_junction(junction, file.ratios.size());
+    }));
+  }
+  return file;
+}
+
+}  // namespace kiln

@@ -34,6 +34,8 @@ struct OptionSpec {
   char letter = 0;  ///< A short flag, if any.
   /// Throws a usage error for a value that the option does not take.
   std::function<void(std::string_view)> check;
+  /// An output that tells of a whole company of inputs, and so needs no {stem}.
+  bool is_common = false;
 };
 
 template <class T>
@@ -46,6 +48,11 @@ struct Option : OptionSpec {
 
   Option with_letter(char short_flag) && {
     letter = short_flag;
+    return std::move(*this);
+  }
+
+  Option for_all_inputs() && {
+    is_common = true;
     return std::move(*this);
   }
 

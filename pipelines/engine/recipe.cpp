@@ -1,5 +1,6 @@
 #include "kiln/pipelines/engine/recipe.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "kiln/core/text.hpp"
@@ -21,6 +22,10 @@ void Bake::warn(const Path& file, std::string_view text) {
 
 void Bake::warn(const Path& file, const Warnings& texts) {
   for (const std::string& text : texts) warn(file, text);
+}
+
+bool writes(const Job& job, const OptionSpec& option) {
+  return std::ranges::count(job.left_to_others, &option) == 0;
 }
 
 const Recipe& find_recipe(RecipeList recipes, std::string_view name) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <any>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +17,14 @@
 namespace kiln {
 
 struct Recipe;
+
+/// The inputs of one request, for a recipe whose jobs depend on each other's.
+struct Company {
+  std::vector<Path> inputs;
+  /// What a job found out about them all, to spare the others the work.
+  std::any findings;
+  std::mutex mutex;
+};
 
 /// One run of a recipe, with every path settled.
 struct Job {
@@ -35,7 +46,14 @@ struct Job {
   /// Files that were found by their names, and the folders that were searched for them.
   std::vector<Path> side_inputs;
   std::vector<Path> searched;
+  /// Shared by jobs that read each other's inputs.
+  std::shared_ptr<Company> company;
+  /// The output options whose file an earlier job of the company writes.
+  OptionList left_to_others;
 };
+
+/// Whether it falls to this job to write the file that the option names.
+bool writes(const Job& job, const OptionSpec& option);
 
 /// What a recipe works with while it bakes one job.
 struct Bake {

@@ -93,7 +93,7 @@ void require_own_outputs(const Request& request, size_t jobs) {
   }
   for (const OptionSpec* option : options_of(*request.recipe)) {
     if (option->kind == OptionKind::output_path && request.options.has(*option) &&
-        !mentions(request.options.text(*option), "{stem}")) {
+        !option->is_common && !mentions(request.options.text(*option), "{stem}")) {
       refuse("--{} needs {{stem}} in its name, since there are {} jobs", option->name, jobs);
     }
   }
@@ -149,7 +149,7 @@ std::vector<Path> with_option_paths(std::vector<Path> paths, const Job& job, Opt
   OptionValues values = job.options;
   visit_paths(options_of(*job.recipe), values,
               [&](const OptionSpec& option, const std::string& path) {
-                if (option.kind == kind) paths.emplace_back(path);
+                if (option.kind == kind && writes(job, option)) paths.emplace_back(path);
                 return path;
               });
   return paths;

@@ -1,4 +1,5 @@
 #include "kiln/formats/bsp/read_map.hpp"
+#include "kiln/formats/models/read_model.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
 #include "kiln/formats/read_texture.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
@@ -10,7 +11,7 @@ namespace {
 std::span<const std::string_view> known_extensions() {
   static const std::vector<std::string_view> extensions = [] {
     std::vector<std::string_view> all;
-    for (const auto group : {image_extensions(), bsp::map_extensions()}) {
+    for (const auto group : {image_extensions(), bsp::map_extensions(), model_extensions()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;
@@ -22,6 +23,8 @@ void inspect(Bake& bake) {
   const Bytes bytes = bake.files.read(bake.input());
   if (bsp::is_map(bytes) || extension_of(bake.input()) == "bsp") {
     inspect_map(bake, bytes);
+  } else if (is_model(bake.input(), bytes)) {
+    inspect_model(bake, bytes);
   } else if (looks_like_palette(bytes)) {
     inspect_palette(bake, bytes);
   } else {

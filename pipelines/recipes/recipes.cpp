@@ -13,6 +13,8 @@ RecipeList all_recipes() {
       brdf_recipe(),
       recolor_recipe(),
       fog_recipe(),
+      mrm_recipe(),
+      crowd_recipe(),
       inspect_recipe(),
   };
   // clang-format on

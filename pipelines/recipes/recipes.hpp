@@ -12,6 +12,8 @@ Recipe env_recipe();
 Recipe brdf_recipe();
 Recipe recolor_recipe();
 Recipe fog_recipe();
+Recipe mrm_recipe();
+Recipe crowd_recipe();
 Recipe inspect_recipe();
 
 /// Every tool, in the order that help lists them.

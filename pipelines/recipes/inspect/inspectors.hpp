@@ -10,4 +10,7 @@ void inspect_image(Bake& bake, ByteView bytes);
 void inspect_map(Bake& bake, ByteView bytes);
 void inspect_palette(Bake& bake, ByteView bytes);
 
+bool is_model(const Path& path, ByteView bytes);
+void inspect_model(Bake& bake, ByteView bytes);
+
 }  // namespace kiln

@@ -1,0 +1,114 @@
+#include "kiln/pipelines/recipes/common/model_files.hpp"
+
+#include "kiln/core/text.hpp"
+#include "kiln/mesh/assemble.hpp"
+#include "kiln/mesh/pose.hpp"
+
+namespace kiln {
+namespace {
+
+using mesh::Repairs;
+
+struct RepairKind {
+  size_t Repairs::* count;
+  std::string_view key;
+  std::string_view before;  ///< The warning, round the count.
+  std::string_view noun;
+  std::string_view after;
+};
+
+constexpr auto repair_kinds = std::to_array<RepairKind>({
+    {&Repairs::degenerate_triangles, "degenerate_triangles", "dropped", "degenerate triangle", ""},
+    {&Repairs::duplicate_triangles, "duplicate_triangles", "dropped", "duplicate triangle", ""},
+    {&Repairs::non_manifold_edges, "non_manifold_edges", "treated", "non-manifold edge",
+     " as borders"},
+    {&Repairs::missing_normals, "missing_normals", "made the missing normals of", "point", ""},
+    {&Repairs::unnormalized_weights, "unnormalized_weights", "scaled the skin weights of", "point",
+     " to sum to 1"},
+    {&Repairs::unweighted_points, "unweighted_points", "bound", "point",
+     " without skin weights to the mesh's node"},
+});
+
+}  // namespace
+
+const Option<float> scale_option = number_option(
+    "scale", 1, {1e-6, 1e6}, "Scale the scene: 0.01 turns centimetres into glTF's metres.");
+
+std::span<const std::string_view> glb_extension() {
+  static constexpr std::array<std::string_view, 1> extensions{"glb"};
+  return extensions;
+}
+
+Json describe_repairs(const Repairs& repairs) {
+  Json counts;
+  for (const RepairKind& kind : repair_kinds) counts[kind.key] = repairs.*kind.count;
+  return counts;
+}
+
+Character read_character(Bake& bake, std::span<const Path> paths) {
+  Character character;
+  mesh::Model& model = character.model;
+  Repairs totals;
+  for (const Path& path : paths) {
+    const Bytes bytes = bake.files.read(path);
+    ImportedModel imported =
+        concerning(path.string(), [&] { return read_model(bytes, path, bake.files); });
+    bake.warn(path, imported.warnings);
+    for (const RepairKind& kind : repair_kinds) {
+      const size_t count = imported.repairs.*kind.count;
+      totals.*kind.count += count;
+      if (count > 0)
+        bake.warn(path, fmt::format("{} {}{}", kind.before, counted(count, kind.noun), kind.after));
+    }
+    if (const auto unit = static_cast<float>(imported.metres_per_unit);
+        unit != 1 && !bake.options.has(scale_option)) {
+      bake.warn(path, fmt::format("it keeps its own unit of length; --scale {} gives glTF's metres",
+                                  unit));
+    }
+    character.sources.resize(character.sources.size() + imported.model.meshes.size(), path);
+    if (model.nodes.empty()) {
+      model = std::move(imported.model);
+    } else {
+      join(model, std::move(imported.model));
+    }
+  }
+  // The joints of a skin need a common root.
+  const float scale = bake.options.get(scale_option);
+  if (scale != 1 || std::ranges::count(model.nodes, mesh::none, &mesh::Node::parent) > 1) {
+    add_root(model, {.name = "scene", .transform = {.scale = mesh::vec3(scale)}});
+  }
+  bake.stats["repairs"] = describe_repairs(totals);
+  return character;
+}
+
+mesh::Paints read_paints(Bake& bake, const mesh::Model& model) {
+  Warnings warnings;
+  mesh::Paints paints = read_paints(model, warnings);
+  bake.warn(bake.input(), warnings);
+  return paints;
+}
+
+mesh::Exhibit exhibit_of(const mesh::Model& model, std::string_view label) {
+  return {fmt::format("{}: {}", label, counted(model.triangle_count(), "triangle")),
+          posed_meshes(model, rest_pose(model))};
+}
+
+Image draw_crowd(const mesh::Crowd& crowd) {
+  constexpr size_t most_rows = 3;
+  constexpr size_t longest_name = 20;
+  const size_t rows = std::min(most_rows, crowd.clips.size());
+  const size_t columns =
+      std::min<size_t>(6, std::ranges::max(crowd.clips, {}, &mesh::Crowd::Clip::frames).frames);
+  std::vector<mesh::Exhibit> exhibits;
+  for (size_t row = 0; row < rows; ++row) {
+    const mesh::Crowd::Clip& clip = crowd.clips[row * crowd.clips.size() / rows];
+    for (size_t column = 0; column < columns; ++column) {
+      const size_t frame = column * clip.frames / columns;
+      exhibits.push_back({fmt::format("{}, frame {}", clip.name.substr(0, longest_name), frame),
+                          {crowd.frame_mesh(clip, frame)}});
+    }
+  }
+  return draw_exhibits(exhibits, {}, static_cast<int>(columns));
+}
+
+}  // namespace kiln

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kiln/formats/models/read_model.hpp"
+#include "kiln/mesh/crowd.hpp"
+#include "kiln/mesh/preview.hpp"
+#include "kiln/pipelines/engine/recipe.hpp"
+
+// How recipes read and show models.
+namespace kiln {
+
+extern const Option<float> scale_option;
+
+std::span<const std::string_view> glb_extension();
+
+/// Files joined into one model.
+struct Character {
+  mesh::Model model;
+  std::vector<Path> sources;  ///< For each mesh, the file that it came from.
+};
+
+/// Applies `--scale`. What was lost becomes the job's warnings, and what was mended its `repairs`.
+Character read_character(Bake& bake, std::span<const Path> paths);
+
+Json describe_repairs(const mesh::Repairs& repairs);
+
+mesh::Paints read_paints(Bake& bake, const mesh::Model& model);
+
+/// The model at rest, labelled with its number of triangles.
+mesh::Exhibit exhibit_of(const mesh::Model& model, std::string_view label);
+
+/// A row of frames for each of a few clips.
+Image draw_crowd(const mesh::Crowd& crowd);
+
+}  // namespace kiln

@@ -1,0 +1,115 @@
+#include "kiln/core/glob.hpp"
+#include "kiln/core/text.hpp"
+#include "kiln/formats/gltf/crowd_file.hpp"
+#include "kiln/pipelines/recipes/common/image_files.hpp"
+#include "kiln/pipelines/recipes/common/model_files.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
+
+namespace kiln {
+namespace {
+
+const auto triangles =
+    integer_option("triangles", 100, {4, 1000000}, "The most triangles that the mesh may have.");
+const auto fps = number_option("fps", 20, {0.1, 1000}, "Frames to a second of each clip.");
+const Option<std::string> clip_option{{.name = "clip",
+                                       .value_name = "NAME",
+                                       .help = "Bake only the clips named, in this order.",
+                                       .repeatable = true},
+                                      [](std::string_view text) { return std::string(text); }};
+const Option<std::string> omit{
+    {.name = "omit",
+     .value_name = "GLOB",
+     .help = "Leave out the parts whose name matches, such as spare weapons.",
+     .repeatable = true},
+    [](std::string_view text) { return std::string(text); }};
+// Only containers that keep all 16 bits.
+const auto vat =
+    output_option("vat", std::array<std::string_view, 6>{"ktx2", "dds", "ktx", "png", "exr", "tif"},
+                  "Also write the frames as a vertex animation texture.");
+
+void select_clips(mesh::Model& model, const std::vector<std::string>& wanted) {
+  if (wanted.empty()) return;
+  std::vector<mesh::Clip> chosen;
+  for (const std::string& name : wanted) {
+    const auto clip = std::ranges::find(model.clips, name, &mesh::Clip::name);
+    if (model.clips.empty()) fail(ErrorKind::invalid, "there is no clip '{}', nor any other", name);
+    if (clip == model.clips.end()) {
+      std::vector<std::string> names;
+      names.reserve(model.clips.size());
+      for (const mesh::Clip& each : model.clips) names.push_back(each.name);
+      fail(ErrorKind::invalid, "there is no clip '{}'; did you mean '{}'? It has {}", name,
+           nearest_name(name, names), list_in_words(names, "and"));
+    }
+    if (std::ranges::count(chosen, name, &mesh::Clip::name) == 0) chosen.push_back(*clip);
+  }
+  model.clips = std::move(chosen);
+}
+
+void omit_parts(Bake& bake, mesh::Model& model) {
+  for (const std::string& glob : bake.options.all(omit)) {
+    const size_t before = model.triangle_count();
+    for (mesh::Node& node : model.nodes) {
+      if (node.mesh == mesh::none) continue;
+      if (glob_matches(glob, node.name) || glob_matches(glob, model.meshes[node.mesh].name))
+        node.mesh = mesh::none;
+    }
+    if (model.triangle_count() == before)
+      bake.warn(bake.input(), fmt::format("--omit '{}' matches no part", glob));
+  }
+  if (model.triangle_count() == 0) fail(ErrorKind::invalid, "--omit leaves no part");
+  for (mesh::Clip& clip : model.clips) {
+    // The keys stay, since the last of them may be what gives the clip its length.
+    for (mesh::Channel& channel : clip.channels) {
+      if (channel.property == mesh::Property::weights &&
+          model.nodes[channel.node].mesh == mesh::none)
+        channel.values.clear();
+    }
+  }
+}
+
+void write_vat(Bake& bake, const Path& path, const mesh::Crowd& crowd) {
+  EncodeOptions encoding{*container_for(extension_of(path))};
+  if (is_gpu_container(encoding.container)) encoding.format = &pixel_format("rgba32f");
+  const Texture texture(concerning(path.string(), [&] { return vertex_animation_texture(crowd); }));
+  write_texture_file(bake, path, texture, encoding);
+}
+
+void bake_crowd(Bake& bake) {
+  const OptionValues& options = bake.options;
+  mesh::Model model = read_character(bake, bake.job.inputs).model;
+  select_clips(model, options.all(clip_option));
+  omit_parts(bake, model);
+  // As a float, 29.97 would be stored as 29.969999313354492.
+  const double rate = parse_number(options.text(fps), {0.1, 1000});
+  const mesh::Crowd crowd =
+      build_crowd(model, read_paints(bake, model), options.get(triangles), rate);
+  if (std::cmp_greater(crowd.triangles.size(), options.get(triangles))) {
+    fail(ErrorKind::limit, "it cannot be reduced below {} triangles", crowd.triangles.size());
+  }
+  bake.outputs.write(bake.job.output,
+                     [&](ByteSink& sink) { gltf::write_crowd(crowd, model.copyright, sink); });
+  if (const std::optional<Path> path = options.find(vat)) write_vat(bake, *path, crowd);
+  if (options.has(preview_option)) write_preview(bake, draw_crowd(crowd));
+  bake.stats["source_triangles"] = model.triangle_count();
+  bake.stats["triangles"] = crowd.triangles.size();
+  bake.stats["vertices"] = crowd.colors.size();
+  bake.stats["frames"] = crowd.frame_count();
+  bake.stats["clips"] = gltf::describe_clips(crowd);
+}
+
+}  // namespace
+
+Recipe crowd_recipe() {
+  return {.name = "crowd",
+          .summary = "Bake a character and its clips into a tiny mesh, for far crowds",
+          .examples = {"knight.glb -o knight_far.glb --preview frames.png",
+                       "body.fbx boots.fbx --join -o far.glb --clip Walk --clip Idle",
+                       "fox.glb -o fox_far.glb --triangles 200 --fps 30 --vat fox_frames.ktx2"},
+          .inputs = Recipe::Inputs::joinable,
+          .input_extensions = model_extensions(),
+          .output_extensions = glb_extension(),
+          .options = {&triangles, &fps, &clip_option, &omit, &vat, &scale_option},
+          .bake = bake_crowd};
+}
+
+}  // namespace kiln

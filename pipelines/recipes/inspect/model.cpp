@@ -1,0 +1,111 @@
+#include "kiln/formats/gltf/crowd_file.hpp"
+#include "kiln/formats/gltf/members.hpp"
+#include "kiln/formats/gltf/mrm_file.hpp"
+#include "kiln/mesh/assemble.hpp"
+#include "kiln/pipelines/recipes/common/image_files.hpp"
+#include "kiln/pipelines/recipes/common/model_files.hpp"
+#include "kiln/pipelines/recipes/inspect/inspectors.hpp"
+
+namespace kiln {
+namespace {
+
+void inspect_crowd(Bake& bake, const mesh::Crowd& crowd) {
+  bake.stats = Json::Object{{"kind", "crowd"},
+                            {"triangles", crowd.triangles.size()},
+                            {"vertices", crowd.colors.size()},
+                            {"fps", crowd.fps},
+                            {"frames", crowd.frame_count()},
+                            {"clips", gltf::describe_clips(crowd)}};
+  if (bake.options.has(preview_option)) write_preview(bake, draw_crowd(crowd));
+}
+
+/// The meshes that have KILN_mrm. Null if there are none.
+Json describe_multi_meshes(const gltf::GlbReader& glb) {
+  Json parts;
+  for (const Json& source : gltf::items_of(glb.root(), "meshes")) {
+    const std::vector<mesh::Level> levels = read_levels(glb, source);
+    if (levels.empty()) continue;
+    const Json& extension = source.at("extensions").at(gltf::mrm_extension);
+    Json part =
+        Json::Object{{"name", gltf::text_or(source, "name")}, {"slots", extension.at("slots")}};
+    for (const mesh::Level& level : levels) {
+      part["levels"].push_back(Json::Object{{"triangles", level.triangle_count()},
+                                            {"points", level.points},
+                                            {"geomorphs", level.geomorphs.size()},
+                                            {"error", level.error}});
+    }
+    part["junctions"] = Json::array_of(gltf::items_of(extension, "junctions"));
+    parts.push_back(std::move(part));
+  }
+  return parts;
+}
+
+Json describe(const mesh::Mesh& part) {
+  Json targets = Json::Array();
+  for (const mesh::Target& target : part.targets) targets.push_back(target.name);
+  return Json::Object{{"name", part.name},
+                      {"triangles", part.triangle_count()},
+                      {"points", part.points.size()},
+                      {"bones_per_vertex", part.points.format().influences},
+                      {"border_edges", border_edges(part).size()},
+                      {"targets", targets}};
+}
+
+void describe_model(const mesh::Model& model, Json& stats) {
+  std::set<uint32_t> bones;
+  for (const mesh::Mesh& part : model.meshes) {
+    for (const mesh::Joint& joint : part.joints) bones.insert(joint.node);
+  }
+  stats["triangles"] = model.triangle_count();
+  stats["bones"] = bones.size();
+  stats["materials"] = model.materials.size();
+  stats["textures"] = model.pictures.size();
+  stats["clips"] = Json::Array();
+  for (const mesh::Clip& clip : model.clips) {
+    stats["clips"].push_back(Json::Object{{"name", clip.name}, {"duration", clip.duration()}});
+  }
+}
+
+Image draw_levels(Bake& bake, const gltf::GlbReader& glb, size_t levels) {
+  std::vector<mesh::Exhibit> exhibits;
+  // A level may have lost a material, so each has its own list. Joining makes one of them.
+  mesh::Model shown;
+  for (size_t level = 0; level < levels; ++level) {
+    const mesh::Model model = read_model(select_level(glb, level), bake.input(), bake.files).model;
+    mesh::Exhibit& exhibit =
+        exhibits.emplace_back(exhibit_of(model, fmt::format("level {}", level)));
+    join(shown,
+         {.meshes = exhibit.meshes, .materials = model.materials, .pictures = model.pictures});
+    exhibit.meshes = std::exchange(shown.meshes, {});
+  }
+  return draw_exhibits(exhibits, read_paints(bake, shown), 5);
+}
+
+}  // namespace
+
+bool is_model(const Path& path, ByteView bytes) {
+  return gltf::is_glb(bytes) || std::ranges::count(model_extensions(), extension_of(path)) > 0;
+}
+
+void inspect_model(Bake& bake, ByteView bytes) {
+  const auto glb = gltf::is_glb(bytes) ? std::optional(gltf::GlbReader(bytes)) : std::nullopt;
+  if (const auto crowd = glb ? read_crowd(*glb) : std::nullopt) return inspect_crowd(bake, *crowd);
+  Json parts = glb ? describe_multi_meshes(*glb) : Json();
+  const bool is_baked = !parts.is_null();
+  const ImportedModel imported = read_model(bytes, bake.input(), bake.files);
+  const mesh::Model& model = imported.model;
+  bake.warn(bake.input(), imported.warnings);
+  bake.stats["kind"] = is_baked ? "mrm" : "model";
+  describe_model(model, bake.stats);
+  if (!is_baked) {
+    for (const mesh::Mesh& part : model.meshes) parts.push_back(describe(part));
+    bake.stats["repairs"] = describe_repairs(imported.repairs);
+  }
+  bake.stats["parts"] = parts;
+  if (!bake.options.has(preview_option)) return;
+  write_preview(bake, is_baked ? draw_levels(bake, *glb, parts.at(0).at("levels").array().size())
+                               : draw_exhibits(std::array{exhibit_of(model, "at rest")},
+                                               read_paints(bake, model), 1));
+}
+
+}  // namespace kiln

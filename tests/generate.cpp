@@ -6,6 +6,7 @@
 #include "kiln/formats/write_texture.hpp"
 #include "kiln/pipelines/engine/option.hpp"
 #include "kiln/tests/samples/maps.hpp"
+#include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/samples/skies.hpp"
 #include "kiln/tests/samples/textures.hpp"
 
@@ -29,11 +30,18 @@ void stage_demo(OutputSet& outputs, const Path& folder) {
   outputs.write(folder / "maps/courtyard.bsp", source_map(samples::courtyard(9)));
   stage(outputs, folder / "masks/brick_face.png", samples::brick_mask(128));
   stage(outputs, folder / "masks/brick_mortar.png", samples::mortar_mask(128));
+  outputs.write(folder / "characters/figure.glb", samples::glb_of(samples::character(2400)));
+  outputs.write(folder / "characters/clogs.glb",
+                samples::glb_of(samples::character(2400, {"clogs"})));
 }
 
 void stage_sample(OutputSet& outputs, const std::string& name, int size, const Path& path) {
   if (name == "map") {
     return outputs.write(path, source_map(samples::courtyard(size), {.version = 25}));
+  }
+  if (name == "character") return outputs.write(path, samples::glb_of(samples::character(size)));
+  if (name == "wreath") {
+    return outputs.write(path, samples::glb_of(samples::model_of({samples::wreath(size)})));
   }
   const std::map<std::string, Image (*)(int)> images{
       {"albedo", samples::brick_albedo}, {"normals", samples::brick_normals},

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# kiln-mrm and kiln-crowd against their budgets, and against meshoptimizer's gltfpack.
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+kiln-generate character 5000 character.glb
+kiln-generate wreath 1000000 million.glb
+if [[ -f $corpus/models/stanford-bunny.obj ]]; then
+  scan=bunny.obj
+  cp "$corpus/models/stanford-bunny.obj" $scan
+else
+  scan=wreath.glb
+  kiln-generate wreath 69451 $scan
+fi
+
+# gltfpack makes one plain level in a run, with no geomorphs, poses or measured error.
+cat >levels.sh <<'END'
+for tenths in 9 8 7 6 5 4 3 2 1; do gltfpack -i "$1" -o packed.glb -noq -si "0.$tenths"; done
+END
+
+character=$(cpu_ms 5 "kiln-mrm character.glb -o out.glb")
+scanned=$(cpu_ms 3 "kiln-mrm $scan -o out.glb")
+
+heading "Meshes, ten levels"
+row "5,000-triangle character, CPU ms against its budget" "$character" 500 1
+row "$scan, CPU ms against its budget" "$scanned" 1500 1
+row "$scan, CPU ms against 9 runs of gltfpack" "$scanned" "$(cpu_ms 3 "sh levels.sh $scan")" 3
+row "A million triangles, CPU ms against their budget" "$(cpu_ms 1 "kiln-mrm million.glb -o out.glb")" 40000 1
+row "A million triangles, peak MB against their budget" "$(peak_mb kiln-mrm million.glb -o out.glb)" 2000 1
+
+heading "Far crowds"
+row "5,000-triangle character, CPU ms against its budget" "$(cpu_ms 5 "kiln-crowd character.glb -o out.glb")" 500 1

@@ -1,0 +1,237 @@
+#include <cmath>
+
+#include "kiln/formats/gltf/glb.hpp"
+#include "kiln/mesh/pose.hpp"
+#include "kiln/tests/samples/meshes.hpp"
+#include "kiln/tests/support/images.hpp"
+#include "kiln/tests/support/models.hpp"
+#include "kiln/tests/support/test.hpp"
+
+namespace kiln::test {
+namespace {
+
+using gltf::Component;
+using gltf::Shape;
+using mesh::Model;
+using samples::glb_of;
+
+/// A file with one triangle on one node. `edit` gets the builder and the primitive.
+Bytes triangle_glb(const std::function<void(gltf::GlbBuilder&, Json&)>& edit) {
+  gltf::GlbBuilder glb;
+  Json primitive;
+  primitive["attributes"]["POSITION"] = glb.add_accessor(
+      bytes_of(std::array<float, 9>{0, 0, 0, 1, 0, 0, 0, 1, 0}), {.shape = Shape::vec3});
+  glb.add("nodes", Json::Object{{"mesh", 0}});
+  edit(glb, primitive);
+  Json part;
+  part["primitives"].push_back(primitive);
+  glb.add("meshes", part);
+  MemorySink sink;
+  glb.write(sink);
+  return std::move(sink).take();
+}
+
+ImportedModel load(ByteView glb) {
+  FileReader files;
+  return read_model(glb, "model.glb", files);
+}
+
+void check_fails(const Sandbox& box, const std::string& file, std::string_view cause) {
+  for (const std::string tool : {"mrm", "crowd"}) {
+    const Outcome outcome = box.run(fmt::format("kiln {} {} -o out.glb", tool, file));
+    CAPTURE(file, outcome.err);
+    CHECK(outcome.status == 1);
+    CHECK(contains(outcome.err, file));
+    CHECK(contains(outcome.err, cause));
+    CHECK_FALSE(std::filesystem::exists(box / "out.glb"));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("models: a character comes back from a GLB file as it was written") {
+  Model source = samples::character(600);
+  source.nodes[16].name = "skull";  // The head's mesh now has its bone's name.
+  const ImportedModel read = load(glb_of(source));
+  CHECK(read.warnings.empty());
+  CHECK(read.model.meshes.at(0).targets.at(1).name == "nose");
+  CHECK(read.model.pictures == source.pictures);
+  for (const size_t clip : {0, 1}) {
+    const auto posed = [&](const Model& model) {
+      return triangles_of(posed_meshes(model, pose_at(model, model.clips.at(clip), 0.31)));
+    };
+    CHECK(corner_distance(posed(read.model), posed(source)) < 1e-6F);
+  }
+}
+
+TEST_CASE("models: quantised attributes and colours without alpha are read rightly") {
+  const ImportedModel read = load(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
+    const auto add = [&](const char* name, ByteView bytes, Component component, Shape shape,
+                         bool normalized) {
+      primitive["attributes"][name] =
+          glb.add_accessor(bytes, {component, shape, gltf::Target::vertices, normalized});
+    };
+    add("TEXCOORD_0", bytes_of(std::array<uint16_t, 6>{13107, 65535}), Component::u16, Shape::vec2,
+        true);
+    add("COLOR_0", bytes_of(std::array<float, 9>{0.25F}), Component::f32, Shape::vec3, false);
+    add("JOINTS_0", Bytes{0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0}, Component::u8, Shape::vec4, false);
+    add("WEIGHTS_0", Bytes{51, 204, 0, 0, 10, 30, 0, 0, 0, 0, 0, 0}, Component::u8, Shape::vec4,
+        true);
+    glb.root()["nodes"] = Json::parse(R"([{"mesh": 0, "skin": 0}, {"children": [2]}, {}])");
+    glb.add("skins", Json::parse(R"({"joints": [1, 2]})"));
+  }));
+  const mesh::Points& points = read.model.meshes.at(0).points;
+  const mesh::PointFormat& format = points.format();
+  CHECK(distance(mesh::load<mesh::vec2>(points[0], format.uv(0)), mesh::vec2(0.2F, 1)) < 1e-6F);
+  CHECK(mesh::load<mesh::vec4>(points[0], format.color(0)) == mesh::vec4(0.25F, 0, 0, 1));
+  CHECK(points[0][format.weight(0)] == Approx(0.8));
+  CHECK(points[1][format.weight(0)] == Approx(0.75));
+  CHECK(mesh::load(points[2], format.normal()) == vec3(0, 0, 1));
+  CHECK(read.repairs.unnormalized_weights == 1);
+  CHECK(read.repairs.unweighted_points == 1);
+  CHECK(read.repairs.missing_normals == 3);
+}
+
+TEST_CASE("models: step keys stay steps and cubic keys are sampled with a warning") {
+  const auto x_at = [](const std::string& interpolation, const std::vector<float>& values,
+                       double time, size_t warnings) {
+    const ImportedModel read = load(triangle_glb([&](gltf::GlbBuilder& glb, Json&) {
+      Json clip = Json::parse(
+          R"({"channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]})");
+      clip["samplers"].push_back(
+          Json::Object{{"input", glb.add_accessor(bytes_of(std::array<float, 2>{0, 2}), {})},
+                       {"output", glb.add_accessor(bytes_of(values), {.shape = Shape::vec3})},
+                       {"interpolation", interpolation}});
+      glb.add("animations", clip);
+    }));
+    CHECK(read.warnings.size() == warnings);
+    return pose_at(read.model, read.model.clips.at(0), time).locals.at(0).translation.x;
+  };
+  CHECK(x_at("LINEAR", {0, 0, 0, 8, 0, 0}, 1.5, 0) == 6);
+  CHECK(x_at("STEP", {0, 0, 0, 8, 0, 0}, 1.5, 0) == 0);
+  // x = t^3 + t, whose slopes at the keys are 1 and 13.
+  CHECK(x_at("CUBICSPLINE", {9, 0, 0, 0, 0, 0, 1, 0, 0, 13, 0, 0, 10, 0, 0, 9, 0, 0}, 1.5, 1) ==
+        Approx(4.875).margin(1e-3));
+}
+
+TEST_CASE("models: a glTF's side files are found and its materials pass through whole") {
+  const Sandbox box;
+  const Bytes whole = triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
+    primitive["material"] = 0;
+    primitive["attributes"]["TEXCOORD_0"] =
+        glb.add_accessor(bytes_of(std::array<float, 6>{}), {.shape = Shape::vec2});
+  });
+  const gltf::GlbReader glb(whole);
+  Json document = glb.root();
+  document["buffers"] =
+      Json::Array{Json::Object{{"uri", "my%20data.bin"}, {"byteLength", glb.binary().size()}}};
+  document["images"] = Json::parse(R"([{"uri": "gone.png"}, {"uri": "Coat.PNG"}])");
+  document["textures"] = Json::parse(R"([{"source": 0}, {"source": 1, "sampler": 0}])");
+  document["samplers"] = Json::parse(R"([{"wrapS": 33071}])");
+  document["materials"] = Json::parse(R"([{"name": "a \"b\"", "normalTexture": {"index": 0},
+      "extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 0.5, "clearcoatTexture": {"index": 1}}}}])");
+  box.write("art/thing.gltf", document.dump());
+  check_fails(box, "art/thing.gltf", "buffer 'my%20data.bin' is missing");
+  box.write("art/my data.bin", glb.binary().first(20));
+  check_fails(box, "art/thing.gltf", "has 20 bytes of");
+
+  box.write("art/my data.bin", glb.binary());
+  box.write("art/coat.png", noise_image(4, 4, {}));
+  CHECK(contains(box.must_run("kiln-mrm art/thing.gltf -o out.glb --depfile out.d").err,
+                 "texture 'gone.png' is missing"));
+  CHECK(contains(box.text("out.d"), "data.bin"));
+  CHECK(contains(box.text("out.d"), "coat.png"));
+  const Bytes bytes = box.bytes("out.glb");
+  const gltf::GlbReader out(bytes);
+  CHECK(out.item("materials", 0) == Json::parse(R"({"name": "a \"b\"",
+      "extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 0.5, "clearcoatTexture": {"index": 0}}}})"));
+  CHECK(out.item("samplers", 0).at("wrapS").integer() == 33071);
+  CHECK(out.root().at("extensionsUsed").dump() == R"(["KHR_materials_clearcoat","KILN_mrm"])");
+  CHECK(std::ranges::equal(out.view(out.item("images", 0).at("bufferView").integer()),
+                           box.bytes("art/coat.png")));
+}
+
+TEST_CASE("models: an OBJ brings its materials and a texture from the artist's own path") {
+  const Sandbox box;
+  box.write(
+      "quad.obj",
+      "mtllib quad.mtl\r\nv 0 0 0\r\nv 1 0 0\r\nv 1 1 0\r\nv 0 1 0\r\nv 2 0 0\r\nvt 0 0.25\r\n"
+      "usemtl a\r\nf 1/1 2/1 3/1 4/1\r\nusemtl b\r\nf 2/1 5/1 3/1\r\n");
+  CHECK(contains(box.must_run("kiln-mrm quad.obj -o out.glb").err, ".mtl file is missing"));
+  box.write("quad.mtl", "newmtl a\nmap_Kd C:\\art\\wood.tga\nnewmtl b\nKd 0 0.5 0\n");
+  box.write("wood.tga", solid_image(2, 2, {Channels::rgb}, {1, 0, 0}));
+  Bytes wide{0xFF, 0xFE};
+  for (const uint8_t letter : box.bytes("quad.obj")) wide.insert(wide.end(), {letter, 0});
+  box.write("quad.obj", wide);
+  box.must_run("kiln-mrm quad.obj -o out.glb --depfile out.d");
+  CHECK(contains(box.text("out.d"), "quad.mtl"));
+  CHECK(broken_invariants(read_baked(box.bytes("out.glb")).at(0)).empty());
+  const Model model = load_model(box / "out.glb").model;
+  Warnings warnings;
+  const mesh::Paints paints = read_paints(model, warnings);
+  const mesh::Mesh& part = model.meshes.at(0);
+  REQUIRE(part.primitives.size() == 2);
+  const auto color = [&](size_t i) {
+    return color_at(part.points, part.primitives[i].triangles[0], {1, 0, 0},
+                    paint_of(part.primitives[i], paints));
+  };
+  CHECK(color(0) == mesh::vec4(1, 0, 0, 1));
+  CHECK(color(1) == mesh::vec4(0, 0.5F, 0, 1));
+  CHECK(part.points[0][part.points.format().uv(0) + 1] == 0.75F);
+}
+
+TEST_CASE("models: ordinary faults are mended and counted") {
+  mesh::Mesh ball = samples::sphere(12, 8);
+  std::vector<mesh::Triangle>& triangles = ball.primitives[0].triangles;
+  const auto [a, b, c] = triangles[50];
+  const uint32_t fin = ball.points.append(samples::sphere(3, 2).points[1]);
+  mesh::store(ball.points[fin], 0, ball.points.position(a) * 2.0F);
+  triangles.insert(triangles.end(), {{a, a, b}, {c, c, c}, {b, c, a}, {a, b, fin}});
+  const Sandbox box;
+  box.write("in.glb", glb_of(samples::model_of({ball})));
+  const Outcome outcome = box.must_run("kiln-mrm in.glb -o out.glb --json");
+  const Json repairs = outcome.job().at("stats").at("repairs");
+  CHECK(repairs.at("degenerate_triangles").integer() == 2);
+  CHECK(repairs.at("duplicate_triangles").integer() == 1);
+  CHECK(repairs.at("non_manifold_edges").integer() == 1);
+  CHECK(outcome.job().at("warnings").array().size() == 3);
+  const BakedPart part = read_baked(box.bytes("out.glb")).at(0);
+  CHECK(part.levels[0].triangles() == 168 + 1);
+  CHECK(broken_invariants(part).empty());
+  CHECK(missed_targets(part) == 0);
+}
+
+TEST_CASE("models: a file that cannot be baked fails with its cause") {
+  const Sandbox box;
+  box.write("nan.obj", "v 0 0 0\nv 1 nan 0\nv 0 1 0\nf 1 2 3\n");
+  check_fails(box, "nan.obj", "position that is NaN");
+  box.write("lines.obj", "v 0 0 0\nv 1 1 0\nv 0 1 0\nl 1 2 3\n");
+  check_fails(box, "lines.obj", "holds no mesh");
+  box.write("empty.gltf", R"({"asset": {"version": "2.0"}, "nodes": [{}]})");
+  check_fails(box, "empty.gltf", "holds no mesh");
+  box.write("noise.fbx", noise_image(16, 16, {}).bytes());
+  check_fails(box, "noise.fbx", "cannot be read as a model");
+  const Bytes whole = glb_of(samples::character(600));
+  box.write("cut.glb", ByteView(whole).first(whole.size() / 2));
+  check_fails(box, "cut.glb", "the GLB file");
+  box.write("index.glb", triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
+              primitive["indices"] = glb.add_accessor(Bytes{0, 1, 7}, {Component::u8});
+            }));
+  check_fails(box, "index.glb", "vertex 7, but only 3");
+  box.write("cycle.glb", edited_glb(whole, [](Json& root) {
+              root["nodes"] = Json::parse(R"([{"mesh": 0, "children": [0]}])");
+            }));
+  check_fails(box, "cycle.glb", "cycle.glb");
+}
+
+TEST_CASE("models: parts that were bound in different spaces come to share one") {
+  const Model source = samples::character(2400);
+  Model model = source;
+  transform(model.meshes[2], mesh::Transform{{3, 0, 1}, {0, 0.6F, 0, 0.8F}, vec3(2)}.matrix());
+  const Model read = load(glb_of(model)).model;
+  CHECK(read.meshes[2].joints == read.meshes[0].joints);
+  CHECK(corner_distance(triangles_of({read.meshes[2]}), triangles_of({source.meshes[2]})) < 1e-5F);
+  CHECK(most_open_edges(bake_levels(model, "--levels 3")) == 0);
+}
+
+}  // namespace kiln::test

@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
-# Installs the missing packages for the given purposes (build, test, lint, bench), and configures
-# the build folder. The other scripts call it. All it prints goes to standard error.
+# Installs what is missing of Debian's packages in scripts/packages/PURPOSE.txt, for each argument,
+# and configures the build folder.
+# The other scripts call it. All it prints goes to standard error.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 exec >&2
 
 install_missing() {
-  local wanted=" $* " missing=() purpose package
-  while read -r purpose package; do
-    [[ $wanted == *" $purpose "* ]] || continue
-    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
-  done <"$root/scripts/packages.txt"
+  local missing=() purpose package
+  for purpose in "$@"; do
+    while read -r package; do
+      [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+        missing+=("$package")
+    done <"$root/scripts/packages/$purpose.txt"
+  done
   ((${#missing[@]})) || return 0
 
   local as_root=(env DEBIAN_FRONTEND=noninteractive)
@@ -24,7 +26,7 @@ install_missing() {
   fi
   echo "Installing ${missing[*]}"
   "${as_root[@]}" apt-get update -qq </dev/null
-  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null
+  "${as_root[@]}" apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "${missing[@]}" </dev/null
 }
 
 # Elsewhere than on Debian and its relatives, CMake says what is missing.

@@ -1,4 +1,4 @@
-# All from the system; scripts/packages.txt names Debian's packages.
+# All from the system; scripts/packages/build.txt names Debian's packages.
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)

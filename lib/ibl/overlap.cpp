@@ -1,3 +1,5 @@
+// Nothing here may use MulAdd, which only some processors fuse. A sliver's area is the difference
+// of two larger ones, so beside a sun a change in their last bit would show.
 #include "kiln/ibl/overlap.hpp"
 
 #include <cmath>
@@ -27,15 +29,14 @@ using Quads = std::array<Point, 4>;
 
 HWY_INLINE Floats corner_along(int axis, const MeshOnFace::Columns& columns, int x,
                                const MeshOnFace::Line& line) {
-  return hn::MulAdd(load(&columns[axis][x]), splat(line.scale), splat(line.offset[axis]));
+  return load(&columns[axis][x]) * splat(line.scale) + splat(line.offset[axis]);
 }
 
 HWY_INLINE Point project(const MeshOnFace::Columns& columns, int x, const MeshOnFace::Line& line,
                          int size) {
   const Floats zoom = splat(0.5F * size) / hn::Max(corner_along(2, columns, x, line), splat(0.25F));
   const auto on_face = [&](int axis) HWY_ATTR {
-    const Floats at =
-        hn::MulAdd(corner_along(axis, columns, x, line), zoom, splat(size % 2 * 0.5F));
+    const Floats at = corner_along(axis, columns, x, line) * zoom + splat(size % 2 * 0.5F);
     // Where the two grids share a line, rounding must not leak a sun across it.
     const Floats nearest = hn::Round(at);
     return hn::IfThenElse(hn::Abs(at - nearest) < hn::Abs(at) * splat(4e-7F), nearest, at);
@@ -60,12 +61,11 @@ class Segment {
     const Floats end = hn::Min(hn::Max(to.x, left), right);
     run_ = end - start;
     const Floats change = run_ * slope;
-    top_ = hn::MulAdd(start - from.x, slope, from.y) + hn::Min(change, splat(0));
+    top_ = (start - from.x) * slope + from.y + hn::Min(change, splat(0));
     rise_ = hn::Abs(change);
     inverse_rise_ = splat(1) / hn::Max(rise_, splat(1e-20F));
     const auto starts_on_top = change > splat(0);
-    at_top_ = hn::MulAdd(hn::IfThenElse(starts_on_top, start, end), density.gradient.x,
-                         density.at_origin);
+    at_top_ = hn::IfThenElse(starts_on_top, start, end) * density.gradient.x + density.at_origin;
     sideways_ = hn::IfThenElse(starts_on_top, run_, hn::Neg(run_)) * density.gradient.x;
   }
 
@@ -77,13 +77,12 @@ class Segment {
     const Floats sloping = hn::Min(depth, rise_);
     const Floats flat = depth - sloping;
     const Floats share = sloping * inverse_rise_;
-    const Floats on_line = hn::MulAdd(line, downward_, at_top_);
-    const Floats above_flat = hn::NegMulAdd(flat, downward_, on_line);
+    const Floats on_line = line * downward_ + at_top_;
+    const Floats above_flat = on_line - flat * downward_;
     const Floats triangle =
-        hn::MulAdd(hn::MulSub(share, sideways_, sloping * downward_), splat(1.0F / 3), above_flat);
-    const Floats rectangle =
-        hn::MulAdd(hn::NegMulAdd(flat, downward_, sideways_), splat(0.5F), on_line);
-    return run_ * hn::MulAdd(sloping * share * splat(0.5F), triangle, flat * rectangle);
+        above_flat + (share * sideways_ - sloping * downward_) * splat(1.0F / 3);
+    const Floats rectangle = on_line + (sideways_ - flat * downward_) * splat(0.5F);
+    return run_ * (sloping * share * splat(0.5F) * triangle + flat * rectangle);
   }
 
  private:
@@ -111,7 +110,7 @@ HWY_INLINE Density density_in(const Box& box, int size) {
   const Floats cell = splat(2.0F / size);
   const Floats s = (box.min.x + half.x - splat(size % 2 * 0.5F)) * cell;
   const Floats t = (box.min.y + half.y - splat(size % 2 * 0.5F)) * cell;
-  const Floats inverse = splat(1) / hn::MulAdd(s, s, hn::MulAdd(t, t, splat(1)));
+  const Floats inverse = splat(1) / (splat(1) + s * s + t * t);
   const Floats middle = inverse * hn::Sqrt(inverse);
   const Floats fall = middle * inverse * cell * splat(-3);
   const Point gradient{fall * s, fall * t};

@@ -80,21 +80,19 @@ TEST_CASE("prefilter: a sunny sky matches the brute-force sum on every target") 
       [&] { check_levels(sky, chain_of(SphereGrid::of(cube, 64), MipCurve::filament, 4), 48); });
 }
 
-TEST_CASE("prefilter: targets differ in no more than the last bits of any texel") {
-  const Environment sky = GENERATE(environment_of(samples::sunny_sky(512)),
+TEST_CASE("prefilter: every target gives the same bits") {
+  const Environment sky = GENERATE(environment_of(samples::sunny_sky(256)),
                                    lone_sun(SphereGrid::of(equirect, 256), {0, 77, 41}));
   const LightTree light(sky);
-  const double roughness = GENERATE(0.0, 0.04, 0.2, 0.4);
+  const double roughness = GENERATE(0.0, 0.2, 0.4);
   CAPTURE(roughness);
-  const SphereGrid grid = SphereGrid::of(cube, 128);
+  const SphereGrid grid = SphereGrid::of(cube, 72);
   const Environment expected = prefilter(light, grid, roughness);
   on_every_target([&] {
     const Environment level = prefilter(light, grid, roughness);
-    float worst = 0;
-    for_each_texel(grid, [&](const Texel& at) {
-      worst = std::max(worst, std::abs(level[at].g / expected[at].g - 1));
-    });
-    CHECK(worst < 1e-6F);
+    int unequal = 0;
+    for_each_texel(grid, [&](const Texel& at) { unequal += level[at] == expected[at] ? 0 : 1; });
+    CHECK(unequal == 0);
   });
 }
 

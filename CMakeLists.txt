@@ -10,6 +10,7 @@ endif()
 include(scripts/cmake/Compiler.cmake)
 include(scripts/cmake/Dependencies.cmake)
 include(scripts/cmake/Layers.cmake)
+include(scripts/cmake/Versions.cmake)
 
 # Each layer sees its own headers and those of the layers that it names.
 kiln_layer(lib INCLUDED_AS kiln)

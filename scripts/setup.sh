@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing of Debian's packages in scripts/packages/PURPOSE.txt, for each argument,
-# and configures the build folder.
-# The other scripts call it. All it prints goes to standard error.
+# and configures the build folder. The other scripts call it. All it prints goes to standard error.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 exec >&2

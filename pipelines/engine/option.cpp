@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <limits>
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
@@ -112,6 +113,15 @@ OptionSpec choice_spec(std::string name, std::vector<std::string> choices, Defau
           .help = std::move(help),
           .fallback = fallback == Default::first ? choices.front() : "",
           .choices = std::move(choices)};
+}
+
+std::string canonical_text(const OptionSpec& option, const std::string& text) {
+  if (option.kind == OptionKind::integer || option.kind == OptionKind::number) {
+    constexpr double most = std::numeric_limits<double>::max();
+    return fmt::format("{}", parse_number(text, {-most, most}));
+  }
+  const bool is_choice = option.kind == OptionKind::text && !option.choices.empty();
+  return is_choice || option.kind == OptionKind::toggle ? fold_case(text) : text;
 }
 
 const OptionSpec& find_option(const OptionList& options, std::string_view name) {

@@ -97,6 +97,9 @@ Option<T> choice_option(std::string name, const std::vector<std::pair<std::strin
           [=](std::string_view text) { return choices[parse_choice(text, names)].second; }};
 }
 
+/// One spelling for all that mean the same: "0.3" for "0.30", and "bc1" for "BC1".
+std::string canonical_text(const OptionSpec& option, const std::string& text);
+
 /// Throws a usage error with the nearest name if there is none.
 const OptionSpec& find_option(const OptionList& options, std::string_view name);
 

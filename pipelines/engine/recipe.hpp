@@ -99,6 +99,13 @@ struct Recipe {
   /// Optional. Sees all the jobs of one request before any runs, and may drop or complete them.
   void (*plan)(std::vector<Job>& jobs) = nullptr;
   void (*bake)(Bake& bake) = nullptr;
+  /// Part of the cache's keys. Raise it with every change to what the recipe writes or reports.
+  int version = 1;
+  /// True if no file's stem changes anything, so that a cached result serves under any name.
+  bool ignores_names = false;
+  /// The options that mean something by being given, even at their default. Any other that is
+  /// given at its default counts as left out, once `check` has seen it.
+  OptionList overrides;
 };
 
 using RecipeList = std::span<const Recipe>;

@@ -43,11 +43,12 @@ std::string_view name_of(Status status) {
   return "skipped";
 }
 
-Json make_report(std::span<const Job> jobs, std::span<const JobResult> results,
-                 const Warnings& warnings) {
+Json make_report(const Plan& plan, std::span<const JobResult> results) {
   Json report = Json::Object{{"version", 1}, {"jobs", Json::Array()}};
-  for (size_t i = 0; i < jobs.size(); ++i) report["jobs"].push_back(describe(jobs[i], results[i]));
-  report["warnings"] = Json::array_of(warnings);
+  for (size_t i = 0; i < results.size(); ++i)
+    report["jobs"].push_back(describe(plan.jobs[i], results[i]));
+  report["warnings"] = Json::array_of(plan.warnings);
+  for (const auto& [key, value] : plan.findings) report[key] = value;
   return report;
 }
 

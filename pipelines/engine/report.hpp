@@ -8,8 +8,7 @@ namespace kiln {
 
 std::string_view name_of(Status status);
 
-/// The report that `--json` prints. `warnings` are those that belong to no job.
-Json make_report(std::span<const Job> jobs, std::span<const JobResult> results,
-                 const Warnings& warnings);
+/// The report that `--json` prints.
+Json make_report(const Plan& plan, std::span<const JobResult> results);
 
 }  // namespace kiln

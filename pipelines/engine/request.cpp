@@ -121,6 +121,17 @@ void visit_paths(const OptionList& options, OptionValues& values, const PathVisi
   }
 }
 
+/// So that spelling out a default changes neither the result nor its cache key.
+void drop_defaults(Job& job) {
+  for (const OptionSpec* option : job.recipe->options) {
+    if (job.options.has(*option) && !option->repeatable &&
+        std::ranges::count(job.recipe->overrides, option) == 0 &&
+        canonical_text(*option, job.options.text(*option)) == option->fallback) {
+      job.options.unset(*option);
+    }
+  }
+}
+
 Job make_job(const Request& request, std::span<const Input> inputs) {
   const Recipe& recipe = *request.recipe;
   const Input first = inputs.empty() ? Input{.path = recipe.name} : inputs.front();
@@ -142,6 +153,7 @@ Job make_job(const Request& request, std::span<const Input> inputs) {
     job.output = placeholders.to_write(output_pattern(request, job.extension));
   }
   if (recipe.check != nullptr) recipe.check(job);
+  drop_defaults(job);
   return job;
 }
 

@@ -61,7 +61,8 @@ Recipe brdf_recipe() {
           .options = {&size, &preset, &layout, &masking, &format_option, &zstd_option,
                       &dds_header_option},
           .check = check,
-          .bake = bake_brdf};
+          .bake = bake_brdf,
+          .ignores_names = true};
 }
 
 }  // namespace kiln

@@ -109,7 +109,8 @@ Recipe crowd_recipe() {
           .input_extensions = model_extensions(),
           .output_extensions = glb_extension(),
           .options = {&triangles, &fps, &clip_option, &omit, &vat, &scale_option},
-          .bake = bake_crowd};
+          .bake = bake_crowd,
+          .overrides = {&scale_option}};
 }
 
 }  // namespace kiln

@@ -276,7 +276,8 @@ Recipe env_recipe() {
                   &dds_header_option},
       .default_extension = preset_container,
       .check = check,
-      .bake = bake_env};
+      .bake = bake_env,
+      .ignores_names = true};
 }
 
 }  // namespace kiln

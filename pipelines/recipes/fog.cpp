@@ -167,7 +167,8 @@ Recipe fog_recipe() {
           .default_extension = default_extension,
           .check = check,
           .plan = plan,
-          .bake = bake_fog};
+          .bake = bake_fog,
+          .overrides = fog::look_options()};
 }
 
 }  // namespace kiln

@@ -293,7 +293,8 @@ Recipe mrm_recipe() {
                       &save_open, &tolerance, &match_inputs, &lod_out, &scale_option},
           .check = check,
           .plan = plan,
-          .bake = bake_mrm};
+          .bake = bake_mrm,
+          .overrides = {&levels, &min_ratio, &scale_option}};
 }
 
 }  // namespace kiln

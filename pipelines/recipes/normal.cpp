@@ -174,7 +174,8 @@ Recipe normal_recipe() {
           with_surface_options({&packing, &input_packing, &green, &input_green, &strength,
                                 &roughness_out, &roughness, &roughness_channel, &roughness_format}),
       .check = check,
-      .bake = bake_normal};
+      .bake = bake_normal,
+      .ignores_names = true};
 }
 
 }  // namespace kiln

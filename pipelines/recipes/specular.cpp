@@ -64,6 +64,15 @@ float strength_for(const Job& job) {
   return strength;
 }
 
+/// Leaves each job the outcome of its rules, so that its cache key holds nothing of the others.
+void settle_rules(std::vector<Job>& jobs) {
+  for (Job& job : jobs) {
+    const float strength = strength_for(job);
+    job.options.unset(rule);
+    if (strength != 1) job.options.set(rule, fmt::format("**={}", strength));
+  }
+}
+
 void bake_specular(Bake& bake) {
   const OptionValues& options = bake.options;
   const SpecularGuess guess{options.get(scale),     options.get(offset), options.get(cutoff),
@@ -114,7 +123,9 @@ Recipe specular_recipe() {
           .options = with_surface_options({&scale, &offset, &cutoff, &method, &rule, &least, &gloss,
                                            &srgb, &albedo_out, &albedo_format}),
           .check = check,
-          .bake = bake_specular};
+          .plan = settle_rules,
+          .bake = bake_specular,
+          .ignores_names = true};
 }
 
 }  // namespace kiln

@@ -76,7 +76,9 @@ Recipe texture_recipe() {
           .output_extensions = container_extensions(),
           .options = with_surface_options({&role, &alpha_test}),
           .check = check,
-          .bake = bake_texture};
+          .bake = bake_texture,
+          .ignores_names = true,
+          .overrides = {&role}};
 }
 
 }  // namespace kiln

@@ -5,12 +5,11 @@
 #include "kiln/core/parallel.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/pipelines/engine/depfile.hpp"
-#include "kiln/pipelines/engine/manifest_plan.hpp"
+
 #include "kiln/pipelines/engine/report.hpp"
-#include "kiln/pipelines/recipes/recipes.hpp"
-#include "kiln/tools/cli/arguments.hpp"
+
 #include "kiln/tools/cli/console.hpp"
-#include "kiln/tools/cli/help.hpp"
+#include "kiln/tools/cli/front.hpp"
 #include "kiln/tools/cli/process.hpp"
 
 namespace kiln {
@@ -19,16 +18,6 @@ namespace {
 constexpr int all_done = 0, job_failed = 1, wrong_usage = 2;
 constexpr std::string_view version_line = "kiln " KILN_VERSION "\n";
 
-Option<Path> make_output_option(std::string value_name, std::string help) {
-  Option<Path> option = output_option("output", {}, std::move(help)).with_letter('o');
-  option.value_name = std::move(value_name);
-  return option;
-}
-
-const auto output =
-    make_output_option("OUT", "A folder for any number of outputs, or the one file to write.");
-const auto build_output =
-    make_output_option("DIR", "Where outputs go; by default baked/ beside the manifest.");
 const auto json = toggle_option("json", false, "Print the report as JSON on standard output.");
 const auto depfile = output_option("depfile", {}, "Write what was read, for Make and Ninja.");
 const auto threads =
@@ -40,50 +29,6 @@ const auto verbose =
 const auto version = toggle_option("version", false, "Print Kiln's version.");
 const auto help = toggle_option("help", false, "Print this help.").with_letter('h');
 const OptionList general_options{&json, &depfile, &threads, &quiet, &verbose, &version, &help};
-
-Usage usage_of(const Recipe& recipe) {
-  const bool writes = recipe.output != Recipe::Output::none;
-  Usage usage{recipe.name,
-              recipe.summary,
-              recipe.inputs == Recipe::Inputs::none ? "" : "INPUT... ",
-              recipe.examples,
-              options_of(recipe),
-              general_options,
-              recipe.output_extensions};
-  usage.arguments += writes ? "-o OUT [options]" : "[options]";
-  if (writes) usage.options.insert(usage.options.begin(), &output);
-  return usage;
-}
-
-Usage build_usage() {
-  return {"build",
-          "Run all the jobs of a manifest",
-          "[MANIFEST] [-o DIR] [options]",
-          {"kiln.json", "kiln.json -o out --json",
-           "kiln.json --preview 'look/{tool}/{dir}/{stem}.png'"},
-          {&build_output, &preview_option},
-          general_options};
-}
-
-Plan plan_tool(const Recipe& recipe, const Arguments& arguments) {
-  Request request{.recipe = &recipe, .options = arguments.options};
-  if (recipe.output != Recipe::Output::none) {
-    if (!arguments.options.has(output)) refuse("name the output with -o; --help has examples");
-    request.output = arguments.options.text(output);
-  }
-  for (const OptionSpec* option : general_options) request.options.unset(*option);
-  request.options.unset(output);
-  return plan_command(std::move(request), arguments.positional);
-}
-
-Plan plan_build(const Arguments& arguments) {
-  const std::vector<std::string>& names = arguments.positional;
-  if (names.size() > 1) refuse("it takes one manifest, but was given {}", names.size());
-  return plan_manifest(
-      {names.empty() ? "kiln.json" : names[0], arguments.options.find(build_output),
-       arguments.options.find(preview_option)},
-      all_recipes());
-}
 
 void write_depfile(const Path& path, const Plan& plan, std::span<const JobResult> results) {
   const std::string text =
@@ -106,7 +51,7 @@ int execute(const Plan& plan, const OptionValues& options, Console& console) {
   console.end();
 
   if (options.get(json)) {
-    print(make_report(plan.jobs, results, plan.warnings).dump(2) + "\n");
+    print(make_report(plan, results).dump(2) + "\n");
   } else {
     print(describe_findings(plan.jobs, results));
   }
@@ -115,32 +60,26 @@ int execute(const Plan& plan, const OptionValues& options, Console& console) {
   return all_done;
 }
 
-int run_tool(std::string_view tool, const std::vector<std::string>& words, Console& console) {
-  const Recipe* recipe = tool == "build" ? nullptr : &find_recipe(all_recipes(), tool);
-  const Usage usage = recipe != nullptr ? usage_of(*recipe) : build_usage();
+int run_tool(const Front& front, const std::vector<std::string>& words, Console& console) {
+  const Usage& usage = front.usage;
   OptionList known = usage.options;
   known.insert(known.end(), general_options.begin(), general_options.end());
   const Arguments arguments = parse_arguments(words, known);
   const OptionValues& options = arguments.options;
   if (options.get(help) || options.get(version)) {
-    print(options.get(help) ? describe_tool(usage) : version_line);
+    print(options.get(help) ? describe_tool(usage, general_options) : version_line);
     return all_done;
   }
   if (options.get(verbose)) console.set_verbosity(Verbosity::verbose);
   if (options.get(quiet)) console.set_verbosity(Verbosity::quiet);
-  return execute(recipe != nullptr ? plan_tool(*recipe, arguments) : plan_build(arguments), options,
-                 console);
-}
-
-std::vector<Usage> all_usages() {
-  std::vector<Usage> tools;
-  for (const Recipe& recipe : all_recipes()) tools.push_back(usage_of(recipe));
-  tools.push_back(build_usage());
-  return tools;
+  if (front.act_alone && front.act_alone(arguments)) return all_done;
+  return execute(front.plan(arguments), options, console);
 }
 
 /// For a command line of `kiln` that does not start with a tool.
-int run_without_tool(const std::vector<std::string>& words, std::span<const Usage> tools) {
+int run_without_tool(const std::vector<std::string>& words, std::span<const Front> fronts) {
+  std::vector<Usage> tools;
+  for (const Front& front : fronts) tools.push_back(front.usage);
   if (words.empty()) refuse("name a tool; 'kiln --help' lists them");
   const std::string& first = words[0];
   if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
@@ -170,17 +109,21 @@ int exit_status_of(std::string program, Work work) {
 }  // namespace
 
 int run_command(std::string_view tool, const std::vector<std::string>& arguments) {
-  return exit_status_of(fmt::format("kiln-{}", tool),
-                        [&](Console& console) { return run_tool(tool, arguments, console); });
+  std::vector<std::string> words{std::string(tool)};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return run_front(words);
 }
 
 int run_front(const std::vector<std::string>& arguments) {
   if (arguments.size() > 1 && arguments[0] == "help") return run_front({arguments[1], "--help"});
-  const std::vector<Usage> tools = all_usages();
-  if (!arguments.empty() && std::ranges::count(tools, arguments[0], &Usage::name) > 0) {
-    return run_command(arguments[0], {arguments.begin() + 1, arguments.end()});
+  const std::vector<Front> fronts = all_fronts();
+  for (const Front& front : fronts) {
+    if (arguments.empty() || arguments[0] != front.usage.name) continue;
+    return exit_status_of("kiln-" + arguments[0], [&](Console& console) {
+      return run_tool(front, {arguments.begin() + 1, arguments.end()}, console);
+    });
   }
-  return exit_status_of("kiln", [&](Console&) { return run_without_tool(arguments, tools); });
+  return exit_status_of("kiln", [&](Console&) { return run_without_tool(arguments, fronts); });
 }
 
 }  // namespace kiln

@@ -57,12 +57,12 @@ std::string describe_option(const OptionSpec& option, const Usage& usage, bool i
 
 }  // namespace
 
-std::string describe_tool(const Usage& usage) {
+std::string describe_tool(const Usage& usage, const OptionList& shared_options) {
   std::string text = fmt::format("{}.\n\nUsage: kiln-{} {}\n\nOptions:\n", usage.summary,
                                  usage.name, usage.arguments);
   for (const OptionSpec* option : usage.options) text += describe_option(*option, usage);
   text += "\nFor every tool:\n";
-  for (const OptionSpec* option : usage.general_options) text += describe_option(*option, usage);
+  for (const OptionSpec* option : shared_options) text += describe_option(*option, usage);
   text += "\nThe names of outputs may hold the input's {dir}, {stem} and {ext}.\n\nExamples:\n";
   for (const std::string_view example : usage.examples) {
     text += fmt::format("  kiln-{} {}\n", usage.name, example);

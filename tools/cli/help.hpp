@@ -16,11 +16,10 @@ struct Usage {
   std::string arguments;
   std::vector<std::string_view> examples;
   OptionList options;
-  OptionList general_options;
   std::span<const std::string_view> output_extensions;
 };
 
-std::string describe_tool(const Usage& usage);
+std::string describe_tool(const Usage& usage, const OptionList& shared_options);
 std::string describe_tools(std::span<const Usage> tools);
 
 }  // namespace kiln

@@ -19,7 +19,8 @@ target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer)
 
 kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib EXCEPT formats/oiio/module.cpp)
 target_link_libraries(kiln_formats PRIVATE
-  astcenc nlohmann_json::nlohmann_json PkgConfig::assimp PkgConfig::codecs PkgConfig::stb ${CMAKE_DL_LIBS})
+  astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::assimp PkgConfig::codecs PkgConfig::stb
+  ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)
 

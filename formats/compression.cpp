@@ -59,6 +59,20 @@ class ZstdSink final : public ByteSink {
        kind, size);
 }
 
+Bytes inflate(ByteView packed, uint64_t size, std::string_view kind,
+              decltype(libdeflate_zlib_decompress)* decompress) {
+  if (size > packed.size() * max_deflate_ratio) fail_damaged(kind, size);
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!inflater) throw std::bad_alloc();
+  Bytes bytes(size);
+  if (decompress(inflater.get(), packed.data(), packed.size(), bytes.data(), size, nullptr) !=
+      LIBDEFLATE_SUCCESS) {
+    fail_damaged(kind, size);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Bytes pack_zstd(uint64_t size, const std::function<void(ByteSink&)>& produce) {
@@ -78,16 +92,39 @@ Bytes unpack_zstd(ByteView packed, uint64_t size) {
 }
 
 Bytes unpack_zlib(ByteView packed, uint64_t size) {
-  if (size > packed.size() * max_deflate_ratio) fail_damaged("zlib", size);
-  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
-  Bytes bytes(size);
-  if (libdeflate_zlib_decompress(inflater.get(), packed.data(), packed.size(), bytes.data(), size,
-                                 nullptr) != LIBDEFLATE_SUCCESS) {
-    fail_damaged("zlib", size);
+  return inflate(packed, size, "zlib", libdeflate_zlib_decompress);
+}
+
+Bytes unpack_deflate(ByteView packed, uint64_t size) {
+  return inflate(packed, size, "deflate", libdeflate_deflate_decompress);
+}
+
+Bytes unpack_lzma(ByteView properties, ByteView packed, uint64_t size) {
+  const std::unique_ptr<Unpacker> unpacker = make_lzma_unpacker(properties, size);
+  // The output grows as it comes, so a small stream cannot make us allocate what it declares.
+  Bytes bytes;
+  for (size_t done = 0; done < size;) {
+    bytes.resize(std::min<uint64_t>(size, 4 * done + (1 << 20)));
+    const size_t count = unpacker->step(packed, std::span(bytes).subspan(done));
+    done += count;
+    if (done < size && (count == 0 || unpacker->has_ended())) fail_damaged("LZMA", size);
   }
   return bytes;
+}
+
+Bytes pack_deflate(ByteView bytes) {
+  constexpr int level = 6;
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  if (!deflater) throw std::bad_alloc();
+  Bytes packed(libdeflate_deflate_compress_bound(deflater.get(), bytes.size()));
+  packed.resize(libdeflate_deflate_compress(deflater.get(), bytes.data(), bytes.size(),
+                                            packed.data(), packed.size()));
+  return packed;
+}
+
+uint32_t crc32_of(ByteView bytes, uint32_t before) {
+  return bytes.empty() ? before : libdeflate_crc32(before, bytes.data(), bytes.size());
 }
 
 }  // namespace kiln

@@ -1,14 +1,10 @@
 #include "kiln/formats/bsp/lumps.hpp"
 
-#include <lzma.h>
-
 #include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <memory>
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
+#include "kiln/formats/compression.hpp"
 #include "kiln/formats/text_file.hpp"
 
 namespace kiln::bsp {
@@ -16,44 +12,19 @@ namespace {
 
 constexpr uint32_t max_unpacked_size = 1 << 30;
 
-/// A raw LZMA1 stream, which need have no end marker. The output grows as it comes, so a small
-/// stream cannot make us allocate what it declares.
-Bytes unpack_lzma(ByteView properties, ByteView packed, uint32_t size) {
-  const auto fail_damaged = [&] {
-    fail(ErrorKind::invalid,
-         "the LZMA data is truncated or damaged: it does not unpack to {} bytes", size);
-  };
-  std::array<lzma_filter, 2> filters{{{LZMA_FILTER_LZMA1}, {LZMA_VLI_UNKNOWN}}};
-  if (lzma_properties_decode(filters.data(), nullptr, properties.data(), properties.size()) !=
-      LZMA_OK) {
-    fail_damaged();
-  }
-  const std::unique_ptr<lzma_options_lzma, void (*)(void*)> options(
-      static_cast<lzma_options_lzma*>(filters[0].options), std::free);
-  options->dict_size = std::max(std::min(options->dict_size, size), LZMA_DICT_SIZE_MIN);
-  lzma_stream stream{.next_in = packed.data(), .avail_in = packed.size()};
-  const std::unique_ptr<lzma_stream, void (*)(lzma_stream*)> ending(&stream, lzma_end);
-  lzma_ret result = lzma_raw_decoder(&stream, filters.data());
-
-  Bytes bytes;
-  while (stream.total_out < size) {
-    if (result != LZMA_OK) fail_damaged();
-    bytes.resize(std::min<uint64_t>(size, 4 * stream.total_out + (1 << 20)));
-    stream.next_out = bytes.data() + stream.total_out;
-    stream.avail_out = bytes.size() - stream.total_out;
-    result = lzma_code(&stream, LZMA_RUN);
-  }
-  return bytes;
-}
-
-/// Valve's header: "LZMA", both sizes, and five bytes of properties. It is always little-endian.
-Bytes unpack_lump(ByteView lump) {
-  const ByteReader reader(lump, "the LZMA data");
-  return unpack_lzma(reader.view(12, 5), reader.view(17, reader.at<uint32_t>(8)),
-                     reader.at<uint32_t>(4));
+void check_unpacked_size(std::string_view title, uint32_t size) {
+  if (size <= max_unpacked_size) return;
+  fail(ErrorKind::limit, "{} declares {} bytes unpacked; the most is 1 GiB", title, size);
 }
 
 }  // namespace
+
+Bytes unpack_lump(ByteView lump) {
+  const ByteReader reader(lump, "the LZMA data");
+  check_unpacked_size("it", reader.at<uint32_t>(4));
+  return unpack_lzma(reader.view(12, 5), reader.view(17, reader.at<uint32_t>(8)),
+                     reader.at<uint32_t>(4));
+}
 
 Table::Table(ByteView bytes, size_t record_size, std::string title, std::endian order)
     : bytes_(bytes), record_size_(record_size), title_(std::move(title)), order_(order) {
@@ -115,10 +86,7 @@ Lumps::Lumps(ByteView file, std::vector<LumpEntry> entries, std::span<const Lump
     const std::string name = title(index);
     const ByteReader lump(lump_in(file, entry, name), name);
     if (!is_packed(entry)) continue;
-    const uint32_t size = std::max(entry.unpacked_size, lump.at<uint32_t>(4));
-    if (size > max_unpacked_size) {
-      fail(ErrorKind::limit, "{} declares {} bytes unpacked; the most is 1 GiB", name, size);
-    }
+    check_unpacked_size(name, std::max(entry.unpacked_size, lump.at<uint32_t>(4)));
   }
 }
 

@@ -60,6 +60,10 @@ std::vector<LumpEntry> read_plain_directory(ByteView file, size_t start, size_t 
 /// The part of the file that an entry points to. Throws, with `title`, if it lies outside.
 ByteView lump_in(ByteView file, const LumpEntry& entry, std::string_view title);
 
+/// A lump behind Valve's header: "LZMA", both sizes, and five bytes of properties. That is always
+/// little-endian.
+Bytes unpack_lump(ByteView lump);
+
 class Lumps {
  public:
   /// Throws for any lump that lies outside the file or declares an unreasonable size.

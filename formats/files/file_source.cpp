@@ -9,6 +9,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
+#include "kiln/formats/archives/place.hpp"
 
 namespace kiln {
 namespace {
@@ -18,6 +19,33 @@ namespace fs = std::filesystem;
 /// The largest float image, with room for its mips.
 constexpr uint64_t max_file_bytes = uint64_t{6} << 30;
 
+using archives::find_place;
+using archives::Place;
+using archives::Spelling;
+
+/// For questions that have no way to say that an archive is broken.
+std::optional<Place> find_sound_place(const Path& path, Spelling spelling = Spelling::exact) {
+  try {
+    return find_place(path, spelling);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Path> find_in_folder(const FileSource& source, const Path& folder, const Path& name) {
+  if (source.exists(folder / name)) return folder / name;
+  const std::string wanted = fold_case(name.string());
+  try {
+    for (const FileSource::Entry& entry : source.list(folder)) {
+      if (fold_case(entry.name) == wanted) return folder / entry.name;
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a folder may be entered but not listed.
+  }
+  return std::nullopt;
+}
+
+/// Only a path that the system says leads through a file is looked for in archives, so others cost
+/// no more for them.
 class Disk final : public FileSource {
  public:
   std::optional<Bytes> read(const Path& path) const override {
@@ -26,8 +54,10 @@ class Disk final : public FileSource {
     };
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) {
-      if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
-      cannot_read(describe_errno(errno));
+      if (errno == ENOENT) return std::nullopt;
+      if (errno != ENOTDIR) cannot_read(describe_errno(errno));
+      const std::optional<Place> place = find_place(path);
+      return place ? std::optional(place->read()) : std::nullopt;
     }
     if (S_ISDIR(status.st_mode)) cannot_read("it is a folder");
     if (!S_ISREG(status.st_mode)) cannot_read("it is a pipe or device, not a file");
@@ -42,20 +72,16 @@ class Disk final : public FileSource {
     return bytes;
   }
 
-  bool exists(const Path& path) const override {
-    std::error_code ignored;
-    return fs::exists(or_here(path), ignored);
-  }
-
-  bool is_folder(const Path& path) const override {
-    std::error_code ignored;
-    return fs::is_directory(or_here(path), ignored);
-  }
+  bool exists(const Path& path) const override { return kind_of(path) != Kind::nothing; }
+  bool is_folder(const Path& path) const override { return kind_of(path) == Kind::folder; }
 
   std::vector<Entry> list(const Path& folder) const override {
-    std::vector<Entry> entries;
-    if (!is_folder(folder)) return entries;
     std::error_code error;
+    if (!fs::is_directory(or_here(folder), error)) {
+      const std::optional<Place> place = find_place(folder / "");
+      return place ? place->archive->list(place->name) : std::vector<Entry>();
+    }
+    std::vector<Entry> entries;
     for (fs::directory_iterator at(or_here(folder), error), end; at != end; at.increment(error)) {
       std::error_code dangling;
       const bool is_folder = at->is_directory(dangling);
@@ -67,8 +93,41 @@ class Disk final : public FileSource {
     return entries;
   }
 
+  std::optional<Path> find_any_case(const Path& path) const override {
+    if (exists(path)) return path;
+    std::error_code ignored;
+    if (fs::is_directory(or_here(path.parent_path()), ignored)) {
+      return find_in_folder(*this, path.parent_path(), path.filename());
+    }
+    Path reached;
+    for (auto part = path.begin(); part != path.end(); ++part) {
+      if (fs::is_regular_file(reached, ignored)) {
+        // An archive may spell one folder in several ways, so the rest is looked up whole.
+        for (; part != path.end(); ++part) reached /= *part;
+        const std::optional<Place> place = find_sound_place(reached, Spelling::any_case);
+        return place ? std::optional(place->path) : std::nullopt;
+      }
+      const std::optional<Path> next = find_in_folder(*this, reached, *part);
+      if (!next) return std::nullopt;
+      reached = *next;
+    }
+    return reached;
+  }
+
  private:
+  enum class Kind { nothing, file, folder };
+
   static Path or_here(const Path& path) { return path.empty() ? Path(".") : path; }
+
+  static Kind kind_of(const Path& path) {
+    struct stat status{};
+    if (stat(path.empty() ? "." : path.c_str(), &status) == 0) {
+      return S_ISDIR(status.st_mode) ? Kind::folder : Kind::file;
+    }
+    const std::optional<Place> place = errno == ENOTDIR ? find_sound_place(path) : std::nullopt;
+    if (!place) return Kind::nothing;
+    return place->entry != nullptr ? Kind::file : Kind::folder;
+  }
 
   /// Whether a link leads to a folder on the way to it, which would make a search endless.
   static bool leads_back(const Path& link) {
@@ -87,18 +146,14 @@ std::optional<Path> FileSource::find_any_case(const Path& path) const {
   if (exists(path)) return path;
   if (!path.has_filename()) return std::nullopt;
   const std::optional<Path> folder = find_any_case(path.parent_path());
-  if (!folder) return std::nullopt;
-  if (exists(*folder / path.filename())) return *folder / path.filename();
-  const std::string wanted = fold_case(path.filename().string());
-  for (const Entry& entry : list(*folder)) {
-    if (fold_case(entry.name) == wanted) return *folder / entry.name;
-  }
-  return std::nullopt;
+  return folder ? find_in_folder(*this, *folder, path.filename()) : std::nullopt;
 }
 
 const FileSource& disk() {
   static const Disk instance;
   return instance;
 }
+
+std::vector<Path> files_holding(const Path& path) { return archives::holders_of(path); }
 
 }  // namespace kiln

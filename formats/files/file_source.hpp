@@ -30,10 +30,16 @@ class FileSource {
   virtual std::vector<Entry> list(const Path& folder) const = 0;
 
   /// The path as the tree spells it: itself if it exists, else one that differs in letter case.
-  std::optional<Path> find_any_case(const Path& path) const;
+  virtual std::optional<Path> find_any_case(const Path& path) const;
 };
 
-/// The operating system's files.
+/// The operating system's files, and those in archives: a path may lead through one as through a
+/// folder. The archive itself is a file, but it can be listed, and is a folder with a closing slash.
+/// In a broken archive nothing exists, and `read` and `list` throw the reason.
 const FileSource& disk();
+
+/// The files on disk that hold a path which leads through an archive, whether or not the entry
+/// exists: the outermost archive, and a VPK's part. None for any other path.
+std::vector<Path> files_holding(const Path& path);
 
 }  // namespace kiln

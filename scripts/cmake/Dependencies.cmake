@@ -1,4 +1,5 @@
 # All from the system; scripts/packages/build.txt names Debian's packages.
+find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
@@ -10,7 +11,7 @@ find_package(TBB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
-pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libjpeg liblzma libwebp libxxhash libzstd spng)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libjpeg liblzma libwebp libxxhash libzstd spng zlib)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 # Not find_package: Debian's CMake config for it names files that need not be installed.
 pkg_check_modules(oiio REQUIRED IMPORTED_TARGET OpenImageIO)

@@ -1,0 +1,143 @@
+#include "kiln/formats/archives/archive.hpp"
+
+#include <algorithm>
+
+#include "kiln/core/text.hpp"
+#include "kiln/formats/text_file.hpp"
+
+namespace kiln::archives {
+namespace {
+
+/// No file system takes a longer path.
+constexpr size_t max_name_bytes = 4096;
+constexpr size_t max_entries = size_t{1} << 21;
+
+std::string from_code_page_437(std::string_view stored) {
+  constexpr std::u16string_view upper_half =
+      u"ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
+      u"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00A0";
+  static_assert(upper_half.size() == 128);
+  std::u16string wide = u"\uFEFF";
+  for (const uint8_t byte : bytes_of(stored)) wide += byte < 128 ? byte : upper_half[byte - 128];
+  return decode_text(bytes_of(wide));
+}
+
+/// Why an entry of this name, with forward slashes, is left out. Empty if it is not.
+std::string_view fault_of(std::string_view name) {
+  if (name.size() > max_name_bytes) return "its name is too long";
+  if (name.find('\0') != std::string_view::npos) return "its name holds a NUL";
+  if (name.starts_with('/') || name.substr(std::min<size_t>(1, name.size())).starts_with(":/")) {
+    return "its path is absolute";
+  }
+  if (std::ranges::count(split(name, '/'), "..") > 0) return "its path leads upwards";
+  return {};
+}
+
+std::string without_empty_parts(std::string_view name) {
+  std::string tidy;
+  for (const std::string_view part : split(name, '/')) {
+    if (!part.empty() && part != ".") tidy.append(tidy.empty() ? "" : "/").append(part);
+  }
+  return tidy;
+}
+
+std::string as_prefix(std::string_view folder) {
+  return folder.empty() ? std::string() : std::string(folder) + '/';
+}
+
+}  // namespace
+
+std::string decode_name(std::string_view stored, bool from_dos) {
+  if (std::ranges::all_of(bytes_of(stored), [](uint8_t byte) { return byte < 128; })) {
+    return std::string(stored);
+  }
+  try {
+    std::string text = decode_text(bytes_of(stored));
+    if (text == stored || !from_dos) return text;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): Windows-1252 has gaps, and DOS none.
+  }
+  return from_code_page_437(stored);
+}
+
+void Archive::skip(std::string_view name, std::string_view reason) {
+  warn(fmt::format("skipped '{}': {}", name.substr(0, 256), reason));
+}
+
+void Archive::add(std::string name, uint64_t size, size_t record) {
+  if (entries_.size() + folders_by_folded_name_.size() >= max_entries) {
+    fail(ErrorKind::limit, "the archive has over {} files and folders", max_entries);
+  }
+  std::ranges::replace(name, '\\', '/');
+  if (const std::string_view fault = fault_of(name); !fault.empty()) return skip(name, fault);
+  name = without_empty_parts(name);
+  if (name.empty()) return skip(name, "it has no name");
+
+  const size_t index = entries_.size();
+  const auto [exact, is_new] = by_name_.try_emplace(name, index);
+  const auto folded = by_folded_name_.try_emplace(fold_case(name), index).first;
+  if (!is_new) {
+    warn(fmt::format("'{}' is stored more than once; the {} counts", name,
+                     winner_ == Winner::last ? "last" : "first"));
+  }
+  if (winner_ == Winner::last) exact->second = folded->second = index;
+  for (size_t end = name.rfind('/'); end != std::string::npos; end = name.rfind('/', end - 1)) {
+    const std::string_view folder = std::string_view(name).substr(0, end);
+    if (!folders_by_folded_name_.try_emplace(fold_case(folder), folder).second) break;
+  }
+  entries_.push_back({{std::move(name), size}, record});
+}
+
+ArchiveListing Archive::listing() const {
+  ArchiveListing listing{format_, {}, warnings_};
+  for (const Entry& entry : entries_) {
+    if (find(entry.name) == &entry) listing.entries.push_back({entry.name, entry.size});
+  }
+  return listing;
+}
+
+const Archive::Entry* Archive::find(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : &entries_[found->second];
+}
+
+bool Archive::has_folder(std::string_view name) const {
+  const std::string prefix = as_prefix(name);
+  const auto first = by_name_.lower_bound(prefix);
+  return name.empty() || (first != by_name_.end() && first->first.starts_with(prefix));
+}
+
+std::vector<FileSource::Entry> Archive::list(std::string_view folder) const {
+  const std::string prefix = as_prefix(folder);
+  std::vector<FileSource::Entry> children;
+  auto at = by_name_.lower_bound(prefix);
+  while (at != by_name_.end() && at->first.starts_with(prefix)) {
+    const size_t slash = at->first.find('/', prefix.size());
+    const bool is_folder = slash != std::string::npos;
+    children.push_back({at->first.substr(prefix.size(), slash - prefix.size()), is_folder});
+    at = is_folder ? by_name_.lower_bound(at->first.substr(0, slash) + char{'/' + 1}) : ++at;
+  }
+  std::ranges::stable_sort(children, {}, &FileSource::Entry::name);
+  return children;
+}
+
+std::optional<std::string> Archive::spelling_of(std::string_view name) const {
+  if (find(name) != nullptr || has_folder(name)) return std::string(name);
+  const std::string folded = fold_case(name);
+  if (const auto file = by_folded_name_.find(folded); file != by_folded_name_.end()) {
+    return entries_[file->second].name;
+  }
+  const auto folder = folders_by_folded_name_.find(folded);
+  return folder == folders_by_folded_name_.end() ? std::nullopt : std::optional(folder->second);
+}
+
+Packed Archive::packed(const Entry& entry) const {
+  if (entry.size > max_entry_bytes) fail_too_large();
+  return locate(entry);
+}
+
+uint64_t Archive::weight() const {
+  constexpr uint64_t entry_weight = 400;
+  return bytes_.weight() + entry_weight * entries_.size();
+}
+
+}  // namespace kiln::archives

@@ -32,9 +32,8 @@ struct AccessorLayout {
 /// Collects a document and its one buffer. Each `add` returns the index of what it added.
 ///
 ///     GlbBuilder glb;
-///     const int points = glb.add_accessor(
-///         bytes_of(positions), {.shape = Shape::vec3, .target = Target::vertices, .bounds =
-///         true});
+///     const AccessorLayout layout{.shape = Shape::vec3, .bounds = true};
+///     const int points = glb.add_accessor(bytes_of(positions), layout);
 ///     const Json primitive = Json::Object{{"attributes", Json::Object{{"POSITION", points}}}};
 ///     glb.add("meshes", Json::Object{{"primitives", Json::Array{primitive}}});
 ///     glb.write(sink);

@@ -22,12 +22,12 @@ struct ShapeInfo {
 };
 
 inline constexpr std::array<ShapeInfo, 7> shapes{{{"SCALAR", 1, 1},
-                                           {"VEC2", 1, 2},
-                                           {"VEC3", 1, 3},
-                                           {"VEC4", 1, 4},
-                                           {"MAT2", 2, 2},
-                                           {"MAT3", 3, 3},
-                                           {"MAT4", 4, 4}}};
+                                                  {"VEC2", 1, 2},
+                                                  {"VEC3", 1, 3},
+                                                  {"VEC4", 1, 4},
+                                                  {"MAT2", 2, 2},
+                                                  {"MAT3", 3, 3},
+                                                  {"MAT4", 4, 4}}};
 
 inline const ShapeInfo& info_of(Shape shape) { return shapes.at(static_cast<size_t>(shape)); }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/text.hpp"
 #include "kiln/formats/json.hpp"
 
 // Most members of a glTF object may be left out.
@@ -21,6 +22,13 @@ inline const Json* find_path(const Json& object, std::initializer_list<std::stri
   for (const std::string_view key : keys)
     at = at != nullptr && at->is_object() ? at->find(key) : nullptr;
   return at;
+}
+
+/// Follows keys with slashes between them, and adds those that are missing.
+inline Json& member_at(Json& object, std::string_view path) {
+  Json* at = &object;
+  for (const std::string_view key : split(path, '/')) at = &(*at)[key];
+  return *at;
 }
 
 inline double number_or(const Json& object, std::string_view key, double fallback) {

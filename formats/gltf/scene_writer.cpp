@@ -1,6 +1,5 @@
 #include "kiln/formats/gltf/scene_writer.hpp"
 
-#include "kiln/core/text.hpp"
 #include "kiln/formats/gltf/members.hpp"
 
 namespace kiln::gltf {
@@ -37,10 +36,8 @@ void add_materials(GlbBuilder& glb, const Model& model) {
   for (const mesh::Material& material : model.materials) {
     Json json = Json::parse(material.json);
     for (const mesh::TextureUse& use : material.textures) {
-      Json* slot = &json;
-      for (const std::string_view key : split(use.slot, '/')) slot = &(*slot)[key];
       const int sampler = add_once(glb, "samplers", Json::parse(use.sampler));
-      (*slot)["index"] =
+      member_at(json, use.slot)["index"] =
           add_once(glb, "textures", Json::Object{{"source", use.picture}, {"sampler", sampler}});
     }
     declare_extensions(glb, json);

@@ -47,13 +47,16 @@ uint32_t joint_for(Mesh& part, uint32_t node, const aiMatrix4x4& inverse_bind) {
   return part.joints.size() - 1;
 }
 
-Weights gather_weights(const aiMesh& source, const mesh::Model& model, Mesh& part) {
+Weights gather_weights(const aiMesh& source, Mesh& part, Import& import) {
   Weights weights;
   std::vector<int> counts(source.HasBones() ? source.mNumVertices : 0);
   for (const aiBone* bone : std::span(source.mBones, source.mNumBones)) {
-    const uint32_t node = find_node(model, bone->mName.C_Str(), false);
-    if (node == none)
-      fail(ErrorKind::invalid, "its bone '{}' is not in the scene", bone->mName.C_Str());
+    const uint32_t node = find_node(import.model, bone->mName.C_Str(), false);
+    if (node == none) {
+      import.warn(fmt::format("the weights for '{}' are lost, as no node has that name",
+                              bone->mName.C_Str()));
+      continue;
+    }
     const uint32_t joint = joint_for(part, node, bone->mOffsetMatrix);
     for (const aiVertexWeight& each : std::span(bone->mWeights, bone->mNumWeights)) {
       if (each.mVertexId >= counts.size() || !(finite_or(each.mWeight, 0) > 0)) continue;
@@ -191,10 +194,13 @@ void convert_all(std::span<const aiMesh* const> sources, uint32_t node, Mesh& pa
   std::vector<Weights> weights;
   std::vector<std::vector<int>> targets;
   for (const aiMesh* source : sources) {
-    weights.push_back(gather_weights(*source, import.model, part));
+    weights.push_back(gather_weights(*source, part, import));
     targets.push_back(gather_targets(*source, part, import));
     format.influences = std::max(format.influences, std::min(weights.back().most, most_influences));
     widen(format, *source);
+  }
+  if (!format.tangents && std::ranges::any_of(sources, &aiMesh::HasTangentsAndBitangents)) {
+    import.warn("tangents are left out of a mesh that has them only in some of its primitives");
   }
   format.targets = static_cast<int>(part.targets.size());
   if (format.influences == 0) part.joints.clear();

@@ -15,11 +15,12 @@ namespace {
 
 using mesh::none;
 
-/// Serves the main file from memory, and all others through the job's reader.
+/// Serves the main file from memory, and all others through the job's reader. Assimp is told no
+/// folder, so none can get into a name.
 class Files final : public Assimp::IOSystem {
  public:
-  Files(ByteView bytes, std::string name, FileReader& reader)
-      : bytes_(bytes), name_(std::move(name)), reader_(reader) {}
+  Files(ByteView bytes, std::string name, const Import& import)
+      : bytes_(bytes), name_(std::move(name)), import_(import) {}
 
   bool Exists(const char* name) const override { return find(name).has_value(); }
   char getOsSeparator() const override { return '/'; }
@@ -40,18 +41,16 @@ class Files final : public Assimp::IOSystem {
   }
 
  private:
-  std::optional<ByteView> find(std::string name) const {
+  std::optional<ByteView> find(const std::string& name) const {
     if (name == name_) return bytes_;
-    std::ranges::replace(name, '\\', '/');
     const auto [entry, is_new] = side_files_.try_emplace(name);
-    if (is_new && Path(name).has_filename())
-      entry->second = reader_.read_if_present(tidy_path(name));
+    if (is_new) entry->second = import_.side_file(name);
     return entry->second ? std::optional(ByteView(*entry->second)) : std::nullopt;
   }
 
   ByteView bytes_;
   std::string name_;
-  FileReader& reader_;
+  const Import& import_;
   mutable std::map<std::string, std::optional<Bytes>> side_files_;
 };
 
@@ -147,12 +146,12 @@ uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_m
 
 void import_with_assimp(ByteView bytes, const Path& name, Import& import) {
   Assimp::Importer importer;
-  auto* files = new Files(bytes, name.string(), *import.files);
+  auto* files = new Files(bytes, name.filename().string(), import);
   importer.SetIOHandler(files);  // It takes ownership.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
   // No step but this: JoinIdenticalVertices welds closed lips, and others drop bones or targets.
-  const aiScene* scene = importer.ReadFile(name.string(), 0);
+  const aiScene* scene = importer.ReadFile(name.filename().string(), 0);
   if (scene != nullptr && check_faces(*scene))
     scene = importer.ApplyPostProcessing(aiProcess_Triangulate);
   if (scene == nullptr)

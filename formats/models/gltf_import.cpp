@@ -62,6 +62,7 @@ std::vector<uint32_t> restore_nodes(const GlbReader& glb, Import& import) {
 }
 
 std::optional<mesh::TextureUse> load_texture(const GlbReader& glb, int64_t index, Import& import) {
+  if (import.textures == Textures::skipped) return std::nullopt;
   const Json& texture = glb.item("textures", index);
   const Json* source = texture.find("source");
   for (const char* extension : {"EXT_texture_webp", "MSFT_texture_dds", "KHR_texture_basisu"}) {
@@ -77,7 +78,8 @@ std::optional<mesh::TextureUse> load_texture(const GlbReader& glb, int64_t index
     import.warn(fmt::format("its texture '{}' is missing", uri));
     return std::nullopt;
   }
-  const std::string file_name = uri.starts_with("data:") ? "" : Path(uri).filename().string();
+  const std::string file_name =
+      uri.starts_with("data:") ? "" : uri.substr(uri.find_last_of("/\\") + 1);
   const std::optional<uint32_t> picture =
       import.add_picture(text_or(image, "name", file_name), std::move(*bytes));
   if (!picture) return std::nullopt;

@@ -208,11 +208,32 @@ void copy_skins(const GlbReader& glb, GlbBuilder& plain) {
   }
 }
 
+/// In glTF a skin and morph weights belong to a node, but in Assimp to a mesh. So nodes share a
+/// mesh only if they agree in those.
+class MeshVariants {
+ public:
+  uint32_t mesh_for(const Json& node, GlbBuilder& plain) {
+    const std::span<const Json> meshes = items_of(plain.root(), "meshes");
+    const uint32_t index = gltf::index_below(node.at("mesh"), meshes.size());
+    const Json use =
+        Json::Array{gltf::integer_or(node, "skin", -1), Json::array_of(items_of(node, "weights"))};
+    std::map<std::string, uint32_t>& known = variants_[index];
+    const auto [variant, is_new] = known.try_emplace(use.dump(), index);
+    if (is_new && known.size() > 1) variant->second = plain.add("meshes", meshes[index]);
+    return variant->second;
+  }
+
+ private:
+  std::map<uint32_t, std::map<std::string, uint32_t>> variants_;
+};
+
 void copy_nodes(const GlbReader& glb, GlbBuilder& plain) {
   std::set<uint32_t> children;
+  MeshVariants variants;
   for (const Json& source : items_of(glb.root(), "nodes")) {
     Json node = gltf::without(source, {"camera", "extensions", "extras", "weights"});
     node["name"] = std::to_string(items_of(plain.root(), "nodes").size());
+    if (source.find("mesh") != nullptr) node["mesh"] = variants.mesh_for(source, plain);
     plain.add("nodes", std::move(node));
     for (const Json& child : items_of(source, "children")) {
       if (!children.insert(gltf::index_below(child, glb.count("nodes"))).second) {

@@ -14,6 +14,7 @@ namespace kiln::importing {
 struct Import : ImportedModel {
   Path path;
   FileReader* files = nullptr;
+  Textures textures = Textures::read;
 
   /// Says each thing once.
   void warn(std::string text);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "kiln/core/convert.hpp"
 #include "kiln/formats/byte_reader.hpp"
@@ -50,8 +51,16 @@ std::optional<uint32_t> load_picture(const aiScene& scene, const std::string& na
   return std::nullopt;
 }
 
-void convert_textures(const aiScene& scene, const aiMaterial& source, mesh::Material& material,
-                      Import& import) {
+bool is_moved(const aiMaterial& source, int type) {
+  aiUVTransform moved;
+  source.Get(AI_MATKEY_UVTRANSFORM(type, 0), moved);
+  return moved.mTranslation != aiVector2D(0) || moved.mScaling != aiVector2D(1) ||
+         moved.mRotation != 0;
+}
+
+/// Adds the textures to `material`, and to `json` the UV set of each that does not use the first.
+void convert_textures(const aiScene& scene, const aiMaterial& source, int uv_sets,
+                      mesh::Material& material, Json& json, Import& import) {
   const std::map<int, std::string_view> slots{
       {aiTextureType_DIFFUSE, base_color_slot},
       {aiTextureType_BASE_COLOR, base_color_slot},
@@ -68,8 +77,9 @@ void convert_textures(const aiScene& scene, const aiMaterial& source, mesh::Mate
   };
   for (int type = aiTextureType_DIFFUSE; type <= AI_TEXTURE_TYPE_MAX; ++type) {
     aiString name;
+    unsigned uv_set = 0;
     std::array<aiTextureMapMode, 3> modes{};
-    if (source.GetTexture(static_cast<aiTextureType>(type), 0, &name, nullptr, nullptr, nullptr,
+    if (source.GetTexture(static_cast<aiTextureType>(type), 0, &name, nullptr, &uv_set, nullptr,
                           nullptr, modes.data()) != AI_SUCCESS ||
         name.length == 0)
       continue;
@@ -77,18 +87,29 @@ void convert_textures(const aiScene& scene, const aiMaterial& source, mesh::Mate
     if (slot == slots.end()) {
       import.warn(fmt::format("its texture '{}' is left out, as glTF has no place for its kind",
                               name.C_Str()));
-    } else if (std::ranges::count(material.textures, slot->second, &mesh::TextureUse::slot) == 0) {
-      const Json sampler = Json::Object{{"wrapS", wrap(modes[0])}, {"wrapT", wrap(modes[1])}};
-      if (const std::optional<uint32_t> picture = load_picture(scene, name.C_Str(), import)) {
-        material.textures.push_back({std::string(slot->second), *picture, sampler.dump()});
-      }
+      continue;
+    }
+    if (std::ranges::count(material.textures, slot->second, &mesh::TextureUse::slot) > 0) continue;
+    const std::optional<uint32_t> picture = load_picture(scene, name.C_Str(), import);
+    if (!picture) continue;
+    const Json sampler = Json::Object{{"wrapS", wrap(modes[0])}, {"wrapT", wrap(modes[1])}};
+    material.textures.push_back({std::string(slot->second), *picture, sampler.dump()});
+    if (uv_set > 0 && std::cmp_less(uv_set, uv_sets)) {
+      gltf::member_at(json, slot->second)["texCoord"] = uv_set;
+    }
+    if (is_moved(source, type)) {
+      import.warn(fmt::format("the tiling and offset of its texture '{}' are lost", name.C_Str()));
     }
   }
 }
 
-mesh::Material convert_material(const aiScene& scene, const aiMaterial& source, Import& import) {
+/// `uv_sets` is the number that all its meshes have.
+mesh::Material convert_material(const aiScene& scene, const aiMaterial& source, int uv_sets,
+                                Import& import) {
   mesh::Material material;
-  convert_textures(scene, source, material, import);
+  Json json = Json::Object{{"name", source.GetName().C_Str()}};
+  if (import.textures == Textures::read)
+    convert_textures(scene, source, uv_sets, material, json, import);
   const auto unit = [](float value) { return value > 0 ? std::min(value, 1.0F) : 0; };
   const auto number = [&](const char* key, unsigned type, unsigned index, float value) {
     source.Get(key, type, index, value);
@@ -97,7 +118,8 @@ mesh::Material convert_material(const aiScene& scene, const aiMaterial& source, 
   // In the older formats a texture takes the colour's place.
   const auto color = [&](const char* key, unsigned type, unsigned index, std::string_view slot,
                          aiColor3D value) {
-    source.Get(key, type, index, value);
+    // Where it finds no colour, Assimp writes black.
+    if (aiColor3D given; source.Get(key, type, index, given) == AI_SUCCESS) value = given;
     const bool has_texture =
         std::ranges::count(material.textures, slot, &mesh::TextureUse::slot) > 0;
     return has_texture ? mesh::vec3(1) : mesh::vec3(unit(value.r), unit(value.g), unit(value.b));
@@ -108,11 +130,10 @@ mesh::Material convert_material(const aiScene& scene, const aiMaterial& source, 
   // Blinn-Phong's exponent n is as glossy as GGX with alpha = sqrt(2 / (n + 2)).
   const float roughness = std::pow(2 / (number(AI_MATKEY_SHININESS, 0) + 2), 0.25F);
   const mesh::vec4 base(color(AI_MATKEY_COLOR_DIFFUSE, base_color_slot, aiColor3D(1)), opacity);
-  Json json = Json::Object{{"name", source.GetName().C_Str()}};
-  json["pbrMetallicRoughness"] =
-      Json::Object{{"baseColorFactor", gltf::json_of(base)},
-                   {"metallicFactor", unit(number(AI_MATKEY_METALLIC_FACTOR, 0))},
-                   {"roughnessFactor", unit(number(AI_MATKEY_ROUGHNESS_FACTOR, roughness))}};
+  Json& pbr = json["pbrMetallicRoughness"];
+  pbr["baseColorFactor"] = gltf::json_of(base);
+  pbr["metallicFactor"] = unit(number(AI_MATKEY_METALLIC_FACTOR, 0));
+  pbr["roughnessFactor"] = unit(number(AI_MATKEY_ROUGHNESS_FACTOR, roughness));
   json["emissiveFactor"] =
       gltf::json_of(color(AI_MATKEY_COLOR_EMISSIVE, "emissiveTexture", aiColor3D(0)));
   if (opacity < 1) json["alphaMode"] = "BLEND";
@@ -173,13 +194,20 @@ std::optional<uint32_t> Import::add_picture(const std::string& name, Bytes bytes
 }
 
 void importing::convert_materials(const aiScene& scene, Import& import) {
+  std::vector<int> uv_sets(scene.mNumMaterials, AI_MAX_NUMBER_OF_TEXTURECOORDS);
+  for (const aiMesh* each : std::span(scene.mMeshes, scene.mNumMeshes)) {
+    if (each->mMaterialIndex >= uv_sets.size()) continue;
+    int& least = uv_sets[each->mMaterialIndex];
+    least = std::min(least, static_cast<int>(each->GetNumUVChannels()));
+  }
   std::map<uint32_t, uint32_t> places;
   for (mesh::Mesh& part : import.model.meshes) {
     for (mesh::Primitive& primitive : part.primitives) {
       const auto [entry, is_new] = places.try_emplace(primitive.material, places.size());
-      if (is_new)
-        import.model.materials.push_back(
-            convert_material(scene, *scene.mMaterials[entry->first], import));
+      if (is_new) {
+        import.model.materials.push_back(convert_material(scene, *scene.mMaterials[entry->first],
+                                                          uv_sets[entry->first], import));
+      }
       primitive.material = entry->second;
     }
   }

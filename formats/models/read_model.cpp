@@ -21,7 +21,8 @@ std::optional<Bytes> Import::side_file(std::string name) const {
   if (Path(name).filename().empty()) return std::nullopt;
   std::optional<Bytes> bytes = files->read_if_present(tidy_path(path.parent_path() / name));
   // Exporters write paths of the artist's machine, and the file is then put beside the model.
-  return bytes ? bytes : files->read_if_present(path.parent_path() / Path(name).filename());
+  return bytes ? bytes
+               : files->read_if_present(tidy_path(path.parent_path() / Path(name).filename()));
 }
 
 }  // namespace importing
@@ -97,12 +98,12 @@ void drop_empty_meshes(Model& model) {
   }
 }
 
-/// Keeps the keys that rise in time from 0, and makes rotations of unit length.
-void tidy_keys(mesh::Channel& channel) {
+/// Keeps the keys that rise in time, counts that from `start`, and makes rotations of unit length.
+void tidy_keys(mesh::Channel& channel, float start) {
   const size_t width = channel.width();
   mesh::Channel tidy{channel.node, channel.property, channel.steps};
   for (size_t key = 0; key < channel.times.size(); ++key) {
-    const float time = std::max(channel.times[key], 0.0F);
+    const float time = channel.times[key] - start;
     if (!tidy.times.empty() && time < tidy.times.back()) continue;
     if (tidy.times.empty() || time > tidy.times.back()) tidy.times.push_back(time);
     tidy.values.resize(tidy.times.size() * width);
@@ -135,12 +136,14 @@ void tidy_clips(Model& model) {
     clip.name = stem;
     for (int copy = 2; !names.insert(clip.name).second; ++copy)
       clip.name = fmt::format("{} {}", stem, copy);
-    for (mesh::Channel& channel : clip.channels) {
+    float start = 0;  // glTF has no time before 0, so a clip that begins earlier is put off.
+    for (const mesh::Channel& channel : clip.channels) {
       if (!are_finite(channel.times) || !are_finite(channel.values)) {
         fail(ErrorKind::invalid, "clip '{}' has a key that is NaN or infinite", clip.name);
       }
-      tidy_keys(channel);
+      start = std::min(start, std::ranges::min(channel.times));
     }
+    for (mesh::Channel& channel : clip.channels) tidy_keys(channel, start);
   }
   std::erase_if(model.clips, [](const mesh::Clip& clip) { return clip.channels.empty(); });
 }
@@ -172,8 +175,9 @@ void add_missing_uvs(const Model& model, mesh::Mesh& part) {
 
 }  // namespace
 
-ImportedModel read_model(ByteView bytes, const Path& path, FileReader& files) {
+ImportedModel read_model(ByteView bytes, const Path& path, FileReader& files, Textures textures) {
   Import import;
+  import.textures = textures;
   import.path = path;
   import.files = &files;
   import_any(bytes, import);

@@ -19,8 +19,11 @@ struct ImportedModel {
   double metres_per_unit = 1;
 };
 
+enum class Textures { read, skipped };
+
 /// `bytes` are those of the file at `path`. Its side files are read through `files`.
-ImportedModel read_model(ByteView bytes, const Path& path, FileReader& files);
+ImportedModel read_model(ByteView bytes, const Path& path, FileReader& files,
+                         Textures textures = Textures::read);
 
 /// The extensions that a search of a folder takes for models.
 std::span<const std::string_view> model_extensions();

@@ -30,11 +30,19 @@ class CornerTable {
     return triangles_[corner / 3][(corner + ahead) % 3];
   }
 
-  /// How many triangles have the edge, either way round.
+  /// How many triangles have the edge, counting up to three. Those with the same corners, such as
+  /// the front and the back of a leaf, count once.
   size_t sharing(uint32_t a, uint32_t b) const {
     if (at(a).size() > at(b).size()) std::swap(a, b);
-    return std::ranges::count_if(
-        at(a), [&](uint32_t corner) { return index(corner, 1) == b || index(corner, 2) == b; });
+    std::array<uint32_t, 3> apexes{none, none, none};
+    size_t count = 0;
+    for (const uint32_t corner : at(a)) {
+      if (index(corner, 1) != b && index(corner, 2) != b) continue;
+      const uint32_t apex = index(corner, index(corner, 1) == b ? 2 : 1);
+      if (std::ranges::count(apexes, apex) == 0) apexes[count++] = apex;
+      if (count == apexes.size()) break;
+    }
+    return count;
   }
 
   /// Whether an earlier triangle, from `first` on, has the same corners in the same turn.

@@ -8,7 +8,7 @@ namespace kiln::mesh {
 struct Repairs {
   size_t degenerate_triangles = 0;
   size_t duplicate_triangles = 0;
-  size_t non_manifold_edges = 0;  ///< These stay, and are treated as borders.
+  size_t non_manifold_edges = 0;  ///< These stay.
   size_t missing_normals = 0;
   size_t unnormalized_weights = 0;
   size_t unweighted_points = 0;
@@ -25,7 +25,8 @@ struct Edge {
   auto operator<=>(const Edge&) const = default;
 };
 
-/// The edges that only one triangle has, in its direction. A vertex goes by its first point.
+/// The edges that only one triangle and its copies have, in the direction of each. A vertex goes by
+/// its first point.
 std::vector<Edge> border_edges(const Mesh& mesh);
 
 }  // namespace kiln::mesh

@@ -6,6 +6,7 @@
 #include <glm/matrix.hpp>
 
 #include "kiln/core/parallel.hpp"
+#include "kiln/mesh/simplify/cracks.hpp"
 #include "kiln/mesh/simplify/simplifier.hpp"
 
 namespace kiln::mesh {
@@ -92,7 +93,10 @@ std::vector<std::vector<uint32_t>> pin(Surface& surface, std::span<const Seal> s
 
 MultiMesh reduce(const Mesh& source, std::span<const double> ratios,
                  std::span<const SkinMatrices> poses, std::span<const Seal> seals) {
-  Surface surface(source);
+  std::vector<uint32_t> sealed;
+  for (const Seal& seal : seals)
+    sealed.insert(sealed.end(), seal.points.begin(), seal.points.end());
+  Surface surface(source, hairline_cracks(source, sealed));
   Recorder recorder(source, surface);
   const std::vector<std::vector<uint32_t>> pinned = pin(surface, seals);
   // Most of the poses are guesses, and far bolder than what is usually seen.

@@ -42,12 +42,14 @@ inline Detail detail_for_distance(float distance, float nearest, float farthest,
 /// next as the budget falls towards its own count, so a budget that slides causes no pop.
 /// `triangles` has each level's count, summed over the parts.
 inline Detail detail_for_budget(float budget, const uint32_t* triangles, size_t levels) {
+  float finer = 0;
   for (uint32_t level = 0; level + 1 < levels; ++level) {
+    // In a tiny mesh two levels can be the same, and only the later has anything to blend.
+    if (triangles[level] == triangles[level + 1]) continue;
     const auto own = static_cast<float>(triangles[level]);
-    if (budget < own) continue;
-    const float finer = level > 0 ? static_cast<float>(triangles[level - 1])
-                                  : 2 * own - static_cast<float>(triangles[1]);
-    return {level, budget >= finer ? 0 : (finer - budget) / (finer - own)};
+    if (finer == 0) finer = 2 * own - static_cast<float>(triangles[level + 1]);
+    if (budget >= own) return {level, budget >= finer ? 0 : (finer - budget) / (finer - own)};
+    finer = own;
   }
   return detail_at(static_cast<float>(levels), levels);
 }

@@ -52,6 +52,8 @@ const auto save_open =
 const auto tolerance = number_option(
     "junction-tolerance", std::nullopt, {1e-12, 1e6},
     "How far apart two borders may be and still snap; by default 1e-5 of the model's size.");
+const auto find_shared = toggle_option(
+    "find-junctions", true, "Seal the borders that parts share. Saved junctions hold either way.");
 const auto match_inputs =
     toggle_option("match-inputs", true, "Look for junctions between separate inputs.");
 const auto lod_out = output_option("lod-out", glb_extension(),
@@ -74,13 +76,19 @@ void check(const Job& job) {
   if (options.has(ratios_option) && (options.has(levels) || options.has(min_ratio))) {
     refuse("--ratios takes the place of --levels and --min-ratio; give one or the other");
   }
-  if (!are_level_ratios(level_ratios(options)))
+  if (!are_level_ratios(level_ratios(options))) {
     refuse("--min-ratio must be below 1 if there are several levels");
+  }
+  if (options.has(save_junctions) && !options.get(find_shared)) {
+    refuse("--save-junctions has nothing to save with --no-find-junctions");
+  }
 }
 
 /// Separate inputs may be parts of one character, so each job reads them all.
 void plan(std::vector<Job>& jobs) {
-  if (jobs.size() < 2 || !jobs.front().options.get(match_inputs)) return;
+  if (jobs.size() < 2) return;
+  const OptionValues& options = jobs.front().options;
+  if (!options.get(match_inputs) || !options.get(find_shared)) return;
   const auto company = std::make_shared<Company>();
   std::set<Path> awaited;
   for (const Job& job : jobs) {
@@ -91,8 +99,7 @@ void plan(std::vector<Job>& jobs) {
     job.company = company;
     job.side_inputs = company->inputs;
     job.awaited.assign(awaited.begin(), awaited.end());
-    if (&job != jobs.data() &&
-        job.options.find(save_junctions) == jobs.front().options.find(save_junctions)) {
+    if (&job != jobs.data() && job.options.find(save_junctions) == options.find(save_junctions)) {
       job.left_to_others.push_back(&save_junctions);
     }
   }
@@ -125,8 +132,8 @@ JunctionFile given_junctions(Bake& bake) {
   });
 }
 
-Character read_parts(Bake& bake, std::span<const Path> paths) {
-  Character character = read_character(bake, paths);
+Character read_parts(Bake& bake, std::span<const Path> paths, Textures textures) {
+  Character character = read_character(bake, paths, textures);
   const int most = bake.options.get(max_bones);
   size_t cut = 0;
   for (mesh::Mesh& part : character.model.meshes) {
@@ -148,12 +155,13 @@ void find_junctions(Bake& bake, JunctionSurvey& survey) {
               bake.options.has(save_junctions) && bake.options.get(save_open));
 }
 
-/// What the jobs of one request have in common, made by whichever comes first.
-struct SharedSurvey {
-  std::shared_ptr<const JunctionSurvey> survey;
-  std::optional<Path> given;
-  ReadRecord reads;
-};
+SharedSurvey survey_alone(Bake& bake, const Character& character) {
+  auto survey = std::make_shared<JunctionSurvey>();
+  if (bake.options.get(find_shared))
+    survey->add(character, bake.options.find(tolerance).value_or(0));
+  find_junctions(bake, *survey);
+  return survey;
+}
 
 SharedSurvey survey_company(Bake& bake) {
   auto survey = std::make_shared<JunctionSurvey>();
@@ -161,26 +169,14 @@ SharedSurvey survey_company(Bake& bake) {
     // Each input's own job has the word on its warnings and its faults.
     Bake quiet{bake.job, bake.options, bake.files, bake.outputs};
     try {
-      survey->add(read_parts(quiet, {&path, 1}), bake.options.find(tolerance).value_or(0));
+      survey->add(read_parts(quiet, {&path, 1}, Textures::skipped),
+                  bake.options.find(tolerance).value_or(0));
     } catch (const Error&) {
       continue;
     }
   }
   find_junctions(bake, *survey);
-  return {survey, bake.options.find(junctions), bake.files.record()};
-}
-
-std::shared_ptr<const JunctionSurvey> shared_survey(Bake& bake) {
-  Company& company = *bake.job.company;
-  std::unique_lock lock(company.mutex);
-  if (!company.findings.has_value()) company.findings = survey_company(bake);
-  const auto shared = std::any_cast<SharedSurvey>(company.findings);
-  lock.unlock();
-  if (shared.given != bake.options.find(junctions)) return survey_company(bake).survey;
-  // This job's result depends on all those files too.
-  for (const ReadRecord::File& file : shared.reads.files) bake.files.read(file.path);
-  for (const Path& path : shared.reads.misses) bake.files.read_if_present(path);
-  return shared.survey;
+  return survey;
 }
 
 std::vector<MultiMesh> reduce_parts(Bake& bake, Character& character,
@@ -193,8 +189,9 @@ std::vector<MultiMesh> reduce_parts(Bake& bake, Character& character,
   std::vector<std::vector<mesh::Seal>> seals;
   for (uint32_t i = 0; i < borders.size(); ++i) {
     Warnings warnings;
-    seals.push_back(
-        snap(model, i, borders[i], fit_junctions(borders[i], survey.file.junctions), warnings));
+    const std::vector<mesh::Fit> fits = fit_junctions(borders[i], survey.file.junctions);
+    seals.push_back(concerning(character.sources[i].string(),
+                               [&] { return snap(model, i, borders[i], fits, warnings); }));
     bake.warn(character.sources[i], warnings);
   }
   const auto globals = telling_poses(model, poses_from_clips, true);
@@ -255,15 +252,10 @@ void write_outputs(Bake& bake, const mesh::Model& model, std::span<const MultiMe
 }
 
 void bake_mrm(Bake& bake) {
-  const bool is_alone = !bake.job.company;
-  std::shared_ptr<const JunctionSurvey> survey = is_alone ? nullptr : shared_survey(bake);
-  Character character = read_parts(bake, bake.job.inputs);
-  if (is_alone) {
-    auto own = std::make_shared<JunctionSurvey>();
-    own->add(character, bake.options.find(tolerance).value_or(0));
-    find_junctions(bake, *own);
-    survey = std::move(own);
-  }
+  SharedSurvey survey;
+  if (bake.job.company) survey = survey_once(bake, bake.options.find(junctions), survey_company);
+  Character character = read_parts(bake, bake.job.inputs, Textures::read);
+  if (!survey) survey = survey_alone(bake, character);
   const std::vector<MultiMesh> parts = reduce_parts(bake, character, *survey);
   write_outputs(bake, character.model, parts, survey->file);
   std::set<const mesh::Junction*> met;
@@ -290,7 +282,7 @@ Recipe mrm_recipe() {
           .input_extensions = model_extensions(),
           .output_extensions = glb_extension(),
           .options = {&levels, &min_ratio, &ratios_option, &max_bones, &junctions, &save_junctions,
-                      &save_open, &tolerance, &match_inputs, &lod_out, &scale_option},
+                      &save_open, &tolerance, &find_shared, &match_inputs, &lod_out, &scale_option},
           .check = check,
           .plan = plan,
           .bake = bake_mrm,

@@ -26,4 +26,12 @@ struct JunctionSurvey {
                  Bake& bake) const;
 };
 
+using SharedSurvey = std::shared_ptr<const JunctionSurvey>;
+
+/// Spares the jobs of a company the work of `survey`: the first runs it, and the others only read
+/// the same files, on which their results depend too. If those have changed, or `given` names other
+/// saved junctions, it runs again. The job must not have read anything yet.
+SharedSurvey survey_once(Bake& bake, const std::optional<Path>& given,
+                         SharedSurvey (*survey)(Bake&));
+
 }  // namespace kiln

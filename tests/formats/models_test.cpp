@@ -180,6 +180,71 @@ TEST_CASE("models: an OBJ brings its materials and a texture from the artist's o
   CHECK(part.points[0][part.points.format().uv(0) + 1] == 0.75F);
 }
 
+TEST_CASE("models: the folder that a model lies in leaves no trace") {
+  const Sandbox box;
+  for (const std::string folder : {"plain", R"(a b%20\c)"}) {
+    box.write(folder + "/leaf.obj",
+              "mtllib leaf.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    box.write(folder + "/leaf.mtl", "newmtl a\nmap_Kd leaf.png\n");
+    box.write(folder + "/leaf.png", noise_image(2, 2, {}));
+  }
+  const Outcome plain = box.must_run("kiln-mrm plain/leaf.obj -o one.glb --json");
+  const Outcome odd = box.must_run(R"(kiln-mrm "$PWD"/a*/leaf.obj -o two.glb --json)");
+  CHECK(load_model(box / "one.glb").model.pictures.size() == 1);
+  CHECK((box.bytes("one.glb") == box.bytes("two.glb")));
+  CHECK(plain.job().at("stats") == odd.job().at("stats"));
+}
+
+TEST_CASE("models: a material without a colour is white and an early clip is put off") {
+  const Sandbox box;
+  box.write("leaf.smd", R"(version 1
+nodes
+0 "stem" -1
+end
+skeleton
+time 0
+0 0 0 0 0 0 0
+end
+triangles
+gone.png
+0 0 0 0 0 0 1 0 0
+0 1 0 0 0 0 1 1 0
+0 0 1 0 0 0 1 0 1
+end
+)");
+  Warnings warnings;
+  CHECK(read_paints(load_model(box / "leaf.smd").model, warnings).at(0).factor == mesh::vec4(1));
+
+  Model early = samples::model_of({samples::sphere(4, 2)});
+  early.clips = {{"rise", {{1, mesh::Property::translation, false, {-1, 1}, {0, 0, 0, 0, 8, 0}}}}};
+  const Model read = load(glb_of(early)).model;
+  CHECK(read.clips.at(0).duration() == 2);
+  CHECK(pose_at(read, read.clips[0], 0.5).locals.at(1).translation.y == 2);
+}
+
+TEST_CASE("models: nodes that share a mesh keep their own skins and morph weights") {
+  const Model twins =
+      load(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
+        const auto add = [&](const auto& values, Component component, Shape shape) {
+          return glb.add_accessor(bytes_of(values), {component, shape});
+        };
+        primitive["attributes"]["JOINTS_0"] = add(Bytes(12), Component::u8, Shape::vec4);
+        primitive["attributes"]["WEIGHTS_0"] =
+            add(std::array<float, 12>{1, 0, 0, 0, 1, 0, 0, 0, 1}, Component::f32, Shape::vec4);
+        primitive["targets"].push_back(Json::Object{
+            {"POSITION", add(std::array<float, 9>{0, 1}, Component::f32, Shape::vec3)}});
+        glb.root()["nodes"] = Json::parse(R"([{"mesh": 0, "skin": 0}, {"mesh": 0, "skin": 1},
+            {"mesh": 0, "skin": 1, "weights": [0.5]},
+            {"translation": [0, 0, 3]}, {"translation": [0, 0, 7]}])");
+        glb.root()["skins"] = Json::parse(R"([{"joints": [3]}, {"joints": [4]}])");
+      })).model;
+  const std::vector<mesh::Mesh> posed = posed_meshes(twins, rest_pose(twins));
+  REQUIRE(posed.size() == 3);
+  CHECK(posed[0].points.position(0) == vec3(0, 0, 3));
+  CHECK(posed[1].points.position(0) == vec3(0, 0, 7));
+  CHECK(posed[2].points.position(0) == vec3(0, 0.5F, 7));
+}
+
 TEST_CASE("models: ordinary faults are mended and counted") {
   mesh::Mesh ball = samples::sphere(12, 8);
   std::vector<mesh::Triangle>& triangles = ball.primitives[0].triangles;

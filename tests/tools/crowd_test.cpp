@@ -140,6 +140,10 @@ TEST_CASE("crowd: an unknown clip fails and a model without clips gets one frame
 
 TEST_CASE("runtime: detail slides without a jump and keeps within the budget") {
   const std::array<uint32_t, 4> triangles{1000, 700, 300, 100};
+  // A level that equals the next has nothing to blend, and that next one must not be jumped over.
+  const std::array<uint32_t, 4> stalled{12, 10, 10, 8};
+  CHECK(runtime::detail_for_budget(10, stalled.data(), 4).level == 2);
+  CHECK(runtime::detail_for_budget(10.5F, stalled.data(), 4).blend == 0.75F);
   const auto position = [](runtime::Detail detail) {
     return static_cast<float>(detail.level) + detail.blend;
   };

@@ -2,7 +2,11 @@
 
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/mesh/pose.hpp"
+#include "kiln/pipelines/engine/plan.hpp"
+#include "kiln/pipelines/engine/run.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tests/samples/meshes.hpp"
+#include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/models.hpp"
 #include "kiln/tests/support/test.hpp"
 
@@ -97,6 +101,55 @@ TEST_CASE("mrm: separate inputs are interchangeable parts whatever their order")
   box.must_run("kiln-mrm body.glb head.glb gloves.glb boots.glb -o c --no-match-inputs");
   CHECK(most_open_edges(
             read_all(box, {"c/body.glb", "c/head.glb", "c/gloves.glb", "c/boots.glb"})) > 0);
+}
+
+TEST_CASE("mrm: each job depends on the shapes of all inputs as they are when it runs") {
+  const Sandbox box;
+  write_parts(box);
+  box.write("leaf.obj", "mtllib leaf.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  box.write("leaf.mtl", "newmtl a\nmap_Kd leaf.png\n");
+  box.write("leaf.png", noise_image(2, 2, {}));
+  const Recipe recipe = mrm_recipe();
+  const std::vector<std::string> inputs{box / "head.glb", box / "body.glb", box / "leaf.obj"};
+  const Plan plan = plan_command({.recipe = &recipe, .output = box / "out"}, inputs);
+  const auto bake_head = [&] {
+    const JobResult result = run_job(plan.jobs.at(0));
+    std::vector<std::string> read;
+    for (const auto& file : result.reads.files) read.push_back(file.path.filename());
+    CHECK(read == std::vector<std::string>{"head.glb", "body.glb", "leaf.obj", "leaf.mtl"});
+    return result.stats.at("junctions").integer();
+  };
+  CHECK(bake_head() == 1);
+  CHECK(bake_head() == 1);
+  box.write("body.glb", box.bytes("boots.glb"));
+  CHECK(bake_head() == 0);
+}
+
+TEST_CASE("mrm: a part takes the bones of its junction from the other side or stays apart") {
+  const auto flat = [](float, float) { return 0.0F; };
+  std::vector<mesh::Mesh> halves{samples::terrain(8, 0, flat), samples::terrain(8, 1, flat)};
+  for (const size_t half : {0, 1}) {
+    samples::add_skin(halves[half], {samples::chain_joints(2)[half]}, 1,
+                      [](vec3, mesh::SkinBlend& blend) { blend.add(0, 1); });
+  }
+  const auto gap_when_posed = [](const std::vector<BakedPart>& parts) {
+    std::set<std::array<float, 3>> corners;
+    for (const Corners& at : draw(parts[0], 5, 0.5F, stances()[1])) {
+      for (const vec3 corner : at) corners.insert({corner.x, corner.y, corner.z});
+    }
+    return std::ranges::none_of(draw(parts[1], 5, 0.5F, stances()[1]), [&](const Corners& at) {
+      return std::ranges::any_of(at, [&](vec3 v) { return corners.contains({v.x, v.y, v.z}); });
+    });
+  };
+  const Model model = samples::model_of(halves, 2);
+  CHECK_FALSE(gap_when_posed(bake_levels(model)));
+  CHECK(gap_when_posed(bake_levels(model, "--no-find-junctions")));
+
+  const Sandbox box;
+  box.write("left.glb", glb_of(samples::model_of({halves[0]}, 2)));
+  box.write("right.glb", glb_of(samples::model_of({halves[1]}, 2)));
+  CHECK(contains(box.run("kiln-mrm left.glb right.glb -o out").err,
+                 "is not bound to the bone 'bone 0'"));
 }
 
 TEST_CASE("mrm: joined files share one skeleton and one set of clips") {

@@ -43,18 +43,32 @@ float distance_to_vertices(vec3 point, std::span<const NamedVertex> vertices) {
   return least;
 }
 
-void store_weights(const Model& model, const Mesh& mesh, const NamedVertex& vertex, PointRow row) {
+/// Many files bind a mesh only to the bones that move it. One that only the other side has is then
+/// taken from there.
+size_t joint_named(const Model& model, Mesh& mesh, const std::string& bone) {
+  const auto find_in = [&](const Mesh& owner) {
+    return std::ranges::find(owner.joints, bone,
+                             [&](const Joint& joint) { return model.nodes[joint.node].name; });
+  };
+  if (const auto own = find_in(mesh); own != mesh.joints.end()) return own - mesh.joints.begin();
+  for (const Mesh& other : model.meshes) {
+    const auto joint = find_in(other);
+    if (joint == other.joints.end()) continue;
+    mesh.joints.push_back(*joint);
+    return mesh.joints.size() - 1;
+  }
+  fail(ErrorKind::invalid,
+       "part '{}' is not bound to the bone '{}', which its junction follows; give both sides the "
+       "same weights there",
+       mesh.name, bone);
+}
+
+void store_weights(const Model& model, Mesh& mesh, const NamedVertex& vertex, PointRow row) {
   const PointFormat& format = mesh.points.format();
   std::ranges::fill(row.subspan(format.joint(0), 2 * format.influences), 0.0F);
   int influence = 0;
   for (const auto& [bone, weight] : vertex.weights) {
-    const auto joint = std::ranges::find(
-        mesh.joints, bone, [&](const Joint& each) { return model.nodes[each.node].name; });
-    if (joint == mesh.joints.end()) {
-      fail(ErrorKind::invalid,
-           "part '{}' is not bound to the bone '{}', which its junction follows", mesh.name, bone);
-    }
-    row[format.joint(influence)] = static_cast<float>(joint - mesh.joints.begin());
+    row[format.joint(influence)] = static_cast<float>(joint_named(model, mesh, bone));
     row[format.weight(influence++)] = weight;
   }
 }

@@ -32,8 +32,8 @@ struct Quadric {
   }
 };
 
-/// How firmly a seam or border holds its course, against a face as large as its length squared.
-inline double feature_weight(EdgeKind kind) { return kind == EdgeKind::border ? 0.5 : 0.02; }
+/// How firmly a seam, rim or border holds its course, against a face of its length squared.
+inline double feature_weight(EdgeKind kind) { return kind == EdgeKind::seam ? 0.02 : 0.5; }
 
 /// The error in shape, relative to the fan's origin.
 struct ShapeError {

@@ -40,8 +40,10 @@ bool Rules::keeps_topology(const Fan& fan) {
   const auto is_free = [&](uint32_t vertex) { return surface_.vertex(vertex).junction == none; };
   const bool are_free = is_free(fan.a) && is_free(fan.b);
   const bool joins_borders = surface_.is_on_border(fan.a) && surface_.is_on_border(fan.b);
-  if (are_free && strictness >= (joins_borders ? Strictness::loose : Strictness::reckless))
-    return true;
+  const bool is_manifold = fan.dying <= 2;
+  const Strictness waived =
+      joins_borders || !is_manifold ? Strictness::loose : Strictness::reckless;
+  if (are_free && strictness >= waived) return true;
   if (fan.dying == fan.blades.size() || std::ranges::any_of(fan.blades, is_lone_triangle)) {
     return false;
   }
@@ -60,7 +62,8 @@ bool Rules::keeps_topology(const Fan& fan) {
     return is_opposite || (are_free && fan.dying == 1 && is_open(fan, fan.a, vertex) &&
                            is_open(fan, fan.b, vertex));
   };
-  return std::ranges::all_of(common_, is_harmless) && !makes_twin_faces(fan);
+  // A quad whose back is cut along the other diagonal is a flat tetrahedron, and may become twins.
+  return std::ranges::all_of(common_, is_harmless) && !(is_manifold && makes_twin_faces(fan));
 }
 
 bool Rules::makes_chord(uint32_t free, uint32_t pinned) {

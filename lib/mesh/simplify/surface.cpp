@@ -6,22 +6,11 @@
 
 namespace kiln::mesh {
 
-Surface::Surface(const Mesh& mesh)
+Surface::Surface(const Mesh& mesh, std::span<const Edge> welds)
     : points_(mesh.points),
       scale_(unit_scale(mesh.points.bounds().diagonal())),
-      point_vertices_(first_equal(mesh.points, format().vertex_size())),
       point_heirs_(mesh.points.size()) {
-  for (uint32_t point = 0; point < point_vertices_.size(); ++point) {
-    if (const uint32_t first = point_vertices_[point]; first != point) {
-      point_vertices_[point] = point_vertices_[first];
-      continue;
-    }
-    point_vertices_[point] = static_cast<uint32_t>(vertices_.size());
-    vertices_.push_back({.position = points_.position(point) * scale_});
-    vertices_.back().faces.reserve(8);
-    homes_.push_back(point);
-  }
-  vertex_heirs_.reset(vertices_.size());
+  number_vertices(welds);
   faces_.reserve(mesh.triangle_count());
   for (uint32_t primitive = 0; primitive < mesh.primitives.size(); ++primitive) {
     for (const Triangle& points : mesh.primitives[primitive].triangles) {
@@ -43,6 +32,25 @@ Surface::Surface(const Mesh& mesh)
   live_faces_ = faces_.size();
   for (uint32_t vertex = 0; vertex < vertices_.size(); ++vertex) classify_edges(vertex);
   begin_level();
+  for (const Edge weld : welds) vertices_[point_vertices_[weld.to]].changed = true;
+}
+
+void Surface::number_vertices(std::span<const Edge> welds) {
+  const std::vector<uint32_t> firsts = first_equal(points_, format().vertex_size());
+  Forest welded(firsts.size());
+  for (const auto [from, to] : welds) welded.attach(from, to);
+  point_vertices_.assign(firsts.size(), none);
+  for (uint32_t point = 0; point < firsts.size(); ++point) {
+    const uint32_t home = welded.root(firsts[point]);
+    if (point_vertices_[home] == none) {
+      point_vertices_[home] = static_cast<uint32_t>(vertices_.size());
+      vertices_.push_back({.position = points_.position(home) * scale_});
+      vertices_.back().faces.reserve(8);
+      homes_.push_back(home);
+    }
+    point_vertices_[point] = point_vertices_[home];
+  }
+  vertex_heirs_.reset(vertices_.size());
 }
 
 void Surface::read_point(uint32_t point, PointRow row) const {
@@ -65,9 +73,9 @@ void Surface::list_neighbors(uint32_t vertex, std::vector<uint32_t>& neighbors) 
     const Face& face = faces_[index];
     const int corner = face.corner_of(vertex);
     neighbors.push_back(face.vertices[(corner + 1) % 3]);
-    // Any other edge that comes in goes out again in the face across it.
+    // A smooth edge that comes in goes out again in the face across it.
     const int before = (corner + 2) % 3;
-    if (face.edges[before] == EdgeKind::border) neighbors.push_back(face.vertices[before]);
+    if (face.edges[before] != EdgeKind::smooth) neighbors.push_back(face.vertices[before]);
   }
   std::ranges::sort(neighbors);
   neighbors.erase(std::unique(neighbors.begin(), neighbors.end()), neighbors.end());
@@ -147,29 +155,51 @@ bool Surface::is_seam(const Face& face, int corner, const Face& other, int other
          !std::ranges::equal(points_[a].subspan(first, count), points_[b].subspan(first, count));
 }
 
+bool Surface::is_border(std::span<const Spoke> edge) {
+  const auto is_first = [&](const Spoke& spoke) { return spoke.apex == edge.front().apex; };
+  const auto second = std::ranges::find_if_not(edge, is_first);
+  if (second == edge.end()) return true;
+  const bool has_two_sides = std::all_of(second, edge.end(), [&](const Spoke& spoke) {
+    return is_first(spoke) || spoke.apex == second->apex;
+  });
+  return !has_two_sides && 2 * std::ranges::count(edge, true, &Spoke::outward) != std::ssize(edge);
+}
+
+EdgeKind Surface::kind_between(const Spoke& own, const Spoke& other) const {
+  constexpr float folded_cosine = -0.95F;
+  if (own.apex == other.apex) return EdgeKind::border;
+  const Face& left = faces_[own.face];
+  const Face& right = faces_[other.face];
+  const bool wind_alike = own.outward != other.outward;
+  if (dot(left.normal, wind_alike ? right.normal : -right.normal) < folded_cosine) {
+    return EdgeKind::rim;
+  }
+  const bool differs = !wind_alike || left.primitive != right.primitive ||
+                       is_seam(left, own.edge, right, other.edge + 1) ||
+                       is_seam(left, own.edge + 1, right, other.edge);
+  return differs ? EdgeKind::seam : EdgeKind::smooth;
+}
+
 void Surface::classify_edges(uint32_t vertex) {
   spokes_.clear();
   for (const uint32_t index : vertices_[vertex].faces) {
-    const Face& face = faces_[index];
-    const int corner = face.corner_of(vertex);
+    const Triangle& vertices = faces_[index].vertices;
+    const int corner = faces_[index].corner_of(vertex);
+    const int after = (corner + 1) % 3;
     const int before = (corner + 2) % 3;
-    spokes_.push_back({face.vertices[(corner + 1) % 3], index, corner, true});
-    spokes_.push_back({face.vertices[before], index, before, false});
+    spokes_.push_back({vertices[after], vertices[before], index, corner, true});
+    spokes_.push_back({vertices[before], vertices[after], index, before, false});
   }
   std::ranges::sort(spokes_, {}, &Spoke::end);
   for (size_t first = 0, end = 0; first < spokes_.size(); first = end) {
     while (end < spokes_.size() && spokes_[end].end == spokes_[first].end) ++end;
-    EdgeKind kind = EdgeKind::border;
-    if (end - first == 2 && spokes_[first].outward != spokes_[first + 1].outward) {
-      const Face& left = faces_[spokes_[first].face];
-      const Face& right = faces_[spokes_[first + 1].face];
-      const int i = spokes_[first].edge;
-      const int j = spokes_[first + 1].edge;
-      const bool differs = left.primitive != right.primitive || is_seam(left, i, right, j + 1) ||
-                           is_seam(left, i + 1, right, j);
-      kind = differs ? EdgeKind::seam : EdgeKind::smooth;
+    const auto edge = std::span(spokes_).subspan(first, end - first);
+    const bool is_open = is_border(edge);
+    for (const Spoke& own : edge) {
+      EdgeKind& kind = faces_[own.face].edges[own.edge] = EdgeKind::border;
+      if (is_open) continue;
+      for (const Spoke& other : edge) kind = std::min(kind, kind_between(own, other));
     }
-    for (size_t i = first; i < end; ++i) faces_[spokes_[i].face].edges[spokes_[i].edge] = kind;
   }
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "kiln/mesh/model.hpp"
+#include "kiln/mesh/mend.hpp"
 
 namespace kiln::mesh {
 
-/// What lies across an edge of a face.
+/// What lies across an edge of a face, from the best match to the worst. Copies of a face, such as
+/// its back or a decal, do not count as lying across.
 enum class EdgeKind : uint8_t {
   smooth,
-  seam,    ///< Another material, UV island or colour.
-  border,  ///< Nothing, several faces, or one that is turned the other way.
+  seam,    ///< Another material, UV island or colour, or a face that is wound the other way.
+  rim,     ///< A face that folds right back, as round a thin plate.
+  border,  ///< Nothing, or more faces than can be paired.
 };
 
 struct Face {
@@ -43,7 +45,8 @@ struct Vertex {
 /// what is merged away leads to its heir. Positions are scaled to a size near 1.
 class Surface {
  public:
-  explicit Surface(const Mesh& mesh);
+  /// `welds` are as `hairline_cracks` gives them, and count among the first level's changes.
+  explicit Surface(const Mesh& mesh, std::span<const Edge> welds = {});
 
   const PointFormat& format() const { return points_.format(); }
   float scale() const { return scale_; }
@@ -90,8 +93,20 @@ class Surface {
   void begin_level();
 
  private:
+  /// One face's view of an edge at some vertex.
+  struct Spoke {
+    uint32_t end;   ///< The edge's other vertex,
+    uint32_t apex;  ///< and the face's third.
+    uint32_t face;
+    int edge;
+    bool outward;
+  };
+
+  void number_vertices(std::span<const Edge> welds);
   void measure(Face& face) const;
   void classify_edges(uint32_t vertex);
+  static bool is_border(std::span<const Spoke> edge);
+  EdgeKind kind_between(const Spoke& own, const Spoke& other) const;
   bool is_seam(const Face& face, int corner, const Face& other, int other_corner) const;
 
   Points points_;
@@ -104,13 +119,6 @@ class Surface {
   std::vector<uint32_t> point_vertices_;
   mutable Forest vertex_heirs_;
   mutable Forest point_heirs_;
-
-  struct Spoke {
-    uint32_t end;
-    uint32_t face;
-    int edge;
-    bool outward;
-  };
   std::vector<Spoke> spokes_;
 };
 
@@ -134,7 +142,7 @@ struct Fan {
   void gather(const Surface& surface, uint32_t first, uint32_t second);
   bool has(uint32_t vertex) const { return vertex == a || vertex == b; }
 
-  /// Calls `visit(face, edge)` for the seams and borders that end at `a` or `b`.
+  /// Calls `visit(face, edge)` for the seams, rims and borders that end at `a` or `b`.
   template <class Visit>
   void for_each_feature(Visit visit) const {
     for (const Blade& blade : blades) {

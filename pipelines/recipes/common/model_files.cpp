@@ -20,8 +20,7 @@ struct RepairKind {
 constexpr auto repair_kinds = std::to_array<RepairKind>({
     {&Repairs::degenerate_triangles, "degenerate_triangles", "dropped", "degenerate triangle", ""},
     {&Repairs::duplicate_triangles, "duplicate_triangles", "dropped", "duplicate triangle", ""},
-    {&Repairs::non_manifold_edges, "non_manifold_edges", "treated", "non-manifold edge",
-     " as borders"},
+    {&Repairs::non_manifold_edges, "non_manifold_edges", "kept", "non-manifold edge", ""},
     {&Repairs::missing_normals, "missing_normals", "made the missing normals of", "point", ""},
     {&Repairs::unnormalized_weights, "unnormalized_weights", "scaled the skin weights of", "point",
      " to sum to 1"},
@@ -45,14 +44,14 @@ Json describe_repairs(const Repairs& repairs) {
   return counts;
 }
 
-Character read_character(Bake& bake, std::span<const Path> paths) {
+Character read_character(Bake& bake, std::span<const Path> paths, Textures textures) {
   Character character;
   mesh::Model& model = character.model;
   Repairs totals;
   for (const Path& path : paths) {
     const Bytes bytes = bake.files.read(path);
     ImportedModel imported =
-        concerning(path.string(), [&] { return read_model(bytes, path, bake.files); });
+        concerning(path.string(), [&] { return read_model(bytes, path, bake.files, textures); });
     bake.warn(path, imported.warnings);
     for (const RepairKind& kind : repair_kinds) {
       const size_t count = imported.repairs.*kind.count;

@@ -19,7 +19,8 @@ struct Character {
 };
 
 /// Applies `--scale`. What was lost becomes the job's warnings, and what was mended its `repairs`.
-Character read_character(Bake& bake, std::span<const Path> paths);
+Character read_character(Bake& bake, std::span<const Path> paths,
+                         Textures textures = Textures::read);
 
 Json describe_repairs(const mesh::Repairs& repairs);
 

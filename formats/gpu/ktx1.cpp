@@ -41,6 +41,16 @@ GlDescription describe(const TaggedFormat& tagged) {
   return {gl_type(format), format.word_bytes(), base, format.gl.pick(tagged.srgb), base};
 }
 
+/// Filament knows `r11g11b10f` only with the internal format in the type's place, as its cmgen
+/// writes it. The key "sh" is Filament's own, and marks a file as meant for it.
+GlDescription describe(const TaggedFormat& tagged, const Texture& texture) {
+  GlDescription gl = describe(tagged);
+  if (gl.type == gl_packed_10f11f11f && texture.metadata.contains("sh")) {
+    gl.type = gl.internal_format;
+  }
+  return gl;
+}
+
 TaggedFormat format_of(const GlDescription& gl) {
   std::optional<TaggedFormat> found = find_format(&PixelFormat::gl, gl.internal_format);
   // OpenGL ES 2 files give the internal format no size.
@@ -89,7 +99,7 @@ void write_ktx1(const Texture& texture, TexelEncoder& encoder, ByteSink& sink) {
   const Bytes metadata = encode_ktx_metadata(texture, encoder.layout(), KtxVersion::one);
   sink.text(ktx1_magic);
   sink.u32(byte_order_mark);
-  sink.number(describe(encoder.format()));
+  sink.number(describe(encoder.format(), texture));
   sink.number(Extent::of(texture).declared());
   sink.u32(static_cast<uint32_t>(metadata.size()));
   sink.write(metadata);

@@ -149,9 +149,10 @@ Texture fit_to_format(Bake& bake, const Path& path, std::vector<Environment> cha
   }
   if (all.texels > 0) {
     bake.warn(path, fmt::format("{} passed the format's range, which ends at {:g}; the excess is "
-                                "spread over the neighbours{}",
+                                "spread over the neighbours{}{}",
                                 counted(all.texels, "texel"), limit,
-                                all.lost ? ", and what finds no room is lost" : ""));
+                                all.lost ? ", and what finds no room is lost" : "",
+                                limit == 1 ? "; --no-spread keeps a sun small" : ""));
   }
   return texture;
 }
@@ -203,14 +204,8 @@ void warn_of_container(Bake& bake, const Chain& chain, const EncodeOptions& enco
   if (!is_gpu_container(encoding.container) && chain.length > 1) {
     bake.warn(bake.job.output, "a picture holds only the mirror level; ktx2, dds and ktx hold all");
   }
-  // Its reader knows the first only under a type code that is not OpenGL's, and the second not at
-  // all.
-  const bool is_packed =
-      encoding.format != nullptr &&
-      (encoding.format->coding == Coding::r11g11b10f || encoding.format->coding == Coding::rgb9e5);
-  if (chain.engine.name == "filament" && is_packed) {
-    bake.warn(bake.job.output, fmt::format("Filament does not load standard {}; it loads rgba16f",
-                                           encoding.format->name));
+  if (chain.engine.name == "filament" && encoding.format == &pixel_format("rgb9e5")) {
+    bake.warn(bake.job.output, "Filament does not load rgb9e5; it loads rgba16f and r11g11b10f");
   }
 }
 

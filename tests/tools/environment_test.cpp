@@ -156,6 +156,19 @@ TEST_CASE("env: the filament preset agrees with cmgen on faces and harmonics") {
   }
 }
 
+TEST_CASE("env: packed floats have cmgen's type code for Filament and OpenGL's for the rest") {
+  const Sandbox box;
+  box.write("sky.hdr", compass(equirect, 16).faces[0]);
+  const auto gl_type = [&](const std::string& preset) {
+    box.must_run("kiln env sky.hdr -o o.ktx --size 16 --format r11g11b10f --preset " + preset);
+    CHECK(box.texture("o.ktx").pixel_format == "r11g11b10f");
+    const Bytes file = box.bytes("o.ktx");
+    return file[16] + 256 * file[17];
+  };
+  CHECK(gl_type("filament") == 0x8C3A);
+  CHECK(gl_type("gltf") == 0x8C3B);
+}
+
 TEST_CASE("env: six sRGB faces join into a cube and its harmonics are in the world's axes") {
   const Sandbox box;
   box.write("dark.png", solid_image(4, 4, {Channels::gray}, {128 / 255.0}));
@@ -231,6 +244,7 @@ TEST_CASE("env: options that cannot go together are a wrong command line") {
   CHECK(box.run("kiln env a.hdr a.hdr --join -o o.ktx2").status == 2);
   CHECK(box.run("kiln brdf -o o.ktx2 --format r16f").status == 2);
   CHECK(contains(box.must_run("kiln env a.hdr -o o.hdr --size 16").err, "only the mirror level"));
+  CHECK(contains(box.must_run("kiln env a.hdr -o o.png --size 16").err, "--no-spread"));
   CHECK(contains(box.must_run("kiln brdf -o o.ktx2 --size 8 --format rg8").err, "bands"));
 }
 

@@ -10,6 +10,10 @@ target_link_libraries(kiln_samples PUBLIC kiln)
 add_executable(kiln-generate generate.cpp)
 target_link_libraries(kiln-generate PRIVATE kiln_samples)
 
+# What the manual's GLSL is held to, by scripts/test-clients.sh.
+add_executable(kiln-shade clients/shade.cpp)
+target_link_libraries(kiln-shade PRIVATE kiln)
+
 # The peer of the fog benchmark.
 add_executable(stb-perlin bench/stb_perlin.cpp)
 target_link_libraries(stb-perlin PRIVATE PkgConfig::stb)
@@ -26,7 +30,7 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 set(test_cases ${test_sources})
 list(FILTER test_cases INCLUDE REGEX "(_test|support/main)\\.cpp$")
 set_source_files_properties(${test_cases} PROPERTIES COMPILE_OPTIONS -O0)
-set_target_properties(kiln-tests kiln-generate stb-perlin PROPERTIES
+set_target_properties(kiln-tests kiln-generate kiln-shade stb-perlin PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 catch_discover_tests(kiln-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)

@@ -1,0 +1,39 @@
+// Each module in scenes/ draws baked files in the browser, and measures how far the pixels are from
+// an expectation of its own.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { openBrowser } from "./browser.js";
+
+/** @import { Measure } from "./scenes/pictures.js" */
+
+const browser = await openBrowser();
+after(() => browser.close());
+
+const SCENES = ["texture", "environment", "shading", "fog", "map", "character", "filament"];
+
+for (const scene of SCENES) {
+  test(scene, { timeout: 300_000 }, async (t) => {
+    const { result, complaints } = await browser.visit(
+      "tests/clients/scenes/index.html",
+      scene,
+      /** @returns {Promise<Measure[]>} */
+      (page) => page.evaluate(async (url) => (await import(url)).measure(), `./${scene}.js`),
+    );
+    assert.deepEqual(complaints, []);
+    assert.ok(result.length > 0);
+    for (const { what, value, least = 0, most = Infinity } of result) {
+      await t.test(`${what}: ${value.toPrecision(2)}`, () => {
+        assert.ok(value >= least && value <= most, `it must be from ${least} to ${most}`);
+      });
+    }
+  });
+}
+
+test("the example's page loads its files and draws without complaint", async () => {
+  const { complaints } = await browser.visit("examples/three/index.html", "example", (page) =>
+    // The slider is disabled until all is loaded, and `fill` waits for that.
+    page.getByRole("slider").fill("0.5"),
+  );
+  assert.deepEqual(complaints, []);
+});

@@ -10,12 +10,10 @@ import { DEMO, largest, mean, SOURCES } from "./pictures.js";
 /** @import { Picture } from "./pictures.js" */
 
 const LAST_LEVEL = 9;
-const camera = orthographicCamera(
-  new THREE.Vector3(0, 0.93, 0),
-  new THREE.Vector3(2, 0.3, 3),
-  1,
-  0.5,
-);
+const MIDDLE = new THREE.Vector3(0, 0.93, 0);
+const FRONT = orthographicCamera(MIDDLE, new THREE.Vector3(2, 0.3, 3), 1, 0.5);
+/** Junctions lie level, so it takes a steep view to look into a gap. */
+const STEEP = orthographicCamera(MIDDLE, new THREE.Vector3(2, -4, 3), 0.7, 0.7);
 
 /**
  * @param {string} url
@@ -41,7 +39,7 @@ function draw({ scene }, overrideMaterial = null) {
   const lamp = new THREE.DirectionalLight("white", 2.5);
   lamp.position.set(-1, 2, 3);
   const stage = new THREE.Scene().add(scene, lamp, new THREE.AmbientLight("white", 0.6));
-  return render(Object.assign(stage, { overrideMaterial }), camera, 188, 376);
+  return render(Object.assign(stage, { overrideMaterial }), FRONT, 188, 376);
 }
 
 /**
@@ -67,11 +65,21 @@ function overlap(a, b) {
   return area(Math.min) / area(Math.max);
 }
 
-/** The figure is closed, so its inside shows only through a crack or a fold. */
-const insideInRed = new THREE.ShaderMaterial({
-  side: THREE.DoubleSide,
-  fragmentShader: "void main() { gl_FragColor = vec4(!gl_FrontFacing, 0, 0, 1); }",
-});
+/**
+ * How many pixels show the figure's inside. It is closed, so that takes a crack or a fold.
+ *
+ * @param {{scene: THREE.Object3D}} gltf
+ */
+function countInside({ scene }) {
+  const overrideMaterial = new THREE.ShaderMaterial({
+    side: THREE.DoubleSide,
+    fragmentShader: "void main() { gl_FragColor = vec4(!gl_FrontFacing, 0, 0, 1); }",
+  });
+  const stage = Object.assign(new THREE.Scene().add(scene), { overrideMaterial });
+  return render(stage, STEEP, 280, 400)
+    .map(([red]) => red)
+    .filter(Boolean).length;
+}
 
 /**
  * Normals play no part here. Kiln snaps them along junctions, which changes the lit pixels there.
@@ -93,22 +101,21 @@ export async function measure() {
   const withLods = draw(await loadPosed(DEMO + "characters/figure_lods.glb", 0.2));
 
   const setDetail = await playGeomorphs(figure);
-  /** @type {(level: number, material?: THREE.Material) => Picture} */
-  const drawAt = (level, material) => {
+  /** @type {(level: number) => Picture} */
+  const drawAt = (level) => {
     setDetail(level / LAST_LEVEL);
-    return draw(figure, material);
+    return draw(figure);
   };
   const steps = Array.from({ length: LAST_LEVEL }, (_, level) => {
     const [start, middle, end, next] = [1e-6, 0.5, 1 - 1e-6, 1 + 1e-6].map((t) =>
       drawAt(level + t),
     );
     if (level % 2 === 0) middle.show(`Level ${level + 0.5}`);
+    setDetail((level + 0.5) / LAST_LEVEL);
     return {
       pop: changed(end, next),
       slide: Math.min(changed(start, middle), changed(middle, end)),
-      inside: drawAt(level + 0.5, insideInRed)
-        .map(([red]) => red)
-        .filter(Boolean).length,
+      inside: countInside(figure),
     };
   });
 

@@ -5,6 +5,8 @@ import { BAKED, largest, mean, Picture, relativeError } from "./pictures.js";
 import { skyToward } from "./sky.js";
 
 const SIDE = 128;
+const AHEAD = new Vector3(-1, 0, -1).normalize();
+const RIGHT = new Vector3(1, 0, -1).normalize();
 
 /**
  * Its script is no module, and its declarations lack much of what it has.
@@ -23,7 +25,7 @@ async function startFilament(urls) {
 }
 
 /**
- * Looks along +X, with a right angle of view, and writes linear light into 8 bits.
+ * Looks towards the sun, with a right angle of view, and writes linear light into 8 bits.
  *
  * @param {any} Filament
  * @param {string} url
@@ -36,7 +38,7 @@ function drawSky(Filament, url) {
 
   const camera = engine.createCamera(Filament.EntityManager.get().create());
   camera.setProjectionFov(90, 1, 0.1, 10, Filament.Camera$Fov.VERTICAL);
-  camera.lookAt([0, 0, 0], [1, 0, 0], [0, 1, 0]);
+  camera.lookAt([0, 0, 0], AHEAD.toArray(), [0, 1, 0]);
   // At ISO 100 the exposure is seconds / (1.2 aperture^2), and a sky has 30,000 lux by default.
   camera.setExposure(16, (1.2 * 16 ** 2) / 30000, 100);
 
@@ -55,13 +57,22 @@ export async function measure() {
 
   // The preset puts the source's centre along +Z, as cmgen does.
   const expected = Picture.of(SIDE, SIDE, (x, y) => {
-    const seen = new Vector3(1, 1 - (2 * y + 1) / SIDE, (2 * x + 1) / SIDE - 1).normalize();
+    const seen = AHEAD.clone()
+      .setY(1 - (2 * y + 1) / SIDE)
+      .addScaledVector(RIGHT, (2 * x + 1) / SIDE - 1)
+      .normalize();
     return skyToward(new Vector3(seen.z, seen.y, -seen.x));
-  }).show("The source");
-  const skies = names.map((name) => {
+  })
+    .curved((light) => Math.min(light, 1))
+    .show("The source");
+  const skies = names.flatMap((name) => {
     const drawn = drawSky(Filament, BAKED + name).show(name);
     const errors = drawn.map((color, x, y) => relativeError(color, expected.at(x, y)));
-    return { what: `${name} against the source, mean`, value: mean(errors), most: 0.05 };
+    const sun = expected.map(([red], x, y) => (red === 1 ? [drawn.at(x, y)[0]] : [])).flat();
+    return [
+      { what: `${name} against the source, mean`, value: mean(errors), most: 0.05 },
+      { what: `${name}, red where the sun is`, value: mean(sun), least: 0.9 },
+    ];
   });
 
   const bundle = new Filament.Ktx1Bundle(Filament.Buffer(Filament.assets[BAKED + names[0]]));

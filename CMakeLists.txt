@@ -17,7 +17,7 @@ kiln_layer(lib INCLUDED_AS kiln)
 target_link_libraries(kiln_lib PUBLIC fmt::fmt glm::glm PRIVATE hwy::hwy TBB::tbb PkgConfig::stb)
 target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer)
 
-kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib EXCEPT formats/oiio/module.cpp)
+kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib)
 target_link_libraries(kiln_formats PRIVATE
   astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::assimp PkgConfig::codecs PkgConfig::stb
   ${CMAKE_DL_LIBS})
@@ -30,10 +30,11 @@ add_library(kiln::kiln ALIAS kiln)
 target_link_libraries(kiln PUBLIC kiln_lib kiln_formats kiln_pipelines)
 target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 
-add_library(kiln_oiio MODULE formats/oiio/module.cpp)
-set_target_properties(kiln_oiio PROPERTIES PREFIX "" OUTPUT_NAME kiln-oiio)
-target_link_libraries(kiln_oiio PRIVATE kiln PkgConfig::oiio)
-target_compile_definitions(kiln_formats PRIVATE KILN_OIIO_MODULE="kiln-oiio${CMAKE_SHARED_MODULE_SUFFIX}")
+add_custom_target(commands ALL)
+
+# Libraries that are slow to load, which libkiln loads on first need.
+kiln_module(oiio formats/oiio)
+kiln_module(libarchive formats/archives/libarchive)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp)
 add_library(kiln_cli STATIC ${cli_sources})
@@ -41,8 +42,6 @@ kiln_expose_headers(kiln_cli tools kiln/tools)
 target_link_libraries(kiln_cli PUBLIC kiln PRIVATE CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(kiln_cli PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 
-add_custom_target(commands ALL)
-add_dependencies(commands kiln_oiio)
 file(GLOB mains CONFIGURE_DEPENDS tools/*.cpp)
 foreach(main IN LISTS mains)
   cmake_path(GET main STEM command)

@@ -9,6 +9,7 @@
 #include "kiln/formats/gpu/dds.hpp"
 #include "kiln/formats/gpu/ktx1.hpp"
 #include "kiln/formats/gpu/ktx2.hpp"
+#include "kiln/formats/gpu/vtf.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
 
@@ -26,7 +27,8 @@ struct Signature {
 // clang-format off
 constexpr auto signatures = std::to_array<Signature>({
   {"png", "\x89PNG"}, {"jpeg", "\xFF\xD8\xFF"}, {"webp", "WEBP", 8}, {"hdr", "#?"},
-  {"dds", "DDS "}, {"ktx", ktx1_magic}, {"ktx2", ktx2_magic},
+  {"dds", "DDS "}, {"ktx", ktx1_magic}, {"ktx2", ktx2_magic}, {"vtf", "VTF\0"sv}, {"vtf", "VTFX"},
+  {"vtf", "VTF3"},
   // The rest go to OpenImageIO, under these names.
   {"exr", "v/1\x01"}, {"tiff", "II*\0"sv}, {"tiff", "MM\0*"sv}, {"tiff", "II+\0"sv},
   {"tiff", "MM\0+"sv}, {"bmp", "BM"}, {"psd", "8BPS"}, {"gif", "GIF8"}, {"ico", "\0\0\1\0"sv},
@@ -47,12 +49,13 @@ constexpr auto known_by_extension = std::to_array<std::string_view>({
 constexpr auto extensions = std::to_array<std::string_view>({
   "png", "jpg", "jpeg", "jpe", "jfif", "tga", "webp", "pcx", "hdr", "rgbe", "dds", "ktx", "ktx2",
   "exr", "tif", "tiff", "tx", "bmp", "psd", "psb", "gif", "jp2", "j2k", "heic", "heif", "avif", "dpx",
-  "cin", "sgi", "rgb", "rgba", "iff", "pic", "pbm", "pgm", "ppm", "pnm", "pfm", "rla",
+  "cin", "sgi", "rgb", "rgba", "iff", "pic", "pbm", "pgm", "ppm", "pnm", "pfm", "rla", "vtf", "wal", "mip",
 });
 // clang-format on
 
 std::string_view recognise(ByteView bytes, std::string_view extension) {
   if (bytes.empty()) fail(ErrorKind::invalid, "the file is empty");
+  if (const std::string_view kind = indexed_container(bytes); !kind.empty()) return kind;
   const bool named = std::ranges::count(known_by_extension, extension) > 0;
   // A TGA's first bytes may by chance be a short signature. The reverse is next to impossible.
   if (looks_like_tga(bytes)) return "tga";
@@ -64,6 +67,7 @@ std::string_view recognise(ByteView bytes, std::string_view extension) {
   if (has_magic(bytes, "version https://git-lfs")) {
     fail(ErrorKind::invalid, "this is a Git LFS pointer, not the image; run 'git lfs pull'");
   }
+  if (is_indexed(extension)) return extension;
   fail(ErrorKind::unsupported,
        "this is no image format that Kiln knows (PNG, JPEG, TGA, DDS, KTX2, EXR and others)");
 }
@@ -78,6 +82,13 @@ Image decode_picture(ByteView bytes, const std::string& container, Warnings& war
   return oiio().decode(bytes, container);
 }
 
+Image decode_indexed(const IndexedImage& image, const DecodeOptions& options) {
+  if (!image.colors && !options.find_colors) {
+    fail(ErrorKind::unsupported, "this texture has no colours without those of its game");
+  }
+  return paint(image, image.colors ? *image.colors : options.find_colors(image));
+}
+
 }  // namespace
 
 DecodedTexture decode_texture(ByteView bytes, const DecodeOptions& options) {
@@ -85,6 +96,10 @@ DecodedTexture decode_texture(ByteView bytes, const DecodeOptions& options) {
   if (container == "ktx2") return decode_ktx2(bytes);
   if (container == "ktx") return decode_ktx1(bytes);
   if (container == "dds") return decode_dds(bytes);
+  if (container == "vtf") return decode_vtf(bytes);
+  if (is_indexed(container)) {
+    return {Texture(decode_indexed(parse_indexed(bytes, container), options)), container};
+  }
 
   DecodedTexture decoded{.container = container};
   Image image = decode_picture(bytes, container, decoded.warnings);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
 #include "kiln/formats/decoded_texture.hpp"
+#include "kiln/formats/images/indexed.hpp"
 
 namespace kiln {
 
@@ -13,6 +15,8 @@ struct DecodeOptions {
   /// Old tools fill the fourth byte of TGA and BMP with zeros. Unless this is set, an alpha that is
   /// all zero there is dropped, with a warning.
   bool keep_zero_alpha = false;
+  /// For the textures of Quake and Quake 2, which hold no colours.
+  std::function<ColorTable(const IndexedImage&)> find_colors;
 };
 
 /// Any image file, recognised by its content.

@@ -6,9 +6,16 @@ namespace kiln {
 
 std::optional<ArchiveListing> list_archive(const Path& path) {
   const std::optional<archives::Place> root = archives::find_place(path / "");
-  if (root && root->name.empty()) return root->archive->listing();
-  if (!disk().exists(path)) fail(ErrorKind::io, "{}: no such file", path.string());
-  return std::nullopt;
+  if (!root || !root->name.empty()) {
+    if (!disk().exists(path)) fail(ErrorKind::io, "{}: no such file", path.string());
+    return std::nullopt;
+  }
+  ArchiveListing listing = root->archive->listing();
+  const Path file = root->path.parent_path();
+  const std::optional<archives::Place> nested = archives::find_place(file);
+  std::error_code ignored;
+  listing.bytes = nested ? nested->entry->size : std::filesystem::file_size(file, ignored);
+  return listing;
 }
 
 std::optional<Bytes> read_start(const Path& path, size_t count) {

@@ -24,6 +24,7 @@ struct ArchiveListing {
   std::string format;                 ///< zip, 7z, pak, wad2, wad3, vpk, bzip2 or bsp.
   std::vector<ArchiveEntry> entries;  ///< Files only, in the order stored.
   Warnings warnings;                  ///< About the entries that are left out.
+  uint64_t bytes = 0;                 ///< Of the archive itself.
 };
 
 /// Empty for a file that holds no others, such as a Quake 3 map or a VPK's numbered part. Throws if

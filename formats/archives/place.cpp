@@ -58,10 +58,10 @@ Region open_file(const Path& path) {
 }
 
 std::unique_ptr<Archive> read_archive(Reader reader, const Region& bytes, const Path& path) {
-  return reader({bytes, path.filename(),
-                 [whole = std::filesystem::absolute(path)](const std::string& name) {
-                   return open_file(neighbour_of(whole, name));
-                 }});
+  return reader(
+      {bytes, path.filename(), [whole = std::filesystem::absolute(path)](const std::string& name) {
+         return open_file(neighbour_of(whole, name));
+       }});
 }
 
 Reader outer_reader(const Route& route) {
@@ -86,7 +86,8 @@ std::unique_ptr<Archive> open_inner(const Place& place, int depth) {
   if (reader == nullptr) return nullptr;
   // A map's own files are no further level to its user.
   if (depth >= max_depth + (reads_maps(reader) ? 1 : 0)) {
-    fail(ErrorKind::limit, "archives are nested more than {} deep; unpack the outer one", max_depth);
+    fail(ErrorKind::limit, "archives are nested more than {} deep; unpack the outer one",
+         max_depth);
   }
   return read_archive(reader, packed.open(), place.path);
 }

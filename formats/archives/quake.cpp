@@ -25,8 +25,11 @@ class RangeList final : public Archive {
 
 /// A texture has no size of its own in a map. It ends with its last mip, or the colours after that.
 uint64_t texture_bytes(const ByteReader& header, bool has_colors) {
-  const uint64_t last_mip = uint64_t{header.at<uint32_t>(16) / 8} * (header.at<uint32_t>(20) / 8);
-  return header.at<uint32_t>(36) + last_mip + (has_colors ? 2 + 768 : 0);
+  const uint64_t width = header.at<uint32_t>(16);
+  const uint64_t height = header.at<uint32_t>(20);
+  const uint64_t end = std::max(header.at<uint32_t>(24) + width * height,
+                                header.at<uint32_t>(36) + (width / 8) * (height / 8));
+  return end + (has_colors ? 2 + 768 : 0);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ using namespace std::string_view_literals;
 constexpr auto signatures = std::to_array<std::pair<std::string_view, Reader>>({
     {"PK\3\4", read_zip},
     {"PK\5\6", read_zip},
+    {"7z\xBC\xAF\x27\x1C", read_7z},
     {"PACK", read_pak},
     {"WAD2", read_wad},
     {"WAD3", read_wad},

@@ -18,6 +18,7 @@ struct ArchiveFile {
 using Reader = std::unique_ptr<Archive> (*)(const ArchiveFile& file);
 
 std::unique_ptr<Archive> read_zip(const ArchiveFile& file);
+std::unique_ptr<Archive> read_7z(const ArchiveFile& file);
 std::unique_ptr<Archive> read_pak(const ArchiveFile& file);
 std::unique_ptr<Archive> read_wad(const ArchiveFile& file);
 std::unique_ptr<Archive> read_vpk(const ArchiveFile& file);

@@ -134,9 +134,9 @@ class Zip final : public Archive {
     const ByteReader fields(directory.take(central_bytes), "a record");
     const std::string_view stored_name = text_of(directory.take(fields.at<uint16_t>(28)));
     // Valve's console tools declare padding here that stands only before the entry's data.
-    const bool is_bare = directory.remaining() == 0 ||
-                         (directory.remaining() >= 4 &&
-                          text_of(directory.view(directory.position(), 4)) == zip::central_magic);
+    const ByteView rest = directory.view(directory.position(), directory.remaining());
+    const bool is_bare =
+        has_magic(rest, zip::central_magic) || fields.at<uint16_t>(30) > rest.size();
     const ByteView extras = directory.take(is_bare ? 0 : fields.at<uint16_t>(30));
     directory.skip(is_bare ? 0 : fields.at<uint16_t>(32));
 
@@ -153,7 +153,8 @@ class Zip final : public Archive {
     const auto attributes = fields.at<uint32_t>(38);
     constexpr uint32_t dos_folder = 0x10;
     std::string name = name_of(stored_name, extras, !from_unix);
-    if (name.ends_with('/') || name.ends_with('\\') || ((attributes & dos_folder) != 0 && size == 0)) {
+    if (name.ends_with('/') || name.ends_with('\\') ||
+        ((attributes & dos_folder) != 0 && size == 0)) {
       return;
     }
     if (S_ISLNK(attributes >> 16)) return skip(name, "it is a link");

@@ -34,8 +34,8 @@ class FileSource {
 };
 
 /// The operating system's files, and those in archives: a path may lead through one as through a
-/// folder. The archive itself is a file, but it can be listed, and is a folder with a closing slash.
-/// In a broken archive nothing exists, and `read` and `list` throw the reason.
+/// folder. The archive itself is a file, but it can be listed, and is a folder with a closing
+/// slash. In a broken archive nothing exists, and `read` and `list` throw the reason.
 const FileSource& disk();
 
 /// The files on disk that hold a path which leads through an archive, whether or not the entry

@@ -2,6 +2,7 @@
 #include "kiln/formats/models/read_model.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
 #include "kiln/formats/read_texture.hpp"
+#include "kiln/pipelines/recipes/common/color_table.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
@@ -11,7 +12,8 @@ namespace {
 std::span<const std::string_view> known_extensions() {
   static const std::vector<std::string_view> extensions = [] {
     std::vector<std::string_view> all;
-    for (const auto group : {image_extensions(), bsp::map_extensions(), model_extensions()}) {
+    for (const auto group :
+         {image_extensions(), bsp::map_extensions(), model_extensions(), archive_extensions()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;
@@ -19,7 +21,17 @@ std::span<const std::string_view> known_extensions() {
   return extensions;
 }
 
+/// Empty for a map, which has more to it than the files that it holds.
+std::optional<ArchiveListing> as_archive(const Path& path) {
+  const std::optional<Bytes> start = read_start(path, 8);
+  return start && !bsp::is_map(*start) ? list_archive(path) : std::nullopt;
+}
+
 void inspect(Bake& bake) {
+  // Only its directory is read, since a pack may be larger than memory.
+  if (const std::optional<ArchiveListing> listing = as_archive(bake.input())) {
+    return inspect_archive(bake, *listing);
+  }
   const Bytes bytes = bake.files.read(bake.input());
   if (bsp::is_map(bytes) || extension_of(bake.input()) == "bsp") {
     inspect_map(bake, bytes);
@@ -39,9 +51,11 @@ void inspect(Bake& bake) {
 Recipe inspect_recipe() {
   return {.name = "inspect",
           .summary = "Say what a file is and what it holds",
-          .examples = {"wall.png", "textures --json", "wall.png --preview look.png"},
+          .examples = {"wall.png", "textures --json", "wall.png --preview look.png",
+                       "pak0.pk3 pak0.pk3/maps"},
           .input_extensions = known_extensions(),
           .output = Recipe::Output::none,
+          .options = {&color_table_option},
           .bake = inspect};
 }
 

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "kiln/pipelines/recipes/common/color_table.hpp"
 #include "kiln/pipelines/recipes/common/surface.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/texture/coverage.hpp"
@@ -17,8 +18,12 @@ const auto alpha_test =
     number_option("alpha-test", std::nullopt, {0.001, 1},
                   "The shader's alpha cut-off. Every mip keeps the share of texels that pass it.");
 
+const auto glow_out = output_option("glow-out", container_extensions(),
+                                    "Also write what glows in a texture of Quake, on black.");
+
 void check(const Job& job) {
   check_surface_options(job);
+  if (const std::optional<Path> path = job.options.find(glow_out)) side_encoding(job, *path);
   if (job.options.has(alpha_test) &&
       job.options.find(alpha_option).value_or(AlphaUse::opacity) != AlphaUse::opacity) {
     refuse("--alpha-test needs --alpha opacity");
@@ -36,6 +41,20 @@ void apply_role(Bake& bake, DecodedTexture& source) {
         "it is not tagged sRGB, but is taken as sRGB colour; say --role data or --role color");
   }
   for (Image& image : source.texture.levels.front()) image.reinterpret(content);
+}
+
+void write_glow(Bake& bake, const Path& path, const std::string& container) {
+  if (!is_indexed(container)) {
+    fail(ErrorKind::unsupported, "--glow-out is for the textures of Quake, and this is {}",
+         container);
+  }
+  const Bytes bytes = bake.files.read(bake.input());
+  const IndexedImage image = parse_indexed(bytes, container);
+  const EncodeOptions encoding = side_encoding(bake.job, path);
+  const Texture glow(paint_glow(image, require_colors(bake, bake.input(), image)));
+  write_texture_file(bake, path, build_mips(glow, mip_settings(bake.job, Sample::u8, encoding)),
+                     encoding);
+  bake.stats["glowing_texels"] = image.glow_count();
 }
 
 void bake_texture(Bake& bake) {
@@ -59,6 +78,9 @@ void bake_texture(Bake& bake) {
 
   write_texture_file(bake, bake.job.output, texture, encoding);
   note_size(bake, texture);
+  if (const std::optional<Path> path = bake.options.find(glow_out)) {
+    write_glow(bake, *path, source.container);
+  }
   if (bake.options.has(preview_option)) {
     write_preview(bake, contact_sheet(std::array{mips_panel("texture", texture, &encoding)}, 1));
   }
@@ -74,7 +96,7 @@ Recipe texture_recipe() {
                        "height.png -o height.ktx2 --role data", "textures -o baked --zstd"},
           .input_extensions = image_extensions(),
           .output_extensions = container_extensions(),
-          .options = with_surface_options({&role, &alpha_test}),
+          .options = with_surface_options({&role, &alpha_test, &glow_out}),
           .check = check,
           .bake = bake_texture,
           .ignores_names = true,

@@ -8,14 +8,22 @@ function(kiln_expose_headers target folder prefix)
   target_include_directories(${target} PUBLIC ${root})
 endfunction()
 
-# The target kiln_<folder>, from all sources in that folder.
+# The target kiln_<folder>, from all sources in that folder but those of modules.
 function(kiln_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "INCLUDED_AS;ABOVE;EXCEPT" "")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "INCLUDED_AS;ABOVE" "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
-  list(REMOVE_ITEM sources ${layer_EXCEPT})
+  list(FILTER sources EXCLUDE REGEX "/module\\.cpp$")
   add_library(kiln_${folder} OBJECT ${sources})
   kiln_expose_headers(kiln_${folder} ${folder} ${layer_INCLUDED_AS})
   if(layer_ABOVE)
     target_link_libraries(kiln_${folder} PUBLIC kiln_${layer_ABOVE})
   endif()
+endfunction()
+
+# kiln-<name>.so beside libkiln, from <folder>/module.cpp and the pkg-config target of that name.
+function(kiln_module name folder)
+  add_library(kiln_${name} MODULE ${folder}/module.cpp)
+  set_target_properties(kiln_${name} PROPERTIES PREFIX "" OUTPUT_NAME kiln-${name} SUFFIX .so)
+  target_link_libraries(kiln_${name} PRIVATE kiln PkgConfig::${name})
+  add_dependencies(commands kiln_${name})
 endfunction()

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "kiln/formats/archives/archive_paths.hpp"
+#include "kiln/pipelines/recipes/common/color_table.hpp"
+
 namespace kiln {
 namespace {
 
@@ -52,9 +55,15 @@ EncodeOptions side_encoding(const Job& job, const Path& path, const FormatOption
 }
 
 DecodedTexture read_texture_file(Bake& bake, const Path& path, bool keep_zero_alpha) {
+  if (std::ranges::count(archive_extensions(), extension_of(path)) > 0 && list_archive(path)) {
+    fail(ErrorKind::unsupported, "{0}: this is an archive; '{0}/' stands for the images in it",
+         path.string());
+  }
   const Bytes bytes = bake.files.read(path);
-  DecodedTexture decoded = concerning(
-      path.string(), [&] { return decode_texture(bytes, {extension_of(path), keep_zero_alpha}); });
+  const auto colors = [&](const IndexedImage& image) { return require_colors(bake, path, image); };
+  DecodedTexture decoded = concerning(path.string(), [&] {
+    return decode_texture(bytes, {extension_of(path), keep_zero_alpha, colors});
+  });
   bake.warn(path, decoded.warnings);
   return decoded;
 }

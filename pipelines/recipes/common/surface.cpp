@@ -3,6 +3,7 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/core/measure.hpp"
 #include "kiln/core/text.hpp"
+#include "kiln/pipelines/recipes/common/color_table.hpp"
 
 namespace kiln {
 namespace {
@@ -30,8 +31,9 @@ const Option<AlphaUse> alpha_option = choice_option<AlphaUse>(
     Default::none);
 
 OptionList with_surface_options(OptionList own) {
-  own.insert(own.end(), {&alpha_option, &mips_option, &wrap_option, &filter_option,
-                         &max_size_option, &format_option, &zstd_option, &dds_header_option});
+  own.insert(own.end(),
+             {&alpha_option, &color_table_option, &mips_option, &wrap_option, &filter_option,
+              &max_size_option, &format_option, &zstd_option, &dds_header_option});
   return own;
 }
 

@@ -3,6 +3,7 @@
 
 #include "kiln/core/convert.hpp"
 #include "kiln/core/measure.hpp"
+#include "kiln/pipelines/recipes/common/color_table.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/stored_packing.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
@@ -50,6 +51,23 @@ void describe_normals(const Texture& texture, Json& stats) {
                                      {"mean_length", static_cast<float>(survey.mean_length)}};
 }
 
+ColorTable colors_or_grays(Bake& bake, const IndexedImage& image) {
+  if (const std::optional<ColorTable> colors = find_colors(bake, bake.input(), image))
+    return *colors;
+  bake.warn(bake.input(), fmt::format("without {} or --color-table, its indices show as grays",
+                                      color_table_name(image.game)));
+  ColorTable grays{};
+  for (size_t i = 0; i < grays.size(); ++i) grays[i].fill(i);
+  return grays;
+}
+
+void describe_indices(const IndexedImage& image, Json& stats) {
+  stats["indexed"] = Json::Object{{"name", image.name},
+                                  {"own_colors", image.colors.has_value()},
+                                  {"holes", image.hole_count()},
+                                  {"glowing_texels", image.glow_count()}};
+}
+
 /// The mips of every face, or of a few evenly spaced slices or layers; and a flat image's alpha.
 Image draw(const Texture& texture) {
   constexpr std::array faces{"+X", "-X", "+Y", "-Y", "+Z", "-Z"};
@@ -78,7 +96,9 @@ Image draw(const Texture& texture) {
 }  // namespace
 
 void inspect_image(Bake& bake, ByteView bytes) {
-  const DecodedTexture decoded = decode_texture(bytes, {extension_of(bake.input())});
+  const auto colors = [&](const IndexedImage& image) { return colors_or_grays(bake, image); };
+  const DecodedTexture decoded =
+      decode_texture(bytes, {.extension = extension_of(bake.input()), .find_colors = colors});
   bake.warn(bake.input(), decoded.warnings);
   const Texture& texture = decoded.texture;
   const Layout& layout = texture.base().layout();
@@ -97,6 +117,8 @@ void inspect_image(Bake& bake, ByteView bytes) {
   stats["alpha"] = describe_alpha(texture.levels.front());
   describe_values(texture.levels.front(), stats);
   describe_normals(texture, stats);
+  if (is_indexed(decoded.container))
+    describe_indices(parse_indexed(bytes, decoded.container), stats);
   for (const auto& [key, value] : texture.metadata) stats["metadata"][key] = value;
   if (bake.options.has(preview_option)) write_preview(bake, draw(texture));
 }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "kiln/formats/archives/archive_paths.hpp"
 #include "kiln/pipelines/engine/recipe.hpp"
 
 // Each inspector puts what it finds in the job's stats, starting with "kind", and draws the preview
 // if one is wanted.
 namespace kiln {
 
+void inspect_archive(Bake& bake, const ArchiveListing& listing);
 void inspect_image(Bake& bake, ByteView bytes);
 void inspect_map(Bake& bake, ByteView bytes);
 void inspect_palette(Bake& bake, ByteView bytes);

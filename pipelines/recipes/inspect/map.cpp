@@ -45,6 +45,17 @@ Json describe(const Lighting& lighting) {
   return set;
 }
 
+void count_embedded_files(Bake& bake) {
+  try {
+    if (const std::optional<ArchiveListing> listing = list_archive(bake.input())) {
+      bake.warn(bake.input(), listing->warnings);
+      bake.stats["embedded_files"] = listing->entries.size();
+    }
+  } catch (const Error& error) {
+    bake.warnings.emplace_back(error.what());
+  }
+}
+
 }  // namespace
 
 void inspect_map(Bake& bake, ByteView bytes) {
@@ -62,6 +73,7 @@ void inspect_map(Bake& bake, ByteView bytes) {
     stats["triangles"] = map.mesh->triangle_count();
     stats["materials"] = map.mesh->materials.size();
   }
+  count_embedded_files(bake);
   stats["sets"] = Json::Object();
   for (const lightmap::Set set : map.sets) {
     stats["sets"][name_of(set)] = set == map.lighting.set

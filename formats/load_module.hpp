@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace kiln {
+
+/// The address of `symbol` in a module, which keeps a `library` that is slow to load out of every
+/// start. Throws an `unsupported` error if it does not load.
+const void* load_module(std::string_view name, const char* symbol, std::string_view library);
+
+}  // namespace kiln

@@ -5,7 +5,7 @@ include(Catch)
 file(GLOB sample_sources CONFIGURE_DEPENDS samples/*.cpp)
 add_library(kiln_samples STATIC ${sample_sources})
 kiln_expose_headers(kiln_samples tests kiln/tests)
-target_link_libraries(kiln_samples PUBLIC kiln)
+target_link_libraries(kiln_samples PUBLIC kiln PRIVATE BZip2::BZip2 PkgConfig::codecs)
 
 add_executable(kiln-generate generate.cpp)
 target_link_libraries(kiln-generate PRIVATE kiln_samples)

@@ -10,7 +10,8 @@ namespace {
 
 /// No file system takes a longer path.
 constexpr size_t max_name_bytes = 4096;
-constexpr size_t max_entries = size_t{1} << 21;
+/// Over a million entries with usual names.
+constexpr uint64_t max_index_bytes = uint64_t{512} << 20;
 
 std::string from_code_page_437(std::string_view stored) {
   constexpr std::u16string_view upper_half =
@@ -63,13 +64,20 @@ void Archive::skip(std::string_view name, std::string_view reason) {
   warn(fmt::format("skipped '{}': {}", name.substr(0, 256), reason));
 }
 
-void Archive::add(std::string name, uint64_t size, size_t record) {
-  if (entries_.size() + folders_by_folded_name_.size() >= max_entries) {
-    fail(ErrorKind::limit, "the archive has over {} files and folders", max_entries);
+void Archive::charge_for(std::string_view name) {
+  constexpr uint64_t bookkeeping = 256;
+  index_bytes_ += bookkeeping + 3 * name.size();
+  if (index_bytes_ > max_index_bytes) {
+    fail(ErrorKind::limit, "the archive's names take over {} MiB", max_index_bytes >> 20);
   }
+}
+
+void Archive::add(std::string name, uint64_t size, size_t record) {
+  charge_for(name);
   std::ranges::replace(name, '\\', '/');
   if (const std::string_view fault = fault_of(name); !fault.empty()) return skip(name, fault);
   name = without_empty_parts(name);
+  if (name.starts_with("__MACOSX/")) return;  // The Finder's notes, named like the files.
   if (name.empty()) return skip(name, "it has no name");
 
   const size_t index = entries_.size();
@@ -83,6 +91,7 @@ void Archive::add(std::string name, uint64_t size, size_t record) {
   for (size_t end = name.rfind('/'); end != std::string::npos; end = name.rfind('/', end - 1)) {
     const std::string_view folder = std::string_view(name).substr(0, end);
     if (!folders_by_folded_name_.try_emplace(fold_case(folder), folder).second) break;
+    charge_for(folder);
   }
   entries_.push_back({{std::move(name), size}, record});
 }
@@ -133,11 +142,6 @@ std::optional<std::string> Archive::spelling_of(std::string_view name) const {
 Packed Archive::packed(const Entry& entry) const {
   if (entry.size > max_entry_bytes) fail_too_large();
   return locate(entry);
-}
-
-uint64_t Archive::weight() const {
-  constexpr uint64_t entry_weight = 400;
-  return bytes_.weight() + entry_weight * entries_.size();
 }
 
 }  // namespace kiln::archives

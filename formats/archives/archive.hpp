@@ -41,7 +41,7 @@ class Archive {
   virtual std::optional<std::string> part_of(const Entry& /*entry*/) const { return std::nullopt; }
 
   /// As `Store::weight`.
-  virtual uint64_t weight() const;
+  virtual uint64_t weight() const { return bytes_.weight() + index_bytes_; }
 
  protected:
   /// Which of two entries with one name the format's own engines take.
@@ -59,6 +59,7 @@ class Archive {
 
  private:
   virtual Packed locate(const Entry& entry) const = 0;
+  void charge_for(std::string_view name);
 
   Region bytes_;
   std::string format_;
@@ -68,6 +69,7 @@ class Archive {
   std::unordered_map<std::string, size_t> by_folded_name_;
   std::unordered_map<std::string, std::string> folders_by_folded_name_;
   Warnings warnings_;
+  uint64_t index_bytes_ = 0;
 };
 
 }  // namespace kiln::archives

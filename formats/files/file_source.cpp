@@ -96,22 +96,21 @@ class Disk final : public FileSource {
   std::optional<Path> find_any_case(const Path& path) const override {
     if (exists(path)) return path;
     std::error_code ignored;
-    if (fs::is_directory(or_here(path.parent_path()), ignored)) {
-      return find_in_folder(*this, path.parent_path(), path.filename());
+    Path reached = path.parent_path();
+    while (reached.has_relative_path() && !fs::exists(reached, ignored)) {
+      reached = reached.parent_path();
     }
-    Path reached;
-    for (auto part = path.begin(); part != path.end(); ++part) {
-      if (fs::is_regular_file(reached, ignored)) {
-        // An archive may spell one folder in several ways, so the rest is looked up whole.
-        for (; part != path.end(); ++part) reached /= *part;
-        const std::optional<Place> place = find_sound_place(reached, Spelling::any_case);
-        return place ? std::optional(place->path) : std::nullopt;
-      }
+    auto part = std::next(path.begin(), std::distance(reached.begin(), reached.end()));
+    for (; part != path.end() && !fs::is_regular_file(reached, ignored); ++part) {
       const std::optional<Path> next = find_in_folder(*this, reached, *part);
       if (!next) return std::nullopt;
       reached = *next;
     }
-    return reached;
+    if (part == path.end()) return reached;
+    // An archive may spell one folder in several ways, so the rest is looked up whole.
+    for (; part != path.end(); ++part) reached /= *part;
+    const std::optional<Place> place = find_sound_place(reached, Spelling::any_case);
+    return place ? std::optional(place->path) : std::nullopt;
   }
 
  private:

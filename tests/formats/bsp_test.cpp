@@ -3,6 +3,7 @@
 #include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/formats/byte_reader.hpp"
 #include "kiln/lightmap/atlas.hpp"
+#include "kiln/tests/samples/archives.hpp"
 #include "kiln/tests/samples/map_parts.hpp"
 #include "kiln/tests/support/baked_map.hpp"
 #include "kiln/tests/support/sandbox.hpp"
@@ -11,6 +12,7 @@
 namespace kiln::test {
 namespace {
 
+using samples::pack_lzma;
 using samples::QuakeVariant;
 
 const samples::MapScene room = samples::test_room();

@@ -1,6 +1,5 @@
 #include "kiln/tests/support/baked_map.hpp"
 
-#include <lzma.h>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
@@ -229,21 +228,6 @@ double BakedMap::occupancy(int padding) const {
   }
   for (const Json& page : index.at("pages").array()) total += size_of(page).x * size_of(page).y;
   return used / total;
-}
-
-Bytes pack_lzma(ByteView bytes) {
-  lzma_options_lzma options{};
-  lzma_lzma_preset(&options, 0);
-  const std::array<lzma_filter, 2> filters{{{LZMA_FILTER_LZMA1, &options}, {LZMA_VLI_UNKNOWN}}};
-  Bytes packed(2 * bytes.size() + 64);
-  size_t size = 5;
-  if (lzma_properties_encode(filters.data(), packed.data()) != LZMA_OK ||
-      lzma_raw_buffer_encode(filters.data(), nullptr, bytes.data(), bytes.size(), packed.data(),
-                             &size, packed.size()) != LZMA_OK) {
-    throw std::runtime_error("LZMA failed");
-  }
-  packed.resize(size);
-  return packed;
 }
 
 }  // namespace kiln::test

@@ -72,7 +72,4 @@ class BakedMap {
   double occupancy(int padding) const;
 };
 
-/// Five bytes of properties, and a raw LZMA1 stream.
-Bytes pack_lzma(ByteView bytes);
-
 }  // namespace kiln::test

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "kiln/core/srgb.hpp"
+#include "kiln/tests/samples/archives.hpp"
 #include "kiln/tests/samples/map_parts.hpp"
 #include "kiln/tests/support/baked_map.hpp"
 #include "kiln/tests/support/images.hpp"
@@ -15,6 +16,7 @@ namespace kiln::test {
 namespace {
 
 using samples::layer_gain;
+using samples::pack_lzma;
 using samples::QuakeVariant;
 using samples::SourceVariant;
 using Names = std::vector<std::string>;

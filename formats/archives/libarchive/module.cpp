@@ -35,6 +35,7 @@ class SevenZipCursor final : public Cursor {
     archive_read_set_read_callback(reader_.get(), supply);
     archive_read_set_seek_callback(reader_.get(), seek);
     check(archive_read_open1(reader_.get()));
+    is_open_ = true;
   }
 
   std::optional<Header> next() override {
@@ -86,7 +87,8 @@ class SevenZipCursor final : public Cursor {
   int check(int result) const {
     if (result >= ARCHIVE_WARN) return result;
     if (file_error_) std::rethrow_exception(file_error_);
-    if (archive_read_has_encrypted_entries(reader_.get()) > 0) {
+    // Version 3.6 crashes on this question if the file did not open.
+    if (is_open_ && archive_read_has_encrypted_entries(reader_.get()) > 0) {
       fail(ErrorKind::unsupported, "it is encrypted; unpack the archive with its password");
     }
     const char* cause = archive_error_string(reader_.get());
@@ -95,6 +97,7 @@ class SevenZipCursor final : public Cursor {
   }
 
   Region file_;
+  bool is_open_ = false;
   uint64_t position_ = 0;
   Bytes piece_;
   std::exception_ptr file_error_;

@@ -17,6 +17,7 @@ struct Entity {
   std::string_view classname;
   std::string_view model;
   std::string_view origin;
+  std::string_view wad;
 };
 
 /// Blocks in braces, of quoted keys and values.
@@ -36,6 +37,7 @@ std::vector<Entity> parse_entities(std::string_view text) {
     if (key == "classname") entities.back().classname = word;
     if (key == "model") entities.back().model = word;
     if (key == "origin") entities.back().origin = word;
+    if (key == "wad") entities.back().wad = word;
     key = key ? std::nullopt : std::optional(fold_case(word));
   }
   return entities;
@@ -62,6 +64,24 @@ size_t model_number(std::string_view model) {
 }
 
 }  // namespace
+
+std::optional<glm::ivec2> size_at(const ByteReader& record, size_t offset) {
+  const glm::ivec2 size(record.at<int32_t>(offset), record.at<int32_t>(offset + 4));
+  return size.x > 0 && size.y > 0 ? std::optional(size) : std::nullopt;
+}
+
+lightmap::Material material_of(std::string name, std::optional<glm::ivec2> size) {
+  return {std::move(name), size ? std::nullopt : std::optional(unknown_texture_size)};
+}
+
+std::vector<std::string> listed_wads(Lumps& lumps) {
+  const std::vector<Entity> entities = parse_entities(text_of(lumps.bytes("entities")));
+  std::vector<std::string> names;
+  for (const std::string_view path : split(entities.empty() ? "" : entities[0].wad, ';')) {
+    if (!path.empty()) names.emplace_back(path.substr(path.find_last_of("/\\") + 1));
+  }
+  return names;
+}
 
 Outlines::Outlines(Lumps& lumps, bool wide)
     : vertices_(lumps.table("vertices", 12)),

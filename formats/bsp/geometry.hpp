@@ -1,15 +1,44 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <vector>
 
 #include "kiln/formats/bsp/lumps.hpp"
+#include "kiln/lightmap/mesh.hpp"
 
 // The geometry that families store alike.
 namespace kiln::bsp {
 
 /// For texture coordinates, where a map does not say how large a texture is.
 inline const glm::ivec2 unknown_texture_size(64, 64);
+
+/// A texture's width and height. Empty unless both are positive.
+std::optional<glm::ivec2> size_at(const ByteReader& record, size_t offset);
+
+lightmap::Material material_of(std::string name, std::optional<glm::ivec2> size);
+
+/// A family's own lumps, and those that Source has kept in the places where Quake had them.
+template <size_t Count>
+constexpr auto with_quakes_lumps(const std::array<LumpName, Count>& own) {
+  constexpr auto kept = std::to_array<LumpName>({
+      {0, "entities"},
+      {3, "vertices"},
+      {6, "texinfo"},
+      {7, "faces"},
+      {8, "lighting"},
+      {12, "edges"},
+      {13, "surface edges"},
+      {14, "models"},
+  });
+  std::array<LumpName, kept.size() + Count> names{};
+  std::ranges::copy(own, std::ranges::copy(kept, names.begin()).out);
+  return names;
+}
+
+/// The file names of the WADs that the map's first entity lists.
+std::vector<std::string> listed_wads(Lumps& lumps);
 
 /// The corners of faces in Quake, Quake 2 and Source, which go through two lists of edges.
 class Outlines {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
@@ -9,20 +10,11 @@
 namespace kiln::bsp {
 namespace {
 
+using materials::Kind;
 using quake::Face;
 
-constexpr auto quake_lumps = std::to_array<LumpName>({
-    {0, "entities"},
-    {1, "planes"},
-    {2, "textures"},
-    {3, "vertices"},
-    {6, "texinfo"},
-    {7, "faces"},
-    {8, "lighting"},
-    {12, "edges"},
-    {13, "surface edges"},
-    {14, "models"},
-});
+constexpr auto quake_lumps =
+    with_quakes_lumps(std::to_array<LumpName>({{1, "planes"}, {2, "textures"}}));
 
 constexpr auto quake2_lumps = std::to_array<LumpName>({
     {0, "entities"},
@@ -87,9 +79,11 @@ std::vector<Face> read_faces(Lumps& lumps, const Table& records, const Table& te
 struct Texture {
   std::string name;
   std::optional<glm::ivec2> size;
-  bool is_tool = false;
+  Kind kind = Kind::solid;
   /// Without a lightmap the face is black, and not at full brightness as liquids are.
   bool needs_light = false;
+
+  bool is_in_mesh() const { return kind != Kind::tool && kind != Kind::sky; }
 };
 
 bool has_tool_name(std::string_view folded) {
@@ -97,11 +91,6 @@ bool has_tool_name(std::string_view folded) {
       {"trigger", "aaatrigger", "clip", "origin", "hint", "hintskip", "skip", "*waterskip",
        "*slimeskip", "*lavaskip", "null", "nodraw", "bevel"});
   return std::ranges::count(names, folded) > 0;
-}
-
-std::optional<glm::ivec2> size_at(const ByteReader& record, size_t offset) {
-  const glm::ivec2 size(record.at<int32_t>(offset), record.at<int32_t>(offset + 4));
-  return size.x > 0 && size.y > 0 ? std::optional(size) : std::nullopt;
 }
 
 /// Quake and GoldSrc list their textures in a lump, where one may be missing altogether.
@@ -117,25 +106,32 @@ Texture embedded_texture(const ByteReader& texinfo, Lumps& lumps) {
   texture.name = name_at(textures, start, 16);
   texture.size = size_at(textures, start + size_t{16});
   const std::string folded = fold_case(texture.name);
-  texture.is_tool = folded.starts_with("sky") || has_tool_name(folded);
+  if (folded.starts_with('*') || folded.starts_with('!')) texture.kind = Kind::liquid;
+  if (folded.starts_with("sky")) texture.kind = Kind::sky;
+  if (has_tool_name(folded)) texture.kind = Kind::tool;
   return texture;
 }
 
 /// Quake 2 keeps a texture's size only in its WAL file, in the folder beside that of the maps.
 std::optional<glm::ivec2> wal_size(const MapFile& file, const std::string& name) {
   if (name.find("..") != std::string::npos) return std::nullopt;
-  const Path path = file.path.parent_path() / ("../textures/" + name + ".wal");
-  const std::optional<Bytes> wal = file.files.read_if_present(path.lexically_normal());
+  const std::optional<Bytes> wal = file.read_side_file("../textures/" + name + ".wal");
   return wal && wal->size() >= 40 ? size_at({*wal, "the WAL file"}, 32) : std::nullopt;
 }
 
 Texture quake2_texture(const ByteReader& texinfo) {
-  constexpr uint32_t tool_flags = 0x4 | 0x80 | 0x100 | 0x200;  // Sky, nodraw, hint and skip.
-  Texture texture{name_at(texinfo, 40, 32)};
+  constexpr uint32_t sky_flag = 0x4;
+  constexpr uint32_t warp_flag = 0x8;
+  constexpr uint32_t tool_flags = 0x80 | 0x100 | 0x200;  // Nodraw, hint and skip.
+  const auto flags = texinfo.at<uint32_t>(32);
+  Texture texture{materials::tidy_name(name_at(texinfo, 40, 32))};
   // Maps that were made for Quake and compiled for Quake 2 have only the names.
   const std::string folded = fold_case(texture.name.substr(texture.name.rfind('/') + 1));
   const bool is_sky = folded.starts_with("sky") && folded.find_first_of("0123456789") == 3;
-  texture.is_tool = (texinfo.at<uint32_t>(32) & tool_flags) != 0 || is_sky || has_tool_name(folded);
+  if ((flags & warp_flag) != 0 || folded.starts_with('*')) texture.kind = Kind::liquid;
+  if (is_sky) texture.kind = Kind::sky;
+  // The box that is drawn for Quake 2's own sky owes nothing to the face's texture.
+  if ((flags & (sky_flag | tool_flags)) != 0 || has_tool_name(folded)) texture.kind = Kind::tool;
   return texture;
 }
 
@@ -154,7 +150,7 @@ class Textures {
   Texture read(const ByteReader& texinfo) {
     if (!is_quake2_) return embedded_texture(texinfo, lumps_);
     Texture texture = quake2_texture(texinfo);
-    if (texture.is_tool) return texture;
+    if (!texture.is_in_mesh()) return texture;
     if (!wal_sizes_.contains(texture.name))
       wal_sizes_[texture.name] = wal_size(file_, texture.name);
     texture.size = wal_sizes_[texture.name];
@@ -176,7 +172,7 @@ lightmap::Mesh read_mesh(std::span<const Face> faces, Textures textures,
     const Face& face = faces[index];
     const Texture& texture = textures[face.texinfo];
     const std::optional<glm::vec3>& origin = placements.origin_of(index);
-    if (!origin || texture.is_tool) return;
+    if (!origin || !texture.is_in_mesh()) return;
     const glm::vec2 size = texture.size.value_or(unknown_texture_size);
     std::vector<lightmap::Vertex> corners;
     corners.reserve(face.corners.size());
@@ -187,13 +183,41 @@ lightmap::Mesh read_mesh(std::span<const Face> faces, Textures textures,
     }
     lightmap::Surface surface = polygon_surface(std::move(corners));
     surface.face = index;
-    surface.material = mesh.material(
-        {texture.name, texture.size ? std::nullopt : std::optional(unknown_texture_size)});
+    surface.material = mesh.material(material_of(texture.name, texture.size));
     // Compilers leave out the lightmap of a face that no light reaches.
     surface.is_lit_by_vertex = is_map_lit && texture.needs_light && !face.is_lit;
     mesh.add(std::move(surface), *origin);
   });
   return std::move(mesh).finish();
+}
+
+/// Quake 2 chains the texinfos of an animation, most often in a ring.
+std::vector<std::string> next_frames(const Table& texinfos, int64_t first) {
+  std::vector<std::string> names;
+  std::set<int64_t> seen{first};
+  for (int64_t at = texinfos[first].at<int32_t>(72);
+       at > 0 && at < std::ssize(texinfos) && seen.insert(at).second;
+       at = texinfos[at].at<int32_t>(72)) {
+    names.push_back(quake2_texture(texinfos[at]).name);
+  }
+  return names;
+}
+
+std::vector<DrawnMaterial> survey(std::span<const Face> faces, Lumps& lumps, const Table& texinfos,
+                                  const Placements& placements, bool is_quake2) {
+  std::vector<DrawnMaterial> drawn;
+  std::set<uint32_t> seen;
+  std::set<std::string> names;
+  for_each_face(faces.size(), [&](int index) {
+    const uint32_t texinfo = faces[index].texinfo;
+    if (!placements.origin_of(index) || !seen.insert(texinfo).second) return;
+    const Texture texture =
+        is_quake2 ? quake2_texture(texinfos[texinfo]) : embedded_texture(texinfos[texinfo], lumps);
+    if (texture.kind == Kind::tool || !names.insert(texture.name).second) return;
+    drawn.push_back({texture.name, texture.kind});
+    if (is_quake2) drawn.back().next_frames = next_frames(texinfos, texinfo);
+  });
+  return drawn;
 }
 
 }  // namespace
@@ -207,11 +231,17 @@ LitMap read_quake(const MapFile& file, const ReadOptions& options) {
   const Table texinfos = lumps.table("texinfo", is_quake2 ? 76 : 40);
   std::vector<Face> faces = read_faces(lumps, records, texinfos, wide);
   map.face_count = faces.size();
+  const size_t model_size = is_quake2 ? 48 : 64;
+  const auto placements = [&] { return Placements(lumps, model_size, model_size - 8, records); };
+  if (options.only_survey) {
+    map.materials = survey(faces, lumps, texinfos, placements(), is_quake2);
+    map.wads = listed_wads(lumps);
+    return map;
+  }
   quake::read_lighting(file, options, lumps, faces, map);
   if (options.mesh) {
-    const size_t model_size = is_quake2 ? 48 : 64;
-    map.mesh = read_mesh(faces, {file, lumps, texinfos, is_quake2},
-                         {lumps, model_size, model_size - 8, records}, !map.lighting.is_empty());
+    map.mesh = read_mesh(faces, {file, lumps, texinfos, is_quake2}, placements(),
+                         !map.lighting.is_empty());
   }
   return map;
 }

@@ -1,6 +1,7 @@
 #include "kiln/formats/bsp/quake3.hpp"
 
 #include <array>
+#include <set>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
@@ -32,7 +33,40 @@ Dialect dialect_of(ByteView bytes, int version) {
   }
   if (version != 1) fail_version(text_of(bytes.first(4)), version, "1");
   if (has_magic(bytes, "FBSP")) return {"fbsp", 148, 36, 4, 80, 52, 512};
-  return {"rbsp", 148, 36, 4, 80, 52, 128, 0x2000 | 0x200000};
+  return {"rbsp", 148, 36, 4, 80, 52, 128, {0x2000, 0x200000, 0, 0, 0x2 | 0x4 | 0x20000, 0x8}};
+}
+
+std::string shader_name(const ByteReader& shader) {
+  return materials::tidy_name(name_at(shader, 0, 64));
+}
+
+bool has_triangles(const ByteReader& surface) {
+  const auto type = static_cast<SurfaceType>(surface.at<int32_t>(8));
+  return type >= SurfaceType::planar && type <= SurfaceType::triangles;
+}
+
+std::vector<DrawnMaterial> survey(Lumps& lumps, const Table& surfaces, const Dialect& dialect) {
+  const Placements placements(lumps, 40, 24, surfaces);
+  const Table shaders = lumps.table("shaders", 72);
+  std::vector<DrawnMaterial> drawn;
+  std::set<int32_t> seen;
+  for_each_face(surfaces.size(), [&](int face) {
+    const auto index = surfaces[face].at<int32_t>(0);
+    if (!placements.origin_of(face) || !has_triangles(surfaces[face])) return;
+    if (!seen.insert(index).second) return;
+    const ByteReader shader = shaders[index];
+    const auto flags = shader.at<uint32_t>(64);
+    const auto contents = shader.at<uint32_t>(68);
+    const quake3::Flags& known = dialect.flags;
+    if ((flags & known.nodraw) != 0) return;
+    DrawnMaterial& material = drawn.emplace_back(DrawnMaterial{shader_name(shader)});
+    if ((contents & known.fog_contents) != 0) material.kind = materials::Kind::fog;
+    if ((contents & known.liquid_contents) != 0) material.kind = materials::Kind::liquid;
+    if ((flags & known.sky) != 0) material.kind = materials::Kind::sky;
+    if ((flags & known.dust) != 0) material.surface = "dirt";
+    if ((flags & known.metal) != 0) material.surface = "metal";
+  });
+  return drawn;
 }
 
 class MeshReader {
@@ -99,9 +133,9 @@ class MeshReader {
     const ByteReader record = surfaces_[face];
     const auto type = static_cast<SurfaceType>(record.at<int32_t>(8));
     const std::optional<glm::vec3>& origin = placements_.origin_of(face);
-    if (!origin || type < SurfaceType::planar || type > SurfaceType::triangles) return;
+    if (!origin || !has_triangles(record)) return;
     const ByteReader shader = shaders_[record.at<int32_t>(0)];
-    if ((shader.at<uint32_t>(64) & dialect_.tool_flags) != 0) return;
+    if ((shader.at<uint32_t>(64) & (dialect_.flags.sky | dialect_.flags.nodraw)) != 0) return;
 
     const auto image = record.at<int32_t>(dialect_.surface_pages);
     std::vector<Vertex> vertices = read_vertices(record, page_of.contains(image));
@@ -109,7 +143,7 @@ class MeshReader {
                                     ? read_patch(record, vertices)
                                     : read_triangles(record, std::move(vertices));
     surface.face = face;
-    surface.material = mesh_.material({name_at(shader, 0, 64)});
+    surface.material = mesh_.material({shader_name(shader)});
     if (page_of.contains(image)) surface.page = page_of.at(image);
     surface.is_lit_by_vertex = image == lit_by_vertex;
     mesh_.add(std::move(surface), *origin);
@@ -134,6 +168,10 @@ LitMap read_quake3(const MapFile& file, const ReadOptions& options) {
   const Table surfaces = lumps.table("surfaces", dialect.surface_size);
   LitMap map{"quake3", std::string(dialect.variant), version};
   map.face_count = surfaces.size();
+  if (options.only_survey) {
+    map.materials = survey(lumps, surfaces, dialect);
+    return map;
+  }
   const PageNumbers page_of = quake3::read_lighting(file, options, lumps, surfaces, dialect, map);
   if (options.mesh) {
     map.mesh = MeshReader(lumps, surfaces, dialect, options.patch_steps).read(page_of);

@@ -8,6 +8,16 @@
 // What the two halves of the reader for Quake 3 and its descendants share.
 namespace kiln::bsp::quake3 {
 
+/// The bits of a shader's surface flags, and of its contents.
+struct Flags {
+  uint32_t sky = 0x4;
+  uint32_t nodraw = 0x80;
+  uint32_t metal = 0x1000;
+  uint32_t dust = 0x40000;
+  uint32_t liquid_contents = 0x8 | 0x10 | 0x20;
+  uint32_t fog_contents = 0x40;
+};
+
 /// Sizes of records and offsets of fields. Raven's have four sets of light, one for each style.
 struct Dialect {
   std::string_view variant;
@@ -17,7 +27,7 @@ struct Dialect {
   size_t vertex_size = 44;
   size_t vertex_normal = 28;
   int page_side = 128;
-  uint32_t tool_flags = 0x4 | 0x80;  ///< Sky and nodraw.
+  Flags flags;
 };
 
 /// From the index that a surface gives to its place in `Lighting::pages`.

@@ -53,7 +53,7 @@ Path external_path(const Path& map, int index) {
 std::optional<Image> read_external_image(const MapFile& file, int index) {
   for (const char* extension : {"tga", "png", "jpg", "webp", "hdr"}) {
     const Path path = external_path(file.path, index).replace_extension(extension);
-    const std::optional<Bytes> bytes = file.files.read_if_present(path);
+    const std::optional<Bytes> bytes = file.read_side_file(file.path.stem() / path.filename());
     if (!bytes) continue;
     const DecodedTexture decoded =
         concerning(path.string(), [&] { return decode_texture(*bytes); });

@@ -254,7 +254,7 @@ void read_lighting(const MapFile& file, const ReadOptions& options, Lumps& lumps
   const Store plain{lumps.title("lighting"), lumps.bytes("lighting"), is_gray ? 1 : 3};
   const Path lit_path = Path(file.path).replace_extension("lit");
   const std::optional<Bytes> lit_file =
-      is_gray ? file.files.read_if_present(lit_path) : std::nullopt;
+      is_gray ? file.read_side_file(lit_path.filename()) : std::nullopt;
 
   const Store lit = lit_file ? lit_file_store(lit_path, *lit_file, map.warnings) : Store();
   const Store colored = is_gray ? extra_store("RGBLIGHTING", 3) : Store();

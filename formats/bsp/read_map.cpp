@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
@@ -59,6 +60,16 @@ void add_warnings(LitMap& map) {
 
 }  // namespace
 
+std::optional<Bytes> MapFile::read_side_file(const Path& name) const {
+  const std::string relative = name.generic_string();
+  const std::string ending = fold_case("/" + relative.substr(relative.starts_with("../") ? 3 : 0));
+  for (const Path& stray : strays) {
+    if (fold_case("/" + stray.generic_string()).ends_with(ending)) return files.read(stray);
+  }
+  const Path beside = path.parent_path() / name;
+  return files.read_if_present(relative.starts_with("../") ? beside.lexically_normal() : beside);
+}
+
 bool is_map(ByteView bytes) { return reader_for(bytes) != nullptr; }
 
 LitMap read_map(const MapFile& file, const ReadOptions& options) {
@@ -66,6 +77,15 @@ LitMap read_map(const MapFile& file, const ReadOptions& options) {
   if (reader == nullptr) fail_unknown(file.bytes);
   LitMap map = reader(file, options);
   add_warnings(map);
+  return map;
+}
+
+LitMap survey_map(ByteView bytes) {
+  FileReader unused;
+  LitMap map = read_map({bytes, {}, unused}, {.mesh = false, .only_survey = true});
+  // Several records of a map may share a name. The first speaks for all.
+  std::set<std::string> seen;
+  std::erase_if(map.materials, [&](const auto& each) { return !seen.insert(each.name).second; });
   return map;
 }
 

@@ -8,10 +8,19 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/formats/files/file_reader.hpp"
+#include "kiln/formats/materials/material.hpp"
 #include "kiln/lightmap/lighting.hpp"
 #include "kiln/lightmap/mesh.hpp"
 
 namespace kiln::bsp {
+
+/// A material that the map draws, with what its flags or its name say about it.
+struct DrawnMaterial {
+  std::string name;  ///< As in the mesh, which has no sky.
+  materials::Kind kind = materials::Kind::solid;
+  std::string surface;
+  std::vector<std::string> next_frames;  ///< Of an animation.
+};
 
 /// A map of any family. The names in `format`, `variant` and `features` appear in reports.
 struct LitMap {
@@ -23,6 +32,8 @@ struct LitMap {
   std::vector<lightmap::Set> sets;  ///< All that it has, the best first.
   lightmap::Lighting lighting;      ///< The set that was asked for.
   std::optional<lightmap::Mesh> mesh;
+  std::vector<DrawnMaterial> materials;  ///< Only from `survey_map`.
+  std::vector<std::string> wads;         ///< Likewise: the file names of those that it asks for.
   Warnings warnings;
 };
 
@@ -31,12 +42,18 @@ struct ReadOptions {
   std::optional<lightmap::Set> set;
   bool mesh = true;
   int patch_steps = 8;  ///< Quads along each side of a Bezier piece.
+  bool only_survey = false;
 };
 
 struct MapFile {
   ByteView bytes;
   Path path;          ///< Side files (.lit, .bsp_lump, external pages) are named after it...
   FileReader& files;  ///< ...and read through this.
+  /// Side files that lie elsewhere. Each is known by the end of its path, and comes first.
+  std::vector<Path> strays;
+
+  /// `name` leads from the map's folder. Empty if there is no such file.
+  std::optional<Bytes> read_side_file(const Path& name) const;
 };
 
 /// Whether the file starts as a map does, of whatever version.
@@ -44,6 +61,9 @@ bool is_map(ByteView bytes);
 
 /// Errors name the lump or face.
 LitMap read_map(const MapFile& file, const ReadOptions& options = {});
+
+/// Only its format and what it draws, in a small part of the time. It reads no side file.
+LitMap survey_map(ByteView bytes);
 
 /// The extensions that a search of a folder takes for maps.
 std::span<const std::string_view> map_extensions();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "kiln/formats/bsp/families.hpp"
 
@@ -19,17 +20,10 @@ constexpr size_t header_size = 1036;
 constexpr size_t texinfo_size = 72;
 /// 2D sky, sky, trigger, nodraw, hint and skip.
 constexpr uint32_t tool_flags = 0x2 | 0x4 | 0x40 | 0x80 | 0x100 | 0x200;
+constexpr uint32_t water_flag = 0x8;
 
-constexpr auto lump_names = std::to_array<LumpName>({
-    {0, "entities"},
+constexpr auto lump_names = with_quakes_lumps(std::to_array<LumpName>({
     {2, "texdata"},
-    {3, "vertices"},
-    {6, "texinfo"},
-    {7, "faces"},
-    {8, "lighting"},
-    {12, "edges"},
-    {13, "surface edges"},
-    {14, "models"},
     {26, "displacements"},
     {33, "displacement vertices"},
     {40, "embedded files"},
@@ -39,7 +33,7 @@ constexpr auto lump_names = std::to_array<LumpName>({
     {58, "HDR faces"},
     {59, "level flags"},
     {61, "overlay levels"},
-});
+}));
 
 std::vector<LumpEntry> read_directory(ByteReader header, int version) {
   header.seek(8);
@@ -106,16 +100,62 @@ std::vector<Face> read_faces(const Table& records, const Table& texinfos, bool w
   return faces;
 }
 
+bool is_drawn(const Face& face) {
+  return face.texinfo >= 0 && (face.flags & tool_flags) == 0 && face.edge_count != 0;
+}
+
+/// The names and sizes of materials, by the index that a texinfo gives.
+class TextureData {
+ public:
+  explicit TextureData(Lumps& lumps)
+      : records_(lumps.table("texdata", 32)),
+        name_offsets_(lumps.table("texture name offsets", 4)),
+        names_(lumps.table("texture names", 1)),
+        name_bytes_(lumps.bytes("texture names")) {}
+
+  std::string name(int32_t index) const {
+    if (index < 0 || records_.empty()) return "unnamed";
+    const int32_t start = name_offsets_[records_[index].at<int32_t>(12)].i32();
+    names_.require(start, 1);
+    return materials::tidy_name(name_at({name_bytes_, "a name"}, start, names_.size() - start));
+  }
+
+  std::optional<glm::ivec2> size(int32_t index) const {
+    return index < 0 || records_.empty() ? std::nullopt : size_at(records_[index], 16);
+  }
+
+ private:
+  Table records_;
+  Table name_offsets_;
+  Table names_;
+  ByteView name_bytes_;
+};
+
+std::vector<DrawnMaterial> survey(Lumps& lumps, const Table& records, std::span<const Face> faces) {
+  const Placements placements(lumps, 48, 40, records);
+  const Table texinfos = lumps.table("texinfo", texinfo_size);
+  const TextureData textures(lumps);
+  std::vector<DrawnMaterial> drawn;
+  std::set<int32_t> seen;
+  for_each_face(faces.size(), [&](int index) {
+    const Face& face = faces[index];
+    if (!placements.origin_of(index) || !is_drawn(face)) return;
+    const auto texture = texinfos[face.texinfo].at<int32_t>(68);
+    if (!seen.insert(texture).second) return;
+    drawn.push_back({textures.name(texture), (face.flags & water_flag) != 0
+                                                 ? materials::Kind::liquid
+                                                 : materials::Kind::solid});
+  });
+  return drawn;
+}
+
 class MeshReader {
  public:
   MeshReader(Lumps& lumps, const Table& faces, int version, bool wide)
       : outlines_(lumps, wide),
         placements_(lumps, 48, 40, faces),
         texinfos_(lumps.table("texinfo", texinfo_size)),
-        texdata_(lumps.table("texdata", 32)),
-        name_offsets_(lumps.table("texture name offsets", 4)),
-        names_(lumps.table("texture names", 1)),
-        name_bytes_(lumps.bytes("texture names")),
+        texture_data_(lumps),
         displacements_(lumps.table("displacements", displacement_size(lumps, version))),
         displacement_vertices_(lumps.table("displacement vertices", 20)) {}
 
@@ -136,16 +176,9 @@ class MeshReader {
   }
 
   Texture read_texture(int32_t index) {
-    if (index < 0 || texdata_.empty()) {
-      return {mesh_.material({"unnamed", unknown_texture_size}), unknown_texture_size};
-    }
-    const ByteReader record = texdata_[index];
-    const int32_t start = name_offsets_[record.at<int32_t>(12)].i32();
-    names_.require(start, 1);
-    lightmap::Material material{name_at({name_bytes_, "a name"}, start, names_.size() - start)};
-    const glm::ivec2 size(record.at<int32_t>(16), record.at<int32_t>(20));
-    if (size.x <= 0 || size.y <= 0) material.assumed_size = unknown_texture_size;
-    return {mesh_.material(material), material.assumed_size.value_or(size)};
+    const std::optional<glm::ivec2> size = texture_data_.size(index);
+    return {mesh_.material(material_of(texture_data_.name(index), size)),
+            size.value_or(unknown_texture_size)};
   }
 
   const Texture& texture(int32_t index) {
@@ -181,8 +214,7 @@ class MeshReader {
 
   void add(int index, const Face& face) {
     const std::optional<glm::vec3>& origin = placements_.origin_of(index);
-    if (!origin || face.texinfo < 0 || (face.flags & tool_flags) != 0 || face.edge_count == 0)
-      return;
+    if (!origin || !is_drawn(face)) return;
     const ByteReader texinfo = texinfos_[face.texinfo];
     const auto [material, size] = texture(texinfo.at<int32_t>(68));
     const Projection to_texels(texinfo, 0);
@@ -203,10 +235,7 @@ class MeshReader {
   Outlines outlines_;
   Placements placements_;
   Table texinfos_;
-  Table texdata_;
-  Table name_offsets_;
-  Table names_;
-  ByteView name_bytes_;
+  TextureData texture_data_;
   Table displacements_;
   Table displacement_vertices_;
   std::map<int32_t, Texture> textures_;
@@ -249,6 +278,10 @@ LitMap read_source(const MapFile& file, const ReadOptions& options) {
   const Table records = lumps.table(face_lump, wide ? 72 : 56);
   const std::vector<Face> faces = read_faces(records, lumps.table("texinfo", texinfo_size), wide);
   map.face_count = faces.size();
+  if (options.only_survey) {
+    map.materials = survey(lumps, records, faces);
+    return map;
+  }
   if (map.lighting.set) source::read_lighting(lumps, faces, map);
   if (options.mesh) map.mesh = MeshReader(lumps, records, version, wide).read(faces);
   return map;

@@ -29,7 +29,7 @@ Lump read_lump(const MapFile& file, LumpName name, LitMap& map) {
   Lump lump{fmt::format("lump {:#x}", name.index)};
   if (!name.name.empty()) lump.title += fmt::format(" ({})", name.name);
   const Path path = Path(file.path) += fmt::format(".{:04x}.bsp_lump", name.index);
-  if (std::optional<Bytes> external = file.files.read_if_present(path)) {
+  if (std::optional<Bytes> external = file.read_side_file(path.filename())) {
     map.features = {"external-lumps"};
     lump.bytes = std::move(*external);
     return lump;
@@ -114,6 +114,7 @@ LitMap read_titanfall(const MapFile& file, const ReadOptions& options) {
   }
   header.require(header_size);
   LitMap map{"titanfall", version == titanfall1_version ? "titanfall" : "titanfall2", version};
+  if (options.only_survey) return map;
   const std::vector<Size> sizes = page_sizes(read_lump(file, page_headers, map));
   const Lump sky = read_lump(file, sky_lump, map);
   const Lump real_time = read_lump(file, real_time_lump, map);

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "kiln/formats/bsp/lightmap_index.hpp"
 #include "kiln/formats/bsp/map_glb.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/lightmap/atlas.hpp"
@@ -35,6 +36,13 @@ const auto overbright = integer_option(
 const auto mesh = toggle_option("mesh", true, "Write map.glb.");
 const auto patch_steps = integer_option("patch-steps", 8, {1, 64},
                                         "Quads along each side of a piece of a curved patch.");
+const auto side_file = [] {
+  Option<Path> option = input_option(
+      "side-file",
+      "A .lit file, external page or WAL that does not lie where the map looks for it.");
+  option.repeatable = true;
+  return option;
+}();
 
 constexpr std::string_view mesh_file = "map.glb";
 
@@ -71,25 +79,20 @@ void check(const Job& job) {
   }
 }
 
-/// Writes the files of pages, and returns their entries in lightmaps.json.
 class PageWriter {
  public:
   PageWriter(Bake& bake, int level_count)
       : bake_(bake), file_encoding_(main_encoding(bake.job)), level_count_(level_count) {}
 
-  Json::Array write(std::span<const lightmap::Page> pages) {
-    Json::Array entries;
-    for (const lightmap::Page& page : pages) {
-      Json entry = Json::Object{{"width", page.width()}, {"height", page.height()}};
-      for (const PageLayer& layer : page.layers) {
-        const std::string name =
-            fmt::format("page{}_{}.{}", entries.size(), layer.name, bake_.job.extension);
-        const Encoding encoding = write_layer(decoded(layer), bake_.job.output / name);
-        entry["layers"][layer.name] = Json::Object{{"file", name}, {"encoding", name_of(encoding)}};
+  std::vector<std::vector<bsp::LayerFile>> write(std::span<const lightmap::Page> pages) {
+    std::vector<std::vector<bsp::LayerFile>> files(pages.size());
+    for (size_t page = 0; page < pages.size(); ++page) {
+      for (const PageLayer& layer : pages[page].layers) {
+        const std::string name = fmt::format("page{}_{}.{}", page, layer.name, bake_.job.extension);
+        files[page].push_back({name, write_layer(decoded(layer), bake_.job.output / name)});
       }
-      entries.push_back(std::move(entry));
     }
-    return entries;
+    return files;
   }
 
  private:
@@ -131,39 +134,6 @@ class PageWriter {
   Image spare_;
 };
 
-Json set_name(const lightmap::Lighting& lighting) {
-  return lighting.set ? Json(name_of(*lighting.set)) : Json();
-}
-
-Json face_entry(const lightmap::LitFace& face, const lightmap::Place& place) {
-  Json entry = Json::Object{{"index", face.index},
-                            {"page", place.page},
-                            {"x", place.x},
-                            {"y", place.y},
-                            {"width", face.width},
-                            {"height", face.height},
-                            {"styles", Json::array_of(face.styles)}};
-  if (face.is_bumped) entry["bumped"] = true;
-  return entry;
-}
-
-/// Each page and each face has a line, and only one is in memory at a time.
-void write_index(const bsp::LitMap& map, const Json::Array& pages, const Atlas& atlas,
-                 ByteSink& sink) {
-  const auto write_list = [&](std::string_view key, size_t count, const auto& entry) {
-    sink.text(fmt::format(",\n \"{}\": [", key));
-    for (size_t i = 0; i < count; ++i) sink.text((i == 0 ? "\n  " : ",\n  ") + entry(i).dump());
-    sink.text("]");
-  };
-  sink.text(fmt::format(R"({{"version": 1, "format": "{}", "variant": "{}", "set": {})", map.format,
-                        map.variant, set_name(map.lighting).dump()));
-  sink.text(", \"mesh\": " + (map.mesh ? Json(mesh_file) : Json()).dump());
-  write_list("pages", pages.size(), [&](size_t i) { return pages[i]; });
-  write_list("faces", atlas.places.size(),
-             [&](size_t i) { return face_entry(map.lighting.faces[i], atlas.places[i]); });
-  sink.text("}\n");
-}
-
 lightmap::AtlasSettings atlas_settings(Bake& bake, const lightmap::Lighting& lighting) {
   const OptionValues& options = bake.options;
   const PixelFormat* format = main_encoding(bake.job).format;
@@ -180,14 +150,15 @@ lightmap::AtlasSettings atlas_settings(Bake& bake, const lightmap::Lighting& lig
 
 void bake_lightmap(Bake& bake) {
   const OptionValues& options = bake.options;
-  bsp::LitMap map = bsp::read_map({bake.files.read(bake.input()), bake.input(), bake.files},
-                                  {options.get(set), options.get(mesh), options.get(patch_steps)});
+  bsp::LitMap map = bsp::read_map(
+      {bake.files.read(bake.input()), bake.input(), bake.files, options.all(side_file)},
+      {options.get(set), options.get(mesh), options.get(patch_steps)});
   lightmap::Lighting& lighting = map.lighting;
   bake.warn(bake.input(), map.warnings);
   if (lighting.is_empty()) bake.warn(bake.input(), "the map has no lighting, so it gets no pages");
   bake.stats = Json::Object{{"format", map.format},
                             {"variant", map.variant},
-                            {"set", set_name(lighting)},
+                            {"set", lighting.set ? Json(name_of(*lighting.set)) : Json()},
                             {"faces", map.face_count},
                             {"lit_faces", lighting.lit_face_count()},
                             {"luxels", lighting.luxel_count()}};
@@ -196,9 +167,10 @@ void bake_lightmap(Bake& bake) {
   const Atlas atlas = build_atlas(lighting, settings);
   bake.stats["pages"] = atlas.pages.size();
   bake.stats["occupancy"] = atlas.occupancy ? Json(static_cast<float>(*atlas.occupancy)) : Json();
-  const Json::Array pages = PageWriter(bake, settings.level_count()).write(atlas.pages);
-  bake.outputs.write(bake.job.output / "lightmaps.json",
-                     [&](ByteSink& sink) { write_index(map, pages, atlas, sink); });
+  const auto files = PageWriter(bake, settings.level_count()).write(atlas.pages);
+  bake.outputs.write(bake.job.output / "lightmaps.json", [&](ByteSink& sink) {
+    write_lightmap_index(map, atlas, files, mesh_file, sink);
+  });
 
   const lightmap::Look look{options.get(exposure),
                             options.find(overbright).value_or(lighting.usual_overbright)};
@@ -215,19 +187,19 @@ void bake_lightmap(Bake& bake) {
 }  // namespace
 
 Recipe lightmap_recipe() {
-  return {
-      .name = "lightmap",
-      .summary = "Turn a BSP map's baked light into pages and a mesh that uses them",
-      .examples = {"de_dust2.bsp -o baked",
-                   "maps -o baked --to png --exposure 1 --preview 'previews/{stem}.png'",
-                   "q3dm1.bsp -o baked --overbright 2 --format bc1 --no-mesh"},
-      .input_extensions = bsp::map_extensions(),
-      .output = Recipe::Output::folder,
-      .output_extensions = container_extensions(),
-      .options = {&set, &page_size, &power_of_two, &padding, &mips, &raw, &exposure, &overbright,
-                  &mesh, &patch_steps, &format_option, &zstd_option, &dds_header_option},
-      .check = check,
-      .bake = bake_lightmap};
+  return {.name = "lightmap",
+          .summary = "Turn a BSP map's baked light into pages and a mesh that uses them",
+          .examples = {"de_dust2.bsp -o baked",
+                       "maps -o baked --to png --exposure 1 --preview 'previews/{stem}.png'",
+                       "q3dm1.bsp -o baked --overbright 2 --format bc1 --no-mesh"},
+          .input_extensions = bsp::map_extensions(),
+          .output = Recipe::Output::folder,
+          .output_extensions = container_extensions(),
+          .options = {&set, &page_size, &power_of_two, &padding, &mips, &raw, &exposure,
+                      &overbright, &mesh, &patch_steps, &side_file, &format_option, &zstd_option,
+                      &dds_header_option},
+          .check = check,
+          .bake = bake_lightmap};
 }
 
 }  // namespace kiln

@@ -1,0 +1,50 @@
+#include "kiln/formats/bsp/lightmap_index.hpp"
+
+#include "kiln/formats/json.hpp"
+
+namespace kiln::bsp {
+namespace {
+
+Json page_entry(const lightmap::Page& page, std::span<const LayerFile> files) {
+  Json entry = Json::Object{{"width", page.width()}, {"height", page.height()}};
+  for (size_t i = 0; i < files.size(); ++i) {
+    entry["layers"][page.layers[i].name] =
+        Json::Object{{"file", files[i].name}, {"encoding", name_of(files[i].encoding)}};
+  }
+  return entry;
+}
+
+Json face_entry(const lightmap::LitFace& face, const lightmap::Place& place) {
+  Json entry = Json::Object{{"index", face.index},
+                            {"page", place.page},
+                            {"x", place.x},
+                            {"y", place.y},
+                            {"width", face.width},
+                            {"height", face.height},
+                            {"styles", Json::array_of(face.styles)}};
+  if (face.is_bumped) entry["bumped"] = true;
+  return entry;
+}
+
+}  // namespace
+
+void write_lightmap_index(const LitMap& map, const lightmap::Atlas& atlas,
+                          std::span<const std::vector<LayerFile>> files, std::string_view mesh_file,
+                          ByteSink& sink) {
+  // Each page and each face has a line, and only one is in memory at a time.
+  const auto write_list = [&](std::string_view key, size_t count, const auto& entry) {
+    sink.text(fmt::format(",\n \"{}\": [", key));
+    for (size_t i = 0; i < count; ++i) sink.text((i == 0 ? "\n  " : ",\n  ") + entry(i).dump());
+    sink.text("]");
+  };
+  const std::optional<lightmap::Set>& set = map.lighting.set;
+  sink.text(fmt::format(R"({{"version": 1, "format": "{}", "variant": "{}", "set": {})", map.format,
+                        map.variant, (set ? Json(name_of(*set)) : Json()).dump()));
+  sink.text(", \"mesh\": " + (map.mesh ? Json(mesh_file) : Json()).dump());
+  write_list("pages", files.size(), [&](size_t i) { return page_entry(atlas.pages[i], files[i]); });
+  write_list("faces", atlas.places.size(),
+             [&](size_t i) { return face_entry(map.lighting.faces[i], atlas.places[i]); });
+  sink.text("}\n");
+}
+
+}  // namespace kiln::bsp

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kiln/formats/materials/material.hpp"
+
+// Quake 3's scripts/*.shader, with the keywords that ioquake3, DarkPlaces and Daemon added.
+namespace kiln::materials {
+
+/// Where something lies in its script, in bytes.
+struct Extent {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+struct Statement {
+  std::string keyword;  ///< In lower case.
+  std::vector<std::string> arguments;
+  Extent extent;
+
+  /// In lower case. Empty if there is none.
+  std::string word(size_t index = 0) const;
+};
+
+struct Block {
+  std::vector<Statement> statements;
+  Extent extent;  ///< With its braces.
+
+  /// The last statement with this keyword, or null.
+  const Statement* find(std::string_view keyword) const;
+};
+
+struct Shader : Block {
+  std::string name;
+  std::vector<Block> stages;
+};
+
+/// In the file's order. Throws an `invalid` error, with the line, if the braces do not pair up.
+std::vector<Shader> parse_shaders(std::string_view text);
+
+/// How a stage is drawn over those before it, or the first over the scene.
+Blend blend_of(const Block& stage);
+
+bool is_lightmap(const Block& stage);
+
+/// The stage that draws the surface's own colour, or null.
+const Block* albedo_stage(const Shader& shader);
+
+Material describe(const Shader& shader);
+
+}  // namespace kiln::materials

@@ -7,6 +7,7 @@
 #include "kiln/pipelines/engine/option.hpp"
 #include "kiln/tests/samples/maps.hpp"
 #include "kiln/tests/samples/meshes.hpp"
+#include "kiln/tests/samples/packs.hpp"
 #include "kiln/tests/samples/skies.hpp"
 #include "kiln/tests/samples/textures.hpp"
 
@@ -28,6 +29,7 @@ void stage_demo(OutputSet& outputs, const Path& folder) {
   stage(outputs, folder / "cutouts/fence.png", samples::fence(128));
   stage(outputs, folder / "skies/noon.hdr", samples::sunny_sky(256));
   outputs.write(folder / "maps/courtyard.bsp", source_map(samples::courtyard(9)));
+  outputs.write(folder / "packs/yard.pk3", samples::yard_pack());
   stage(outputs, folder / "masks/brick_face.png", samples::brick_mask(128));
   stage(outputs, folder / "masks/brick_mortar.png", samples::mortar_mask(128));
   outputs.write(folder / "characters/figure.glb", samples::glb_of(samples::character(2400)));

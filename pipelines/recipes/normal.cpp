@@ -25,6 +25,9 @@ const auto green =
 const auto input_green = choice_option<std::optional<Green>>(
     "input-green", {{"opengl", Green::opengl}, {"directx", Green::directx}, {"auto", std::nullopt}},
     "The same for the source. auto goes by what Kiln measures.");
+const auto assume_green =
+    choice_option<Green>("assume-green", {{"opengl", Green::opengl}, {"directx", Green::directx}},
+                         "What --input-green auto takes for a map that gives no sign.");
 const auto strength =
     number_option("strength", 1, {0, 100}, "0 is flat; over 1 deepens the bumps.");
 const auto roughness_out =
@@ -86,7 +89,7 @@ Green settle_green(Bake& bake, const NormalSource& source) {
                           "use --input-green {0} or auto",
                           survey.green_name(), bake.options.text(input_green)));
   }
-  return told.value_or(measured.value_or(Green::opengl));
+  return told.value_or(measured.value_or(bake.options.get(assume_green)));
 }
 
 Image read_roughness(Bake& bake) {
@@ -170,9 +173,9 @@ Recipe normal_recipe() {
                    "wall_n.png -o wall_n.ktx2 --roughness wall_r.png --roughness-out wall_r.ktx2"},
       .input_extensions = image_extensions(),
       .output_extensions = container_extensions(),
-      .options =
-          with_surface_options({&packing, &input_packing, &green, &input_green, &strength,
-                                &roughness_out, &roughness, &roughness_channel, &roughness_format}),
+      .options = with_surface_options({&packing, &input_packing, &green, &input_green,
+                                       &assume_green, &strength, &roughness_out, &roughness,
+                                       &roughness_channel, &roughness_format}),
       .check = check,
       .bake = bake_normal,
       .ignores_names = true};

@@ -15,6 +15,9 @@ RecipeList all_recipes() {
       fog_recipe(),
       mrm_recipe(),
       crowd_recipe(),
+      materials_recipe(),
+      shader_recipe(),
+      addon_recipe(),
       inspect_recipe(),
   };
   // clang-format on

@@ -14,6 +14,9 @@ Recipe recolor_recipe();
 Recipe fog_recipe();
 Recipe mrm_recipe();
 Recipe crowd_recipe();
+Recipe materials_recipe();
+Recipe shader_recipe();
+Recipe addon_recipe();
 Recipe inspect_recipe();
 
 /// Every tool, in the order that help lists them.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "kiln/core/convert.hpp"
 #include "kiln/core/glob.hpp"
+#include "kiln/core/rows.hpp"
 #include "kiln/pipelines/recipes/common/surface.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
@@ -24,6 +26,12 @@ Rule parse_rule(std::string_view text) {
   return {glob, static_cast<float>(parse_number(text.substr(equals + 1), {0, 100}))};
 }
 
+enum class Source { albedo, specular };
+
+const auto from = choice_option<Source>(
+    "from", {{"albedo", Source::albedo}, {"specular", Source::specular}},
+    "What the input is. An artist's specular map keeps its colours, and gets only the strength, "
+    "floor and gloss.");
 const auto scale =
     number_option("scale", 0.3, {0, 100}, "s = max(0, scale * brightness - offset).");
 const auto offset = number_option("offset", 0.05, {-1, 1}, "Keeps dark texels matte.");
@@ -47,6 +55,9 @@ const auto albedo_format = make_format_option("albedo-format", "Like --format, f
 void check(const Job& job) {
   check_surface_options(job);
   if (const auto path = job.options.find(albedo_out)) side_encoding(job, *path, &albedo_format);
+  if (job.options.get(from) == Source::specular && job.options.has(albedo_out)) {
+    refuse("--albedo-out needs an albedo, not --from specular");
+  }
   const PixelFormat* format = main_encoding(job).format;
   if (format != nullptr && job.options.get(srgb) && !format->has_srgb() && !format->is_float()) {
     refuse("--srgb needs a format that can be tagged sRGB, and {} cannot", format->name);
@@ -73,6 +84,19 @@ void settle_rules(std::vector<Job>& jobs) {
   }
 }
 
+Image adapt_specular(const Image& given, const SpecularGuess& guess,
+                     std::optional<float> gloss_value, Sample sample) {
+  const Layout layout{gloss_value ? Channels::rgba : Channels::rgb, sample, Content::data,
+                      Alpha::data};
+  return generate_image(given.width(), given.height(), layout, [&](int y, Row row) {
+    load_rgba_row(given, y, row);
+    for (int c = 0; c < 3; ++c) {
+      for (float& s : std::span(row[c], row.width)) s = s * guess.strength + guess.floor;
+    }
+    if (gloss_value) std::fill_n(row[3], row.width, *gloss_value);
+  });
+}
+
 void bake_specular(Bake& bake) {
   const OptionValues& options = bake.options;
   const SpecularGuess guess{options.get(scale),     options.get(offset), options.get(cutoff),
@@ -97,8 +121,8 @@ void bake_specular(Bake& bake) {
   if (is_gpu_container(encoding.container) && encoding.format == nullptr) {
     encoding.format = &pixel_format("rgba8");
   }
-  Image map =
-      guess_specular(albedo, guess, options.find(gloss), working_sample(source_sample, encoding));
+  const auto make_map = options.get(from) == Source::albedo ? guess_specular : adapt_specular;
+  Image map = make_map(albedo, guess, options.find(gloss), working_sample(source_sample, encoding));
   if (options.get(srgb)) map.reinterpret(Content::srgb_color);
   write("specular", std::move(map), bake.job.output, encoding);
   bake.stats["strength"] = guess.strength;
@@ -120,8 +144,8 @@ Recipe specular_recipe() {
                        "wall.png -o wall_s.dds --gloss 0.3 --method luma --albedo-out wall_d.dds"},
           .input_extensions = image_extensions(),
           .output_extensions = container_extensions(),
-          .options = with_surface_options({&scale, &offset, &cutoff, &method, &rule, &least, &gloss,
-                                           &srgb, &albedo_out, &albedo_format}),
+          .options = with_surface_options({&from, &scale, &offset, &cutoff, &method, &rule, &least,
+                                           &gloss, &srgb, &albedo_out, &albedo_format}),
           .check = check,
           .plan = settle_rules,
           .bake = bake_specular,

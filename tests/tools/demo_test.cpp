@@ -17,4 +17,17 @@ TEST_CASE("demo: it bakes without a warning, to the same bytes on one thread and
   }
 }
 
+TEST_CASE("demo: its pack converts without a warning for every target") {
+  const Sandbox box;
+  std::filesystem::copy(source_dir() / "testdata/demo/packs/yard.pk3", box / "yard.pk3");
+  for (const auto& [target, result] : {std::pair("modern", "yard/materials.json"),
+                                       {"daemon", "yard-kiln_1.dpk"},
+                                       {"darkplaces", "yard-kiln.pk3"},
+                                       {"ioq3", "yard-kiln.pk3"}}) {
+    const Outcome run = box.must_run(fmt::format("kiln pack yard.pk3 --target {0} -o {0}", target));
+    CHECK_FALSE(contains(run.err, "warning"));
+    CHECK(exists(box / target / result));
+  }
+}
+
 }  // namespace kiln::test

@@ -1,5 +1,6 @@
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tools/cli/front.hpp"
+#include "kiln/tools/cli/pack_front.hpp"
 
 namespace kiln {
 
@@ -12,6 +13,7 @@ Option<Path> make_output_option(std::string value_name, std::string help) {
 std::vector<Front> all_fronts() {
   std::vector<Front> fronts;
   for (const Recipe& recipe : all_recipes()) fronts.push_back(recipe_front(recipe));
+  fronts.push_back(pack_front());
   fronts.push_back(build_front());
   return fronts;
 }

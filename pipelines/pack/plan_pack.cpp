@@ -1,0 +1,148 @@
+#include "kiln/pipelines/pack/plan_pack.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "kiln/core/text.hpp"
+#include "kiln/pipelines/pack/conversion.hpp"
+
+namespace kiln::pack {
+namespace {
+
+std::string archive_name(const Settings& settings) {
+  if (!settings.target->is_add_on()) return "";
+  std::string name = settings.name.empty() ? stem_of(settings.inputs[0]) + "-kiln" : settings.name;
+  // Daemon takes what follows an underscore for the version.
+  if (settings.target->archive_ending.starts_with('_')) std::ranges::replace(name, '_', '-');
+  return name + std::string(settings.target->archive_ending);
+}
+
+void refuse_writing_into_packs(const Conversion& conversion) {
+  if (conversion.settings.target->is_add_on()) return;
+  std::set<Path> folders;
+  for (const Pack& pack : conversion.survey.packs()) folders.insert(real_path(pack.path));
+  for (const Pack& pack : conversion.survey.packs()) {
+    const Path tree = conversion.settings.output_folder / pack.tree;
+    if (folders.contains(real_path(tree))) {
+      refuse("the outputs would go into the pack '{}' itself; name another folder with -o",
+             tidy_path(tree).string());
+    }
+  }
+}
+
+void warn_of_missing_textures(const Survey& survey, Notes& notes) {
+  bool lacks_any = false;
+  for (const SurveyedMap& map : survey.maps()) {
+    if (map.missing.empty()) continue;
+    lacks_any = true;
+    notes.warn(map.file->path, fmt::format("{}: {}", counted(map.missing.size(), "missing texture"),
+                                           fmt::join(map.missing, ", ")));
+  }
+  if (lacks_any && std::ranges::none_of(survey.packs(), &Pack::is_base)) {
+    notes.warnings.emplace_back(
+        "if the missing textures are the game's own, add its data with --base");
+  }
+}
+
+/// So that a file which planning could not read fails as a job does, unless one reads it anyway.
+void add_failing_steps(Conversion& conversion) {
+  std::set<Path> read;
+  for (const Step& step : conversion.steps) read.insert(step.input);
+  for (const Path& path : conversion.notes.unreadable) {
+    if (read.insert(path).second) conversion.steps.push_back({"inspect", path});
+  }
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json describe(const Asset& asset, const Decision& decision) {
+  constexpr std::array sources{"none", "artist", "guess"};
+  const Specular& specular = decision.specular;
+  Json entry = Json::Object{{"file", asset.file->path.string()},
+                            {"role", name_of(asset.role)},
+                            {"why", asset.why},
+                            {"drawn", asset.is_drawn},
+                            {"output", or_null(decision.output)},
+                            {"left_out", or_null(decision.left_out)}};
+  if (!specular.why.empty()) {
+    entry["specular"] = Json::Object{{"source", sources.at(static_cast<size_t>(specular.source))},
+                                     {"why", specular.why},
+                                     {"output", or_null(specular.output)}};
+  }
+  if (specular.source == Specular::Source::guess) entry["specular"]["strength"] = specular.strength;
+  if (!decision.normal_output.empty()) entry["normal"] = decision.normal_output;
+  return entry;
+}
+
+Json describe(const Conversion& conversion) {
+  Json::Array packs;
+  for (const Pack& pack : conversion.survey.packs()) {
+    packs.emplace_back(
+        Json::Object{{"file", pack.path.string()}, {"base", pack.is_base}, {"folder", pack.tree}});
+  }
+  Json::Array maps;
+  for (const SurveyedMap& map : conversion.survey.maps()) {
+    maps.emplace_back(Json::Object{{"file", map.file->path.string()},
+                                   {"format", or_null(map.format)},
+                                   {"materials", map.materials.size()},
+                                   {"missing", Json::array_of(map.missing)}});
+  }
+  Json::Array textures;
+  for (const Asset& asset : conversion.survey.assets().all()) {
+    const auto decision = conversion.decisions.find(asset.file);
+    if (decision != conversion.decisions.end())
+      textures.push_back(describe(asset, decision->second));
+  }
+  Json findings = Json::Object{{"target", conversion.settings.target->name}};
+  findings["packs"] = std::move(packs);
+  findings["maps"] = std::move(maps);
+  findings["textures"] = std::move(textures);
+  return findings;
+}
+
+std::string project_name(const Settings& settings, const std::string& archive) {
+  std::string name = fmt::format("pack {} {}", settings.target->name, archive);
+  for (const Path& input : archive.empty() ? settings.inputs : std::vector<Path>()) {
+    name += stem_of(input) + " ";
+  }
+  return name;
+}
+
+}  // namespace
+
+Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
+  const std::string archive = archive_name(settings);
+  Notes notes;
+  const Survey survey(settings, archive, notes);
+  warn_of_missing_textures(survey, notes);
+  if (settings.used_only && survey.maps().empty()) {
+    notes.warnings.emplace_back("--used-only keeps to what maps draw, and the inputs hold no map");
+  }
+  Conversion conversion{settings, survey, notes};
+  if (archive.empty()) {
+    plan_modern(conversion);
+  } else {
+    plan_add_on(conversion, archive);
+  }
+  add_failing_steps(conversion);
+
+  Plan plan{.sources = std::move(notes.sources), .warnings = std::move(notes.warnings)};
+  plan.findings.emplace_back("pack", describe(conversion));
+  if (manifest) {
+    OutputSet outputs;
+    outputs.write(*manifest, bytes_of(manifest_of(conversion.steps, *manifest)));
+    outputs.commit();
+    return plan;
+  }
+  refuse_writing_into_packs(conversion);
+  plan.jobs = jobs_of(conversion.steps, settings.output_folder);
+  plan.folder = settings.output_folder;
+  plan.name = project_name(settings, archive);
+  plan.is_whole_project = true;
+  return plan;
+}
+
+}  // namespace kiln::pack

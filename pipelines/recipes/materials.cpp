@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <array>
+
+#include "kiln/core/text.hpp"
+#include "kiln/pipelines/engine/record.hpp"
+#include "kiln/pipelines/recipes/common/text_option.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
+
+namespace kiln {
+namespace {
+
+/// A field of `--material`, which gives the member of that name in the file.
+using Field = Option<Json>;
+
+template <class T>
+Field field_from(const Option<T>& option) {
+  return {option, [parse = option.parse](std::string_view text) { return Json(parse(text)); }};
+}
+
+Field text_field(std::string name, std::string help) {
+  return field_from(text_option(std::move(name), std::move(help)));
+}
+
+Field list_field(std::string name, std::string help) {
+  return {text_option(std::move(name), std::move(help) + ", with | between them."),
+          [](std::string_view text) { return Json::array_of(split(text, '|')); }};
+}
+
+Field choice_field(std::string name, const std::vector<std::string>& choices, Default fallback,
+                   std::string help) {
+  return {choice_spec(std::move(name), choices, fallback, std::move(help)),
+          [=](std::string_view text) { return Json(choices[parse_choice(text, choices)]); }};
+}
+
+Field toggle_field(std::string name, std::string help) {
+  return field_from(toggle_option(std::move(name), false, std::move(help)));
+}
+
+Field number_field(std::string name, double most, std::string help) {
+  return field_from(number_option(std::move(name), std::nullopt, {0, most}, std::move(help)));
+}
+
+const auto map = text_option("map", "The folder of the map that draws it.");
+
+/// Every material has these members, if only as null.
+const std::array usual_fields{
+    text_field("name", "As in the map's mesh."),
+    choice_field("kind", {"solid", "sky", "liquid", "fog", "tool"}, Default::first, "What it is."),
+    text_field("albedo", "A file, from the folder of the output."),
+    text_field("normal", "Likewise."),
+    text_field("specular", "Likewise."),
+    text_field("glow", "Likewise."),
+    number_field("alpha-test", 1, "Texels with less alpha are holes."),
+    toggle_field("two-sided", "Its back is drawn too."),
+    choice_field("blend", {"opaque", "alpha", "add", "multiply"}, Default::first,
+                 "How it meets what lies behind it.")};
+
+const std::array rare_fields{
+    toggle_field("guessed", "The specular map is a guess."),
+    text_field("surface", "What it is made of."),
+    text_field("height", "A file."),
+    text_field("second-albedo", "A file that vertex alpha blends in."),
+    list_field("frames", "The files of an animated albedo"),
+    number_field("frame-rate", 1e6, "Frames a second."),
+    list_field("layers", "The files of its other stages"),
+    list_field("tc-mods", "What moves the albedo"),
+    toggle_field("clamp", "The albedo does not repeat."),
+    toggle_field("invert-alpha-test", "Texels that pass the test are the holes."),
+    toggle_field("glow-by-alpha", "The albedo's alpha marks what glows."),
+    choice_field("specular-by-alpha", {"albedo", "normal"}, Default::none,
+                 "The map whose alpha is the specular mask."),
+    number_field("light", 1e6, "What it gave off when the map was compiled."),
+    list_field("missing", "The names that no pack has")};
+
+OptionList all_fields() {
+  OptionList fields{&map};
+  for (const Field& field : usual_fields) fields.push_back(&field);
+  for (const Field& field : rare_fields) fields.push_back(&field);
+  return fields;
+}
+
+struct MapMaterial {
+  std::string map;
+  Json entry;
+};
+
+MapMaterial make_material(const OptionValues& values) {
+  MapMaterial material{values.find(map).value_or("")};
+  const auto put = [&](const Field& field) {
+    std::string key = field.name;
+    std::ranges::replace(key, '-', '_');
+    material.entry[key] = values.has(field) || !field.fallback.empty() ? values.get(field) : Json();
+  };
+  std::ranges::for_each(usual_fields, put);
+  for (const Field& field : rare_fields) {
+    if (values.has(field)) put(field);
+  }
+  if (material.entry.at("name").is_null()) refuse("a material needs a name");
+  return material;
+}
+
+const auto material_option = records_option<MapMaterial>("material", all_fields(),
+                                                         "One material of one map.", make_material);
+
+constexpr auto index_extensions = std::to_array<std::string_view>({"json"});
+
+void bake_materials(Bake& bake) {
+  // Each material has a line, under its map. Maps come in the order first met.
+  std::vector<std::pair<std::string, std::string>> maps;
+  const std::vector<MapMaterial> materials = bake.options.all(material_option);
+  for (const MapMaterial& material : materials) {
+    auto lines = std::ranges::find(maps, material.map, &decltype(maps)::value_type::first);
+    if (lines == maps.end()) lines = maps.emplace(lines, material.map, "");
+    lines->second += (lines->second.empty() ? "\n  " : ",\n  ") + material.entry.dump();
+  }
+  std::string text = R"({"version": 1, "maps": [)";
+  for (const auto& [folder, lines] : maps) {
+    text += fmt::format("{}\n {{\"folder\": {}, \"materials\": [{}]}}",
+                        text.ends_with('[') ? "" : ",", Json(folder).dump(), lines);
+  }
+  bake.outputs.write(bake.job.output, bytes_of(text + "]}\n"));
+  bake.stats = Json::Object{{"maps", maps.size()}, {"materials", materials.size()}};
+}
+
+}  // namespace
+
+Recipe materials_recipe() {
+  return {.name = "materials",
+          .summary = "Write the materials.json that ties maps to their textures",
+          .examples = {"-o materials.json --material "
+                       "map=maps/dm1,name=fence,albedo=fence.ktx2,alpha-test=0.5,two-sided"},
+          .inputs = Recipe::Inputs::none,
+          .output_extensions = index_extensions,
+          .options = {&material_option},
+          .bake = bake_materials};
+}
+
+}  // namespace kiln

@@ -1,0 +1,63 @@
+#include <array>
+
+#include "kiln/formats/materials/daemon_script.hpp"
+#include "kiln/pipelines/engine/record.hpp"
+#include "kiln/pipelines/recipes/common/text_option.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
+
+namespace kiln {
+namespace {
+
+const auto name = text_option("name", "The material.");
+const auto diffuse = text_option("diffuse", "For a new material; by default its name.");
+const auto normal = text_option("normal", "A normal map with DirectX's green.");
+const auto specular = text_option("specular", "A specular map.");
+const auto glow = text_option("glow", "A glow map.");
+
+materials::DaemonMaps make_maps(const OptionValues& fields) {
+  const auto get = [&](const Option<std::string>& field) {
+    return fields.find(field).value_or("");
+  };
+  materials::DaemonMaps maps{get(name), get(diffuse), get(normal), get(specular), get(glow)};
+  if (maps.material.empty()) refuse("a material needs a name");
+  for (const std::string& text :
+       {maps.material, maps.diffuse, maps.normal, maps.specular, maps.glow}) {
+    if (text.find_first_of("\"\r\n") != std::string::npos) {
+      refuse("a script cannot hold the name '{}'", text);
+    }
+  }
+  return maps;
+}
+
+const auto script = input_option("script", "The script to start from; by default an empty one.");
+const auto material =
+    records_option<materials::DaemonMaps>("material", {&name, &diffuse, &normal, &specular, &glow},
+                                          "The maps to name in one material.", make_maps);
+
+constexpr auto script_extensions = std::to_array<std::string_view>({"shader"});
+
+void bake_shader(Bake& bake) {
+  const std::optional<Path> path = bake.options.find(script);
+  const Bytes source = path ? bake.files.read(*path) : Bytes();
+  const std::vector<materials::DaemonMaps> maps = bake.options.all(material);
+  const std::string text = concerning(path.value_or(bake.job.output).string(),
+                                      [&] { return add_maps(text_of(source), maps); });
+  bake.outputs.write(bake.job.output, bytes_of(text));
+  bake.stats["materials"] = maps.size();
+}
+
+}  // namespace
+
+Recipe shader_recipe() {
+  return {.name = "shader",
+          .summary = "Name normal, specular and glow maps in a shader script, as Daemon needs",
+          .examples = {"-o new.shader --material name=textures/wall,specular=textures/wall_s",
+                       "--script old/base.shader -o base.shader --material "
+                       "name=textures/base/grate,normal=textures/base/grate_n"},
+          .inputs = Recipe::Inputs::none,
+          .output_extensions = script_extensions,
+          .options = {&script, &material},
+          .bake = bake_shader};
+}
+
+}  // namespace kiln

@@ -1,0 +1,115 @@
+#include "kiln/formats/files/file_reader.hpp"
+#include "kiln/formats/materials/shader_script.hpp"
+#include "kiln/tests/samples/textures.hpp"
+#include "kiln/tests/support/images.hpp"
+#include "kiln/tests/support/packs.hpp"
+#include "kiln/tests/support/test.hpp"
+
+namespace kiln::test {
+namespace {
+
+using Color = std::vector<int>;
+
+/// Albedos of three grays, and artists' maps under the suffixes of two engines.
+void write_pack(const Sandbox& box) {
+  box.write("my_p/maps/m.bsp", samples::quake3_gallery({"textures/marble", "textures/marble_s"}));
+  for (const char* name : {"marble", "marble_s", "dp", "ioq"}) {
+    box.write(fmt::format("my_p/textures/{}.tga", name), gray_file(128));
+  }
+  box.write("my_p/textures/black.tga", gray_file(0));
+  box.write("my_p/textures/dp_gloss.png", solid_image(4, 4, {Channels::rgb}, {0.4, 0.2, 0}));
+  box.write("my_p/textures/ioq_s.png", solid_image(4, 4, {Channels::rgb}, {0.4, 0.2, 0}));
+  // Both lean the same way, each in its own convention. Neither gives a sign of which that is.
+  box.write("my_p/textures/dp_norm.png", solid_image(4, 4, {}, {0.5, 0.8, 0.9, 0.2}));
+  box.write("my_p/textures/ioq_n.png", solid_image(4, 4, {Channels::rgb}, {0.5, 0.2, 0.9}));
+}
+
+}  // namespace
+
+TEST_CASE("pack add-on: ioquake3 gets _s with a floor and gloss, and _n with DirectX's green") {
+  const Sandbox box;
+  write_pack(box);
+  const Outcome run = box.must_run("kiln-pack my_p --target ioq3 -o out --json");
+  CHECK(visible_files(box, "out") == Names{"my_p-kiln.pk3"});
+  const Path zip = "out/my_p-kiln.pk3";
+  CHECK(entries_of(box, zip) == Names{"textures/black_s.png", "textures/dp_n.png",
+                                      "textures/dp_s.png", "textures/marble_s_s.png"});
+  CHECK(color_of(box, zip / "textures/black_s.png") == Color{10, 10, 10, 128});
+  CHECK(color_of(box, zip / "textures/marble_s_s.png") == Color{36, 36, 36, 128});
+  CHECK(color_of(box, zip / "textures/dp_s.png") == Color{112, 61, 10, 128});
+  CHECK(color_of(box, zip / "textures/dp_n.png")[1] == Approx(51).margin(1));
+  CHECK(decision_on(run, "marble.tga").at("specular").at("why") ==
+        Json("the name textures/marble_s is in use"));
+}
+
+TEST_CASE("pack add-on: DarkPlaces gets _gloss, and _norm with OpenGL's green") {
+  const Sandbox box;
+  write_pack(box);
+  box.must_run("kiln-pack my_p --target darkplaces --name shine --gloss 0.2 -o out");
+  const Path zip = "out/shine.pk3";
+  CHECK(entries_of(box, zip) == Names{"textures/black_gloss.png", "textures/ioq_gloss.png",
+                                      "textures/ioq_norm.png", "textures/marble_gloss.png",
+                                      "textures/marble_s_gloss.png"});
+  CHECK(color_of(box, zip / "textures/marble_gloss.png") == Color{51, 51, 51, 51});
+  CHECK(color_of(box, zip / "textures/ioq_norm.png")[1] == Approx(204).margin(1));
+}
+
+TEST_CASE("pack add-on: Daemon gets material lines, and every one leads to a file") {
+  const Sandbox box;
+  write_pack(box);
+  box.write("yard.pk3", samples::yard_pack());
+  box.must_run("kiln-pack my_p yard.pk3 --target daemon -o out");
+  const Path zip = "out/my-p-kiln_1.dpk";
+  std::map<std::string, std::string> lines;
+  for (const char* script : {"scripts/yard.shader", "scripts/my-p-kiln_1.shader"}) {
+    for (const auto& shader :
+         materials::parse_shaders(text_of(FileReader().read(box / zip / script)))) {
+      for (const materials::ImageUse& image : describe(shader).images) {
+        lines[shader.name] += Path(image.name).filename().string() + " ";
+      }
+    }
+  }
+  CHECK(lines["textures/marble"] == "marble marble_s2 ");
+  CHECK(lines["textures/dp"] == "dp dp_n dp_gloss ");
+  CHECK(lines["textures/ioq"] == "ioq ioq_n ioq_s ");
+  CHECK(lines["textures/yard/lamp"] == "brick.tga brick_n brick_s seams.tga ");
+  CHECK(lines["textures/yard/pond"] == "pond.tga ");
+  CHECK(color_of(box, zip / "textures/marble_s2.png") == Color{26, 26, 26, 255});
+  // Daemon multiplies X by alpha.
+  CHECK(color_of(box, zip / "textures/dp_n.png")[3] == 255);
+  CHECK(entries_of(box, zip).size() == 2 + 4 + 4);
+}
+
+TEST_CASE("pack add-on: written into the game's folder, it does not feed on itself") {
+  const Sandbox box;
+  box.write("game/yard.pk3", samples::yard_pack());
+  box.must_run("kiln-pack game --target ioq3 -o game");
+  const Bytes first = box.bytes("game/game-kiln.pk3");
+  CHECK_FALSE(contains(box.must_run("kiln-pack game --target ioq3 -o game").err, "warning"));
+  CHECK((box.bytes("game/game-kiln.pk3") == first));
+
+  const Outcome again = box.must_run("kiln-pack game --target ioq3 --name more -o out");
+  CHECK(contains(again.err, "nothing to add"));
+}
+
+TEST_CASE("pack add-on: a broken map fails alone") {
+  const Sandbox box;
+  box.write("p/maps/m.bsp", "IBSP");
+  box.write("p/textures/a.tga", gray_file(99));
+  const Outcome run = box.run("kiln-pack p --target ioq3 -o out");
+  CHECK(run.status == 1);
+  CHECK(contains(run.err, "p/maps/m.bsp"));
+  CHECK(entries_of(box, "out/p-kiln.pk3") == Names{"textures/a_s.png"});
+}
+
+TEST_CASE("pack add-on: kiln-addon names entries from the common folder, or from --root") {
+  const Sandbox box;
+  box.write("mod/textures/x/b.tga", gray_file(1));
+  box.write("mod/textures/a.tga", gray_file(2));
+  box.must_run("kiln-addon mod -o plain.zip && kiln-addon \"$PWD/mod\" -o rooted.pk3 --root mod/");
+  CHECK(entries_of(box, "plain.zip") == Names{"a.tga", "x/b.tga"});
+  CHECK(entries_of(box, "rooted.pk3") == Names{"textures/a.tga", "textures/x/b.tga"});
+  CHECK(contains(box.run("kiln-addon mod -o no.pk3 --root x").err, "no folder named 'x'"));
+}
+
+}  // namespace kiln::test

@@ -204,7 +204,8 @@ void copy_skins(const GlbReader& glb, GlbBuilder& plain) {
     }
     plain.add("skins", Json::Object{{"joints", source.at("joints")},
                                     {"inverseBindMatrices",
-                                     plain.add_accessor(matrices, {.shape = Shape::mat4})}});
+                                     plain.add_accessor(matrices.first(bytes_of(identities).size()),
+                                                        {.shape = Shape::mat4})}});
   }
 }
 

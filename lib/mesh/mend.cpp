@@ -196,7 +196,11 @@ void mend(Mesh& mesh, Repairs& repairs) {
 }
 
 std::vector<Edge> border_edges(const Mesh& mesh) {
-  const CornerTable table = by_vertex(mesh);
+  return border_edges(mesh, first_equal(mesh.points, mesh.points.format().vertex_size()));
+}
+
+std::vector<Edge> border_edges(const Mesh& mesh, const std::vector<uint32_t>& vertices) {
+  const CornerTable table(mesh.triangles(), vertices);
   std::vector<Edge> edges;
   for (uint32_t corner = 0; corner < 3 * table.triangles().size(); ++corner) {
     const Edge edge{table.index(corner), table.index(corner, 1)};

@@ -28,5 +28,7 @@ struct Edge {
 /// The edges that only one triangle and its copies have, in the direction of each. A vertex goes by
 /// its first point.
 std::vector<Edge> border_edges(const Mesh& mesh);
+/// The same, where `vertices` gives for each point the one that its vertex goes by.
+std::vector<Edge> border_edges(const Mesh& mesh, const std::vector<uint32_t>& vertices);
 
 }  // namespace kiln::mesh

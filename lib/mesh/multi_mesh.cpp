@@ -6,7 +6,7 @@
 #include <glm/matrix.hpp>
 
 #include "kiln/core/parallel.hpp"
-#include "kiln/mesh/simplify/cracks.hpp"
+#include "kiln/mesh/cracks.hpp"
 #include "kiln/mesh/simplify/simplifier.hpp"
 
 namespace kiln::mesh {

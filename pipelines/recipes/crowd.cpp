@@ -68,6 +68,11 @@ void omit_parts(Bake& bake, mesh::Model& model) {
 }
 
 void write_vat(Bake& bake, const Path& path, const mesh::Crowd& crowd) {
+  if (std::cmp_greater(crowd.frame_count(), max_image_side)) {
+    fail(ErrorKind::limit,
+         "{}: {} frames are more than an image's {} rows; lower --fps, or choose with --clip",
+         path.string(), crowd.frame_count(), max_image_side);
+  }
   EncodeOptions encoding{*container_for(extension_of(path))};
   if (is_gpu_container(encoding.container)) encoding.format = &pixel_format("rgba32f");
   const Texture texture(concerning(path.string(), [&] { return vertex_animation_texture(crowd); }));

@@ -209,7 +209,7 @@ void warn_of_missed_targets(Bake& bake, const Path& source, const std::string& n
   const auto missed = std::ranges::find(part.levels, false, &mesh::Level::is_on_target);
   if (missed == part.levels.end()) return;
   std::string_view cause =
-      "no further collapse would keep its surface whole and its faces unflipped";
+      "no further collapse would keep its surface whole, its handles open and its faces unflipped";
   if (missed->triangle_count() <= 4) cause = "a closed part keeps its last four";
   if (!part.junctions.empty()) cause = "its junctions come first";
   bake.warn(source, fmt::format("part '{}' has {} at level {}, not {}: {}", name,

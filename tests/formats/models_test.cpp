@@ -222,6 +222,34 @@ end
   CHECK(pose_at(read, read.clips[0], 0.5).locals.at(1).translation.y == 2);
 }
 
+TEST_CASE("models: a Collada texture keeps its UV set and warns of its tiling") {
+  const Sandbox box;
+  box.write("wall.png", noise_image(2, 2, {}));
+  box.write("wall.dae", R"(<COLLADA version="1.4.1">
+<library_images><image id="i"><init_from>wall.png</init_from></image></library_images>
+<library_effects><effect id="e"><profile_COMMON><technique><lambert><diffuse>
+  <texture texture="i" texcoord="CHANNEL1">
+    <extra><technique profile="MAYA"><repeatU>4</repeatU></technique></extra></texture>
+</diffuse></lambert></technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+<library_geometries><geometry id="g"><mesh>
+  <source id="s"><float_array id="a" count="9">0 0 0 1 0 0 0 1 0</float_array><technique_common>
+    <accessor source="#a" count="3" stride="3"><param name="X"/><param name="Y"/><param name="Z"/>
+  </accessor></technique_common></source>
+  <vertices id="v"><input semantic="POSITION" source="#s"/></vertices>
+  <triangles count="1" material="m"><input semantic="VERTEX" source="#v" offset="0"/>
+    <input semantic="TEXCOORD" source="#s" offset="0" set="0"/>
+    <input semantic="TEXCOORD" source="#s" offset="0" set="1"/><p>0 1 2</p></triangles>
+</mesh></geometry></library_geometries>
+<library_visual_scenes><visual_scene id="w"><node><instance_geometry url="#g">
+  <bind_material><technique_common><instance_material symbol="m" target="#m"/></technique_common>
+</bind_material></instance_geometry></node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#w"/></scene></COLLADA>)");
+  CHECK(contains(box.must_run("kiln-mrm wall.dae -o out.glb").err, "tiling and offset"));
+  Warnings warnings;
+  CHECK(read_paints(load_model(box / "out.glb").model, warnings).at(0).uv_set == 1);
+}
+
 TEST_CASE("models: nodes that share a mesh keep their own skins and morph weights") {
   const Model twins =
       load(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {

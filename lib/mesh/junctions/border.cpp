@@ -3,6 +3,7 @@
 #include <glm/matrix.hpp>
 
 #include "kiln/mesh/assemble.hpp"
+#include "kiln/mesh/cracks.hpp"
 
 namespace kiln::mesh {
 namespace {
@@ -34,7 +35,9 @@ void locate(const Model& model, uint32_t node, const std::vector<bool>& moving, 
 }
 
 void collect_edges(const Model& model, const Mesh& mesh, Border& border) {
-  border.edges = border_edges(mesh);
+  border.welds = hairline_cracks(mesh);
+  const std::vector<uint32_t> firsts = welded_vertices(mesh.points, border.welds);
+  border.edges = border_edges(mesh, firsts);
   if (border.edges.empty()) return;
   std::vector<uint32_t> places(mesh.points.size(), none);
   Points rows(mesh.points.format());
@@ -52,7 +55,6 @@ void collect_edges(const Model& model, const Mesh& mesh, Border& border) {
   for (size_t i = 0; i < rows.size(); ++i) {
     border.vertices.push_back(named_vertex(model, mesh, rows[i]));
   }
-  const std::vector<uint32_t> firsts = first_equal(mesh.points, rows.format().vertex_size());
   const size_t normal = rows.format().normal();
   for (size_t point = 0; point < firsts.size(); ++point) {
     const uint32_t first = firsts[point];

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kiln/mesh/assemble.hpp"
+#include "kiln/mesh/cracks.hpp"
 
 namespace kiln::mesh {
 namespace {
@@ -184,7 +185,7 @@ std::vector<Seal> snap(Model& model, uint32_t mesh, const Border& border, std::s
                        Warnings& warnings) {
   if (fits.empty()) return {};
   Mesh& part = model.meshes[mesh];
-  const std::vector<uint32_t> firsts = first_equal(part.points, part.points.format().vertex_size());
+  const std::vector<uint32_t> firsts = welded_vertices(part.points, border.welds);
   if (border.placement != mat4(1)) {
     transform(part, border.placement);
     rehang_mesh(model, model.nodes_showing(mesh).front(), border.anchor);

@@ -6,7 +6,6 @@
 
 // The simplifier, from the bottom up:
 //
-//   cracks       the seams that rounding has left open
 //   surface      the mesh being reduced, and who became whom
 //   quadric      the error in shape, and the best place for a new vertex
 //   attributes   normals, UVs and colours: their error and their new values

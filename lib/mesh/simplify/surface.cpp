@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kiln/mesh/cracks.hpp"
 #include "kiln/mesh/triangle_tree.hpp"
 
 namespace kiln::mesh {
@@ -36,12 +37,10 @@ Surface::Surface(const Mesh& mesh, std::span<const Edge> welds)
 }
 
 void Surface::number_vertices(std::span<const Edge> welds) {
-  const std::vector<uint32_t> firsts = first_equal(points_, format().vertex_size());
-  Forest welded(firsts.size());
-  for (const auto [from, to] : welds) welded.attach(from, to);
-  point_vertices_.assign(firsts.size(), none);
-  for (uint32_t point = 0; point < firsts.size(); ++point) {
-    const uint32_t home = welded.root(firsts[point]);
+  const std::vector<uint32_t> homes = welded_vertices(points_, welds);
+  point_vertices_.assign(homes.size(), none);
+  for (uint32_t point = 0; point < homes.size(); ++point) {
+    const uint32_t home = homes[point];
     if (point_vertices_[home] == none) {
       point_vertices_[home] = static_cast<uint32_t>(vertices_.size());
       vertices_.push_back({.position = points_.position(home) * scale_});

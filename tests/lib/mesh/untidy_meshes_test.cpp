@@ -71,6 +71,26 @@ TEST_CASE("untidy meshes: cracks from rounding close after the source") {
   for (size_t level = 1; level < 10; ++level) CHECK(open_edges(draw(part, level, 0.5F)) == 0);
 }
 
+TEST_CASE("untidy meshes: a crack that runs into a junction does not undo it") {
+  std::vector<Mesh> halves;
+  for (const float bottom : {0.0F, 0.5F}) {
+    halves.push_back(samples::patch(24, 8, [&](float u, float v) {
+      // Only the upper half wraps round exactly.
+      const float angle = 6.283186F * (bottom > 0 ? glm::fract(u) : u);
+      const float height = bottom + v / 2;
+      const float radius = height > 0 && height < 1 ? std::sin(3.1415927F * height) : 0;
+      return vec3(radius * std::sin(angle), -std::cos(3.1415927F * height),
+                  radius * std::cos(angle));
+    }));
+  }
+  const std::vector<BakedPart> parts = bake_levels(model_of(halves));
+  for (size_t level = 1; level < 10; ++level) {
+    std::vector<Corners> both = draw(parts[0], level, 0.5F);
+    std::ranges::copy(draw(parts[1], level, 0.5F), std::back_inserter(both));
+    CHECK(open_edges(both) == 0);
+  }
+}
+
 TEST_CASE("untidy meshes: neither a gap nor a thin wire is taken for a crack") {
   const BakedPart plates = bake_levels(model_of({cracked(samples::sphere(16, 11), 1e-3F)})).at(0);
   CHECK(open_edges(draw(plates, 1, 0)) == 3 * plates.levels[1].triangles());

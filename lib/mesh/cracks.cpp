@@ -1,4 +1,4 @@
-#include "kiln/mesh/simplify/cracks.hpp"
+#include "kiln/mesh/cracks.hpp"
 
 #include <cmath>
 
@@ -20,8 +20,7 @@ bool deform_alike(PointView a, PointView b, const PointFormat& format, float hai
 }
 
 /// How far each vertex may move.
-std::vector<float> hair_widths(const Mesh& mesh, float widest) {
-  const std::vector<uint32_t> firsts = first_equal(mesh.points, mesh.points.format().vertex_size());
+std::vector<float> hair_widths(const Mesh& mesh, std::span<const uint32_t> firsts, float widest) {
   std::vector<float> widths(firsts.size(), widest);
   for (const Triangle& triangle : mesh.triangles()) {
     const auto [a, b, c] = mesh.points.corners(triangle);
@@ -37,9 +36,10 @@ std::vector<float> hair_widths(const Mesh& mesh, float widest) {
 
 std::vector<Edge> hairline_cracks(const Mesh& mesh, std::span<const uint32_t> fixed) {
   const Points& points = mesh.points;
+  const std::vector<uint32_t> firsts = welded_vertices(points, {});
   std::vector<bool> is_loose(points.size());
-  for (const auto [from, to] : border_edges(mesh)) is_loose[from] = is_loose[to] = true;
-  for (const uint32_t vertex : fixed) is_loose[vertex] = false;
+  for (const auto [from, to] : border_edges(mesh, firsts)) is_loose[from] = is_loose[to] = true;
+  for (const uint32_t point : fixed) is_loose[firsts[point]] = false;
   std::vector<uint32_t> loose;
   std::vector<vec3> positions;
   for (uint32_t vertex = 0; vertex < is_loose.size(); ++vertex) {
@@ -48,7 +48,7 @@ std::vector<Edge> hairline_cracks(const Mesh& mesh, std::span<const uint32_t> fi
   if (loose.empty()) return {};
 
   const float widest = share_of_size * points.bounds().diagonal();
-  const std::vector<float> widths = hair_widths(mesh, widest);
+  const std::vector<float> widths = hair_widths(mesh, firsts, widest);
   const auto may_move = [&](uint32_t from, uint32_t to) {
     return distance(points.position(from), points.position(to)) < widths[from] &&
            deform_alike(points[from], points[to], points.format(), widths[from]);
@@ -63,6 +63,14 @@ std::vector<Edge> hairline_cracks(const Mesh& mesh, std::span<const uint32_t> fi
     if (root != vertex && may_move(vertex, root)) welds.push_back({vertex, root});
   }
   return welds;
+}
+
+std::vector<uint32_t> welded_vertices(const Points& points, std::span<const Edge> welds) {
+  std::vector<uint32_t> vertices = first_equal(points, points.format().vertex_size());
+  Forest welded(vertices.size());
+  for (const auto [from, to] : welds) welded.attach(from, to);
+  for (uint32_t& vertex : vertices) vertex = welded.root(vertex);
+  return vertices;
 }
 
 }  // namespace kiln::mesh

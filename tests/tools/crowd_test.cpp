@@ -13,7 +13,9 @@ using samples::glb_of;
 
 TEST_CASE("crowd: a character in parts becomes one closed mesh that follows its clips") {
   const Sandbox box;
-  const mesh::Model source = samples::character(2400);
+  mesh::Model source = samples::character(2400);
+  // As another exporter would round it.
+  transform(source.meshes[0].points, mesh::Transform{vec3(2e-6F)}.matrix());
   box.write("in.glb", glb_of(source));
   box.must_run("kiln-crowd in.glb -o far.glb --preview look.png");
   const Crowd crowd = load_crowd(box / "far.glb");

@@ -45,7 +45,7 @@ TEST_CASE("simplifier: a sphere keeps its volume with new points off the source'
   };
   CHECK(missed_targets(part) == 0);
   // With its vertices on the sphere, a mesh of 220 triangles is at least 5% too small.
-  CHECK(volume(9) == Approx(volume(0)).epsilon(0.005));
+  CHECK(volume(9) == Approx(volume(0)).epsilon(1e-5));
   CHECK(part.point_count <= 2.2 * 49 * 25);
   CHECK(most_open_edges({part}) == 0);
 }
@@ -90,6 +90,15 @@ TEST_CASE("simplifier: two bumpy grids that share a side do not crack") {
   };
   for (size_t level = 0; level < 10; ++level)
     CHECK((on_side(0, level, 0.3F) == on_side(1, level, 0.3F)));
+  const auto side_normals = [&](const BakedPart& part) {
+    std::map<float, vec3> normals;
+    for_each_point(part, 9, [&](size_t point) {
+      const vec3 at = load(part.attributes.at("POSITION"), 3 * point);
+      if (at.x == 1) normals[at.z] = load(part.attributes.at("NORMAL"), 3 * point);
+    });
+    return normals;
+  };
+  CHECK((side_normals(parts[0]) == side_normals(parts[1])));
   CHECK(on_side(0, 0, 0).size() == 16);
   CHECK(on_side(0, 9, 0).size() == 7);
   CHECK(missed_targets(parts[0]) + missed_targets(parts[1]) == 0);
@@ -254,6 +263,44 @@ TEST_CASE("simplifier: UVs and colours stay where they were on the surface") {
   // A source edge is 0.04 long.
   CHECK(worst < 0.005F);
   CHECK(with_uvs.size() == positions.size());
+}
+
+TEST_CASE("simplifier: a flat sheet keeps the vertices that its colours need") {
+  const auto spot = [](vec3 at) {
+    return 1 - glm::smoothstep(0.0F, 0.2F, distance(at, vec3(0.3F, 0, 0.6F)));
+  };
+  Mesh sheet = samples::terrain(32, 0, flat);
+  const mesh::PointFormat format{.color_sets = 1};
+  sheet.points = reformatted(sheet.points, format);
+  for (size_t i = 0; i < sheet.points.size(); ++i) {
+    sheet.points[i][format.color(0)] = spot(sheet.points.position(i));
+  }
+  const BakedPart part = bake_levels(model_of({sheet})).at(0);
+  const std::vector<uint32_t>& indices = part.levels[9].indices[0];
+  float worst = 0;
+  for (size_t first = 0; first < indices.size(); first += 3) {
+    vec3 middle(0);
+    float red = 0;
+    for (const uint32_t point : std::span(indices).subspan(first, 3)) {
+      middle += load(part.attributes.at("POSITION"), 3 * point) / 3.0F;
+      red += part.attributes.at("COLOR_0")[4 * point] / 3;
+    }
+    worst = std::max(worst, std::abs(red - spot(middle)));
+  }
+  CHECK(worst < 0.05F);
+}
+
+TEST_CASE("simplifier: every level is ordered for the vertex cache") {
+  const BakedPart part = bake_levels(model_of({samples::sphere(64, 32)}), "--levels 3").at(0);
+  for (const BakedPart::Level& level : part.levels) {
+    std::vector<uint32_t> loaded;
+    for (const uint32_t index : level.indices[0]) {
+      const auto cache = std::span(loaded).last(std::min<size_t>(loaded.size(), 16));
+      if (std::ranges::count(cache, index) == 0) loaded.push_back(index);
+    }
+    // Row by row, each triangle would load one point.
+    CHECK(10 * loaded.size() < 9 * level.triangles());
+  }
 }
 
 TEST_CASE("simplifier: a thin spike keeps its tip") {

@@ -55,6 +55,17 @@ TEST_CASE("untidy meshes: a sheet with a back keeps its outline") {
   CHECK(largest_error(sheet) < 2 * largest_error(hills()));
 }
 
+TEST_CASE("untidy meshes: a thin closed plate keeps its rim") {
+  Mesh lens = samples::patch(40, 20, [](float u, float v) {
+    const float angle = 6.2831853F * glm::fract(u);
+    const float radius = 1 - std::abs(2 * v - 1);
+    return vec3(radius * std::sin(angle), 1e-4F * (v - 0.5F), radius * std::cos(angle));
+  });
+  lens.points = reformatted(lens.points, {});
+  // Its 152 triangles are more than the 40 corners of the rim need.
+  CHECK(largest_error(lens) < 1e-3);
+}
+
 TEST_CASE("untidy meshes: faces that are wound the wrong way are no holes") {
   Mesh mixed = hills();
   std::vector<Triangle>& triangles = mixed.primitives[0].triangles;

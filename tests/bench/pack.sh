@@ -25,7 +25,7 @@ sed -n 's/.*"tool":"specular","inputs":\["pack.pk3\/\([^"]*\)".*/\1/p' plan.json
 cat >peer.sh <<'END'
 rm -rf unpacked && unzip -q pack.pk3 -d unpacked && cd unpacked
 while read -r name; do
-  convert "$name" -alpha off -separate -evaluate-sequence max -function polynomial 0.3,-0.05 -clamp \
+  convert "$name" -auto-orient -alpha off -separate -evaluate-sequence max -function polynomial 0.3,-0.05 -clamp \
     -evaluate add 4% -alpha set -channel A -evaluate set 50% +channel -depth 8 "${name%.*}_s.png"
 done <../albedos.txt
 END

@@ -1,6 +1,7 @@
 #include "kiln/formats/archives/archive.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/text_file.hpp"
@@ -125,7 +126,9 @@ std::vector<FileSource::Entry> Archive::list(std::string_view folder) const {
     children.push_back({at->first.substr(prefix.size(), slash - prefix.size()), is_folder});
     at = is_folder ? by_name_.lower_bound(at->first.substr(0, slash) + char{'/' + 1}) : ++at;
   }
-  std::ranges::stable_sort(children, {}, &FileSource::Entry::name);
+  std::ranges::sort(children, {}, [](const FileSource::Entry& child) {
+    return std::tie(child.name, child.is_folder);
+  });
   return children;
 }
 

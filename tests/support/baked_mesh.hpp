@@ -36,7 +36,7 @@ struct BakedPart {
   std::vector<Level> levels;
 };
 
-std::vector<BakedPart> read_baked(ByteView glb);
+std::vector<BakedPart> read_baked(ByteView bytes);
 
 /// Goes by names, so it means the same for parts from different files.
 struct Stance {

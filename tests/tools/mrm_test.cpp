@@ -115,6 +115,7 @@ TEST_CASE("mrm: each job depends on the shapes of all inputs as they are when it
   const auto bake_head = [&] {
     const JobResult result = run_job(plan.jobs.at(0));
     std::vector<std::string> read;
+    read.reserve(result.reads.files.size());
     for (const auto& file : result.reads.files) read.push_back(file.path.filename());
     CHECK(read == std::vector<std::string>{"head.glb", "body.glb", "leaf.obj", "leaf.mtl"});
     return result.stats.at("junctions").integer();
@@ -237,6 +238,7 @@ TEST_CASE("mrm: a morph target may move a junction only if both sides have it") 
 TEST_CASE("mrm: rigid parts meet in the scene and where three meet the vertex stays") {
   // A ball cut into three slices from pole to pole, each with an origin of its own.
   std::vector<mesh::Mesh> slices;
+  slices.reserve(3);
   for (int slice = 0; slice < 3; ++slice) {
     slices.push_back(samples::patch(10, 16, [&](float u, float v) {
       const float angle = 6.2831853F * glm::fract((static_cast<float>(slice) + u) / 3);

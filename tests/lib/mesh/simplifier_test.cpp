@@ -184,7 +184,7 @@ TEST_CASE("simplifier: merged weights keep the strongest bones of both ends") {
     mixed += bones.x + bones.y == 4 ? 1 : 0;
   }
   CHECK(mixed > 10);
-  CHECK(part.attributes.count("JOINTS_1") == 0);
+  CHECK_FALSE(part.attributes.contains("JOINTS_1"));
 }
 
 TEST_CASE("simplifier: a bump target across a UV seam neither tears nor flattens") {

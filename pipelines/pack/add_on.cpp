@@ -113,7 +113,7 @@ class AddOnPlanner {
     if (given != nullptr && target_.needs_material_lines) return given->image_name;
     if (given != nullptr && fold_case(given->image_name) == fold_case(wanted)) return "";
 
-    const std::string name = claim(*asset.file, target_.specular_suffix);
+    std::string name = claim(*asset.file, target_.specular_suffix);
     if (name.empty()) {
       specular = {Source::none, fmt::format("the name {} is in use", wanted)};
       return "";
@@ -135,7 +135,7 @@ class AddOnPlanner {
         return given->image_name;
       }
     }
-    const std::string name = claim(*asset.file, target_.normal_suffixes.front());
+    std::string name = claim(*asset.file, target_.normal_suffixes.front());
     if (name.empty()) return "";
     decision.normal_output = name + ".png";
     Step& step = conversion_.add_normal_step(*given, staged(decision.normal_output));
@@ -148,8 +148,9 @@ class AddOnPlanner {
   void name_in_script(const Asset& asset, const FoundMaterial* material,
                       const materials::DaemonMaps& maps) {
     const File* script = material != nullptr ? material->script : nullptr;
-    Json record =
-        Json::Object{{"name", material != nullptr ? material->name : asset.file->image_name}};
+    Json record = Json::Object{{"name", material != nullptr
+                                            ? materials::without_image_extension(material->name)
+                                            : asset.file->image_name}};
     const auto put = [&](std::string_view key, const std::string& image, materials::Slot slot) {
       if (!image.empty() && (material == nullptr || material->find(slot) == nullptr)) {
         record[key] = image;

@@ -26,11 +26,13 @@ class Lookup {
   const File* find(std::string_view name, Preferred preferred = {}) const;
   /// Under any extension. The extension counts for more than the pack, preferred ones apart.
   const File* find_image(std::string_view name, Preferred preferred = {}) const;
+  /// All images of this name, in lower case and without an extension. Not those that maps carry.
+  std::span<const File* const> namesakes(const std::string& key) const;
 
  private:
-  const File* best_image(Preferred packs, const std::string& key, std::string_view named) const;
+  const File* best_image(const Index& index, const std::string& key, std::string_view named) const;
 
-  std::vector<const Pack*> packs_;  ///< The highest priority first.
+  Index all_;  ///< So that a look-up costs the same among thousands of packs.
   ImageOrder order_;
 };
 

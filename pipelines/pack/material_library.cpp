@@ -40,9 +40,9 @@ MaterialLibrary::MaterialLibrary(const std::deque<Pack>& packs, const Lookup& lo
   // ioquake3 joins the scripts in the reverse of its listing and takes a name's first definition.
   // So among files the lowest pack wins, and within a pack the file that is stored last.
   for (const Pack& pack : packs) {
-    for (auto file = pack.files.rbegin(); file != pack.files.rend(); ++file) {
-      if (is_script(*file)) read_script(*file);
-    }
+    std::for_each(pack.files.rbegin(), pack.files.rend(), [&](const File& file) {
+      if (is_script(file)) read_script(file);
+    });
   }
 }
 

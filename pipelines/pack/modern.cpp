@@ -93,7 +93,7 @@ class ModernPlanner {
     const bool has_alpha = asset.alpha != AlphaRole::unused || holds_data(asset.role);
     if (!has_alpha) step.options["alpha"] = "none";
     if (has_alpha && asset.alpha != AlphaRole::opacity) step.options["alpha"] = "data";
-    if (asset.alpha == AlphaRole::opacity && asset.is_named) step.options["alpha"] = "opacity";
+    if (asset.alpha == AlphaRole::opacity) step.options["alpha"] = "opacity";
     if (asset.alpha_test && asset.alpha == AlphaRole::opacity) {
       step.options["alpha-test"] = *asset.alpha_test;
     }

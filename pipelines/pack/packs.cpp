@@ -85,8 +85,11 @@ class Mounter {
       for (const Path& path : *paths) mount_given(tidy_path(path));
     }
     std::deque<Pack> packs;
-    std::ranges::stable_partition(found_, &Found::is_base);
-    for (Found& found : found_) fill(packs.emplace_back(), found);
+    for (const bool is_base : {true, false}) {
+      for (Found& found : found_) {
+        if (found.is_base == is_base) fill(packs.emplace_back(), found);
+      }
+    }
     name_trees(packs);
     return packs;
   }
@@ -108,7 +111,7 @@ class Mounter {
       std::vector<std::string> names;
       walk(path, "", names);
       mount_contents(path, "folder", names);
-    } else if (is_one_of(extension_of(path), "bsp", "bz2")) {
+    } else if (is_one_of(extension_of(path), "bsp", "bz2", "rar")) {
       Found loose{path, "file", is_base_};
       add_file(loose, path.filename().string(), path);
       if (!loose.files.empty()) found_.push_back(std::move(loose));
@@ -180,7 +183,9 @@ class Mounter {
   }
 
   void add_file(Found& found, const std::string& name, const Path& path) {
-    if (extension_of(name) != "bz2") {
+    if (extension_of(name) == "rar") {
+      notes_.warn(path, "Kiln reads no RAR archives; unpack it");
+    } else if (extension_of(name) != "bz2") {
       if (is_of_use(extension_of(name))) found.files.emplace_back(name, path);
     } else if (const auto listing = try_to_list(path, notes_);
                listing && !listing->entries.empty()) {
@@ -197,17 +202,17 @@ class Mounter {
 
   /// A pack keeps its stem if it can: inputs before bases, and those with maps before others.
   static void name_trees(std::deque<Pack>& packs) {
-    std::vector<Pack*> order;
-    for (Pack& pack : packs) order.push_back(&pack);
-    std::ranges::stable_sort(order, {}, [](const Pack* pack) {
-      return std::pair(pack->is_base, std::ranges::none_of(pack->files, &File::is_map));
-    });
+    std::multimap<std::pair<bool, bool>, Pack*> order;
+    for (Pack& pack : packs) {
+      order.emplace(std::pair(pack.is_base, std::ranges::none_of(pack.files, &File::is_map)),
+                    &pack);
+    }
     std::set<std::string> taken;
     const auto take = [&](Pack& pack, const std::string& name) {
       if (pack.tree.empty() && taken.insert(fold_case(name)).second) pack.tree = name;
     };
-    for (Pack* pack : order) take(*pack, stem_of(pack->path));
-    for (Pack* pack : order) {
+    for (const auto& [rank, pack] : order) take(*pack, stem_of(pack->path));
+    for (const auto& [rank, pack] : order) {
       for (int n = 2; pack->tree.empty(); ++n) {
         take(*pack, fmt::format("{}-{}", stem_of(pack->path), n));
       }
@@ -229,12 +234,12 @@ void Pack::add(std::string name, Path file_path) {
   file.extension = extension_of(file.name);
   const std::string folded = fold_case(file.name);
   // Engines look through a zip from its end, and through a PAK or WAD from its start.
-  if (format == "zip" || !by_name.contains(folded)) by_name[folded] = &file;
+  if (format == "zip" || !index.by_name.contains(folded)) index.by_name[folded] = &file;
   if (!is_game_image(file.extension)) return;
   // DarkPlaces keeps compressed copies in a tree of their own.
   const size_t start = file.extension == "dds" && folded.starts_with("dds/") ? 4 : 0;
   file.image_name = file.name.substr(start, file.name.rfind('.') - start);
-  images[fold_case(file.image_name)].push_back(&file);
+  index.images[fold_case(file.image_name)].push_back(&file);
 }
 
 void Notes::warn(const Path& file, std::string_view text) {

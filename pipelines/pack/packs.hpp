@@ -26,6 +26,14 @@ struct File {
   bool is_map() const { return extension == "bsp"; }
 };
 
+/// Files by their names in lower case.
+struct Index {
+  /// Of those that differ only in case, the one that engines take.
+  std::unordered_map<std::string, const File*> by_name;
+  /// By `image_name`. Among several packs, those of the highest priority come first.
+  std::unordered_map<std::string, std::vector<const File*>> images;
+};
+
 /// One tree of game files: an archive, a folder, or what a map carries in itself.
 struct Pack {
   Path path;
@@ -34,10 +42,7 @@ struct Pack {
   bool is_base = false;
   bool is_in_a_map = false;
   std::deque<File> files;  ///< In the order stored.
-  /// By name in lower case. Of those that differ only in case, the one that engines take.
-  std::unordered_map<std::string, const File*> by_name;
-  /// By `image_name` in lower case.
-  std::unordered_map<std::string, std::vector<const File*>> images;
+  Index index;
 
   void add(std::string name, Path file_path);
 };

@@ -117,6 +117,9 @@ Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
   const std::string archive = archive_name(settings);
   Notes notes;
   const Survey survey(settings, archive, notes);
+  if (notes.unreadable.empty() && std::ranges::all_of(survey.packs(), &Pack::is_base)) {
+    refuse("{}", fmt::join(notes.warnings, "; "));
+  }
   warn_of_missing_textures(survey, notes);
   if (settings.used_only && survey.maps().empty()) {
     notes.warnings.emplace_back("--used-only keeps to what maps draw, and the inputs hold no map");
@@ -129,6 +132,9 @@ Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
   }
   add_failing_steps(conversion);
 
+  // Several maps may draw one faulty material.
+  std::set<std::string> said;
+  std::erase_if(notes.warnings, [&](const std::string& text) { return !said.insert(text).second; });
   Plan plan{.sources = std::move(notes.sources), .warnings = std::move(notes.warnings)};
   plan.findings.emplace_back("pack", describe(conversion));
   if (manifest) {

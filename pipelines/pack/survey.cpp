@@ -10,18 +10,15 @@ namespace kiln::pack {
 namespace {
 
 /// The .lit file, external pages and WAL files that the map would not find by their place.
-std::vector<Path> find_strays(const SurveyedMap& map, const std::deque<Pack>& packs,
-                              const Lookup& lookup) {
+std::vector<Path> find_strays(const SurveyedMap& map, const Lookup& lookup) {
   const File& file = *map.file;
   const Preferred own(&file.pack, 1);
   const std::string stem = fold_case(file.name.substr(0, file.name.rfind('.')));
   std::set<std::string> names{stem + ".lit"};
-  for (const Pack& pack : packs) {
-    for (int page = 0; map.format == "quake3"; ++page) {
-      const auto images = pack.images.find(fmt::format("{}/lm_{:04}", stem, page));
-      if (images == pack.images.end()) break;
-      names.insert(images->second.front()->name);
-    }
+  for (int page = 0; map.format == "quake3"; ++page) {
+    const auto images = lookup.namesakes(fmt::format("{}/lm_{:04}", stem, page));
+    if (images.empty()) break;
+    for (const File* image : images) names.insert(image->name);
   }
   for (const FoundMaterial& material : map.materials) {
     if (map.format == "quake2") names.insert(material.images.front().name);
@@ -48,10 +45,6 @@ Survey::Survey(const Settings& settings, const std::string& own_archive, Notes& 
       maps_(survey_maps()),
       undrawn_(undrawn_materials(settings.used_only)),
       assets_(packs_, lookup_, drawn_materials(), undrawn_, settings.role_rules) {
-  for (const Asset& asset : assets_.all()) {
-    if (asset.file->pack->is_in_a_map) continue;
-    namesakes_[fold_case(asset.file->image_name)].push_back(asset.file);
-  }
   warn_of_namesakes();
 }
 
@@ -60,7 +53,7 @@ std::deque<SurveyedMap> Survey::survey_maps() {
   for (const Pack& pack : packs_) {
     for (const File& file : pack.files) {
       if (pack.is_base || !file.is_map()) continue;
-      if (const File* choice = pack.by_name.at(fold_case(file.name)); choice != &file) {
+      if (const File* choice = pack.index.by_name.at(fold_case(file.name)); choice != &file) {
         notes_.warn(file.path, fmt::format("left out, as engines take {}", choice->path.string()));
       } else {
         maps.push_back({&file});
@@ -104,7 +97,7 @@ void Survey::survey_map(SurveyedMap& map) {
     missing.insert(found.missing.begin(), found.missing.end());
   }
   map.missing.assign(missing.begin(), missing.end());
-  map.strays = find_strays(map, packs_, lookup_);
+  map.strays = find_strays(map, lookup_);
 }
 
 std::vector<FoundMaterial> Survey::undrawn_materials(bool used_only) {
@@ -133,9 +126,9 @@ std::vector<const FoundMaterial*> Survey::drawn_materials() const {
 /// The one that is used, or else the one that an engine would find.
 const File& Survey::best_of(const File& image, Preferred preferred) const {
   const std::string key = fold_case(image.image_name);
-  const std::vector<const File*>& files =
-      preferred.empty() ? namesakes_.at(key) : image.pack->images.at(key);
-  if (files.size() == 1) return image;
+  const std::span<const File* const> files =
+      preferred.empty() ? lookup_.namesakes(key) : image.pack->index.images.at(key);
+  if (files.size() == 1) return *files.front();
   const File* found = lookup_.find_image(key, preferred);
   return **std::ranges::max_element(files, {}, [&](const File* file) {
     const Asset& asset = assets_.of(*file);

@@ -50,7 +50,6 @@ class Survey {
   std::deque<SurveyedMap> maps_;
   std::vector<FoundMaterial> undrawn_;
   Assets assets_;
-  std::unordered_map<std::string, std::vector<const File*>> namesakes_;
 };
 
 }  // namespace kiln::pack

@@ -56,7 +56,8 @@ TEST_CASE("pack legacy: Quake's textures come from the map, and their colours fr
 TEST_CASE("pack legacy: GoldSrc's textures come from a WAD in a 7z") {
   const Sandbox box;
   const Bytes wad = wad_archive({{"WALL.mip", mip("WALL", 2, color_table(5))}}, 3);
-  box.write("de.7z", seven_zip_archive({{"cstrike/maps/de.bsp", quake_map(gallery({"wall", "gone"}), QuakeVariant::goldsrc)},
+  box.write("de.7z", seven_zip_archive({{"cstrike/maps/de.bsp", quake_map(gallery({"wall", "gone"}),
+                                                                          QuakeVariant::goldsrc)},
                                         {"cstrike/site.wad", wad}}));
   const Outcome run = box.must_run("kiln-pack de.7z -o out");
   CHECK(material_in(box, "out/de", "wall").at("albedo") == Json("../site/WALL.ktx2"));
@@ -67,8 +68,9 @@ TEST_CASE("pack legacy: GoldSrc's textures come from a WAD in a 7z") {
 TEST_CASE("pack legacy: a Quake 2 map learns its textures' sizes from the base") {
   const Sandbox box;
   box.write("m.bsp", quake_map(gallery({"e1/floor"}), QuakeVariant::quake2));
-  box.write("data/stock.pak", pak_archive({{"textures/E1/floor.wal", wal_texture("floor", 8, Bytes(64, 3))},
-                                          {"pics/colormap.pcx", color_map(color_table(4))}}));
+  box.write("data/stock.pak",
+            pak_archive({{"textures/E1/floor.wal", wal_texture("floor", 8, Bytes(64, 3))},
+                         {"pics/colormap.pcx", color_map(color_table(4))}}));
   box.must_run("kiln-pack m.bsp --base data -o out && kiln-pack m.bsp -o alone");
   CHECK(color_in(box, "out/m", "e1/floor") == Color{3, 252, 4, 255});
   CHECK_FALSE(contains(box.text("out/m/m/map.glb"), "assumed_size"));
@@ -78,20 +80,25 @@ TEST_CASE("pack legacy: a Quake 2 map learns its textures' sizes from the base")
 TEST_CASE("pack legacy: each Source map takes its own files first, and then the game's") {
   const Sandbox box;
   const auto map_with = [](uint8_t red) {
-    const Members files{
-        {"materials/own/sign.vmt", "LightmappedGeneric { $basetexture own/sign $basealphaenvmapmask 1 }"},
-        {"materials/own/sign.vtf", vtf(red, 40)},
-        {"materials/maps/m/wall_0_0_0.vmt", "patch { include materials/wall.vmt insert { $nocull 1 } }"}};
+    const Members files{{"materials/own/sign.vmt",
+                         "LightmappedGeneric { $basetexture own/sign $basealphaenvmapmask 1 }"},
+                        {"materials/own/sign.vtf", vtf(red, 40)},
+                        {"materials/maps/m/wall_0_0_0.vmt",
+                         "patch { include materials/wall.vmt insert { $nocull 1 } }"}};
     return with_embedded_zip(source_map(gallery({"OWN/SIGN", "MAPS/M/WALL_0_0_0"})),
                              zip_archive(files, {ZipVariant::lzma}));
   };
   box.write("a.bsp", map_with(10));
   box.write("b.bsp", map_with(20));
-  const Members game{{"materials/wall.vmt", "LightmappedGeneric { $basetexture t/Wall $bumpmap t/bumps $surfaceprop dirt }"},
-                     {"materials/t/wall.vtf", vtf(30, 40)},
-                     {"materials/t/bumps.vtf", vtf_texture({}, [](int, int, int) { return Bytes{128, 51, 230, 255}; })},
-                     {"materials/own/sign.vtf", vtf(99)}};
-  for (const Member& file : vpk_files("pak01", game, {.parts = 2})) box.write("game/" + file.name, file.bytes);
+  const Members game{
+      {"materials/wall.vmt",
+       "LightmappedGeneric { $basetexture t/Wall $bumpmap t/bumps $surfaceprop dirt }"},
+      {"materials/t/wall.vtf", vtf(30, 40)},
+      {"materials/t/bumps.vtf",
+       vtf_texture({}, [](int, int, int) { return Bytes{128, 51, 230, 255}; })},
+      {"materials/own/sign.vtf", vtf(99)}};
+  for (const Member& file : vpk_files("pak01", game, {.parts = 2}))
+    box.write("game/" + file.name, file.bytes);
   const Outcome run = box.must_run("kiln-pack a.bsp b.bsp --base game -o out");
   CHECK_FALSE(contains(run.err, "missing"));
   CHECK(color_in(box, "out/a", "OWN/SIGN") == Color{10, 128, 255, 40});
@@ -121,11 +128,13 @@ TEST_CASE("pack legacy: an entry that is too large or too deep fails alone") {
         Names{"a/materials.json", "a/textures/fine.ktx2", "a/textures/fine_s.ktx2"});
 }
 
-TEST_CASE("pack legacy: every real map converts, and materials.json has each material of its mesh") {
+TEST_CASE(
+    "pack legacy: every real map converts, and materials.json has each material of its mesh") {
   REQUIRE_CORPUS();
   const Sandbox box;
   box.write("colors.lmp", color_table(0));
-  const Outcome run = box.must_run("kiln-pack \"$CORPUS/maps\" --color-table colors.lmp -o out --json");
+  const Outcome run =
+      box.must_run("kiln-pack \"$CORPUS/maps\" --color-table colors.lmp -o out --json");
   const Json index = Json::parse(box.text("out/maps/materials.json"));
   REQUIRE(index.at("maps").array().size() >= 20);
   for (const Json& map : index.at("maps").array()) {
@@ -135,8 +144,9 @@ TEST_CASE("pack legacy: every real map converts, and materials.json has each mat
     for (const Json& material : map.at("materials").array()) {
       listed.insert(material.at("name").string());
       const Json& albedo = material.at("albedo");
-      CHECK((albedo.is_null() ? material.find("missing") != nullptr || material.at("name") == Json("noshader")
-                              : exists(box / "out/maps" / albedo.string())));
+      CHECK((albedo.is_null()
+                 ? material.find("missing") != nullptr || material.at("name") == Json("noshader")
+                 : exists(box / "out/maps" / albedo.string())));
     }
     const Bytes mesh = box.bytes(folder / "map.glb");
     const gltf::GlbReader glb(mesh);

@@ -234,8 +234,8 @@ TEST_CASE("pack: wrong command lines are refused before any work") {
   const Sandbox box;
   box.write("p/textures/a.tga", gray_file(1));
   for (const char* arguments :
-       {"p", "-o out", "p -o .", "p -o out --base gone", "p -o out --name x",
-        "p -o out --target ioq3 --zstd", "p -o out --target ioq3 --name ../x",
+       {"p", "-o out", "p -o .", "p -o out --base gone", "p/textures/a.tga -o out",
+        "p -o out --name x", "p -o out --target ioq3 --zstd", "p -o out --target ioq3 --name ../x",
         "p -o out --role a=wood", "p -o out --rule metal"}) {
     CAPTURE(arguments);
     CHECK(box.run(fmt::format("kiln-pack {}", arguments)).status == 2);

@@ -1,29 +1,47 @@
 #include "kiln/formats/files/file_reader.hpp"
 
-#include <xxhash.h>
-
-#include <algorithm>
 #include <utility>
 
 #include "kiln/core/error.hpp"
 
 namespace kiln {
 
-ContentHash hash_content(ByteView bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return {hash.high64, hash.low64};
+FileReader::Loaded FileReader::load(const Path& path) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (auto kept = peeked_.extract(path.native())) return std::move(kept.mapped());
+  }
+  Loaded loaded{{.path = path, .stamp = stamp_of(path)}, source_.read(path)};
+  if (loaded.bytes) loaded.file.hash = hash_content(*loaded.bytes);
+  return loaded;
 }
 
 std::optional<Bytes> FileReader::read_and_note(const Path& path) {
-  std::optional<Bytes> bytes = source_.read(path);
-  const ContentHash hash = bytes ? hash_content(*bytes) : ContentHash();
+  Loaded loaded = load(path);
+  const auto hash = loaded.bytes ? std::optional(loaded.file.hash) : std::nullopt;
   const std::lock_guard lock(mutex_);
-  if (!bytes) {
-    if (std::ranges::count(record_.misses, path) == 0) record_.misses.push_back(path);
-  } else if (std::ranges::count(record_.files, path, &ReadRecord::File::path) == 0) {
-    record_.files.push_back({path, hash});
+  const auto [served, is_new] = served_.try_emplace(path.native(), hash);
+  if (served->second != hash) {
+    fail(ErrorKind::io, "{}: it changed while it was in use; run again", path.string());
   }
-  return bytes;
+  if (is_new && hash) record_.files.push_back(std::move(loaded.file));
+  if (is_new && !hash) record_.misses.push_back(path);
+  return std::move(loaded.bytes);
+}
+
+std::optional<ReadRecord::File> FileReader::peek(const Path& path) try {
+  constexpr size_t enough = size_t{16} << 20;
+  Loaded loaded = load(path);
+  if (!loaded.bytes) return std::nullopt;
+  ReadRecord::File file = loaded.file;
+  const std::lock_guard lock(mutex_);
+  if (peeked_bytes_ < enough) {
+    peeked_bytes_ += loaded.bytes->size();
+    peeked_.emplace(path.native(), std::move(loaded));
+  }
+  return file;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 Bytes FileReader::read(const Path& path) {

@@ -1,30 +1,24 @@
 #include "kiln/formats/files/output_set.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <mutex>
-
 #include <random>
 #include <set>
 #include <shared_mutex>
 
 #include "kiln/core/error.hpp"
+#include "kiln/formats/files/descriptor.hpp"
 
 namespace kiln {
 namespace {
 
 namespace fs = std::filesystem;
-
-using File = std::unique_ptr<FILE, int (*)(FILE*)>;
-
-File open_file(const Path& path, const char* mode) {
-  return {std::fopen(path.c_str(), mode), std::fclose};
-}
 
 [[noreturn]] void cannot_write(const std::string& cause) {
   fail(ErrorKind::io, "cannot be written: {}", cause);
@@ -36,9 +30,11 @@ void check(const std::error_code& error) {
 
 class FileSink final : public ByteSink {
  public:
-  explicit FileSink(const Path& path) : file_(open_file(path, "wbxe")) {
+  explicit FileSink(const Path& path) : file_(std::fopen(path.c_str(), "wbxe"), std::fclose) {
     if (!file_) cannot_write(describe_errno(errno));
   }
+
+  ContentHash hash() const { return hasher_.hash(); }
 
   /// A full disk may show only now, when the last bytes are flushed.
   void close() {
@@ -47,19 +43,23 @@ class FileSink final : public ByteSink {
 
  private:
   void append(ByteView bytes) override {
+    hasher_.add(bytes);
     if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) != 1) {
       cannot_write(describe_errno(errno));
     }
   }
 
-  File file_;
+  std::unique_ptr<FILE, int (*)(FILE*)> file_;
+  Hasher hasher_;
 };
+
+std::string temporary_prefix(int process) { return fmt::format(".kiln-{}-", process); }
 
 /// A hidden name in `folder` that no other thread, process or machine picks.
 Path temporary_in(const Path& folder) {
   static const unsigned salt = std::random_device()();
   static std::atomic<uint64_t> count = 0;
-  return folder / fmt::format(".kiln-{}-{:08x}-{}.tmp", getpid(), salt, count++);
+  return folder / fmt::format("{}{:08x}-{}.tmp", temporary_prefix(getpid()), salt, count++);
 }
 
 /// The deepest folder above `file` that exists. A rename from there stays on one file system.
@@ -81,20 +81,13 @@ Path target_of(const Path& path) {
   return target;
 }
 
-bool same_bytes(const Path& a, const Path& b) {
+bool is_in_place(const OutputSet::Staged& staged) {
   std::error_code error;
-  if (fs::file_size(a, error) != fs::file_size(b, error)) return false;
-  const std::array files{open_file(a, "rbe"), open_file(b, "rbe")};
-  if (!files[0] || !files[1]) return false;
-  std::array chunks{Bytes(1 << 16), Bytes(1 << 16)};
-  while (!chunks[0].empty()) {
-    for (size_t i = 0; i < 2; ++i) {
-      if (chunks[i].empty()) return false;
-      chunks[i].resize(std::fread(chunks[i].data(), 1, chunks[i].size(), files[i].get()));
-    }
-    if (chunks[0] != chunks[1]) return false;
-  }
-  return true;
+  if (fs::file_size(staged.target, error) != staged.size) return false;
+  const Descriptor file(staged.target, O_RDONLY);
+  Hasher hasher;
+  return file.pass_on(staged.size, [&](ByteView piece) { hasher.add(piece); }) &&
+         hasher.hash() == staged.hash;
 }
 
 /// Renames files into place, and undoes it all unless told to `keep` them.
@@ -116,22 +109,29 @@ class Replacements {
     }
   }
 
-  void replace(const Path& temporary, const Path& target) {
+  /// False, with nothing done, if the two lie on different file systems.
+  bool replace(const Path& temporary, const Path& target, bool needs_backup) {
     std::error_code error;
-    if (target.has_parent_path()) fs::create_directories(target.parent_path(), error);
-    check(error);
     Path backup;
-    if (fs::is_regular_file(target, error)) {
+    if (needs_backup && fs::is_regular_file(target, error)) {
       // A second link keeps the old file without its name ever being empty. FAT has no links.
-      backup = temporary_in(target.parent_path());
+      backup = temporary_in(temporary.parent_path());
       fs::create_hard_link(target, backup, error);
       if (error) fs::rename(target, backup, error);
+      if (error == std::errc::cross_device_link) return false;
       check(error);
       done_.push_back({target, backup});
     }
     fs::rename(temporary, target, error);
+    if (error == std::errc::no_such_file_or_directory && target.has_parent_path()) {
+      fs::create_directories(target.parent_path(), error);
+      check(error);
+      fs::rename(temporary, target, error);
+    }
+    if (error == std::errc::cross_device_link) return false;
     check(error);
-    if (backup.empty()) done_.push_back({target, {}});
+    if (needs_backup && backup.empty()) done_.push_back({target, {}});
+    return true;
   }
 
   void keep() { kept_ = true; }
@@ -144,6 +144,15 @@ class Replacements {
   std::vector<Done> done_;
   bool kept_ = false;
 };
+
+void move_beside_target(OutputSet::Staged& file) {
+  const Path staged = std::exchange(file.temporary, temporary_in(file.target.parent_path()));
+  std::error_code error;
+  std::error_code ignored;
+  fs::copy_file(staged, file.temporary, error);
+  fs::remove(staged, ignored);
+  check(error);
+}
 
 /// Every set that exists.
 struct Registry {
@@ -159,7 +168,7 @@ Registry& registry() {
 
 }  // namespace
 
-OutputSet::OutputSet() {
+OutputSet::OutputSet(Path staging) : staging_(std::move(staging)) {
   const std::lock_guard lock(registry().lists);
   registry().sets.insert(this);
 }
@@ -183,16 +192,22 @@ void OutputSet::abandon_all() {
 void OutputSet::write(const Path& path, const std::function<void(ByteSink&)>& encode) {
   concerning(path.string(), [&] {
     const Path target = target_of(path);
-    const Path temporary = temporary_in(existing_folder_above(target));
-    {
-      const std::lock_guard lock(registry().lists);
-      staged_.push_back({path, target, temporary});
-    }
+    const Path temporary =
+        temporary_in(staging_.empty() ? existing_folder_above(target) : staging_);
+    std::unique_lock listing(registry().lists);
+    const size_t index = staged_.size();
+    staged_.push_back({path, target, temporary});
+    listing.unlock();
+
     std::shared_lock making(registry().disk);
     FileSink sink(temporary);
     making.unlock();
     encode(sink);
     sink.close();
+
+    listing.lock();
+    staged_[index].hash = sink.hash();
+    staged_[index].size = sink.size();
   });
 }
 
@@ -200,21 +215,39 @@ void OutputSet::write(const Path& path, ByteView bytes) {
   write(path, [&](ByteSink& sink) { sink.write(bytes); });
 }
 
-std::vector<Path> OutputSet::paths() const {
-  std::vector<Path> paths;
-  paths.reserve(staged_.size());
-  for (const Staged& file : staged_) paths.push_back(file.path);
-  return paths;
-}
-
 void OutputSet::commit() {
   const std::shared_lock renaming(registry().disk);
   Replacements replacements;
-  for (const Staged& file : staged_) {
-    if (same_bytes(file.temporary, file.target)) continue;
-    concerning(file.path.string(), [&] { replacements.replace(file.temporary, file.target); });
+  for (Staged& file : staged_) {
+    if (is_in_place(file)) continue;
+    const bool needs_backup = &file != &staged_.back();  // Nothing can fail after the last.
+    concerning(file.path.string(), [&] {
+      if (replacements.replace(file.temporary, file.target, needs_backup)) return;
+      move_beside_target(file);
+      if (!replacements.replace(file.temporary, file.target, needs_backup)) {
+        cannot_write(describe_errno(EXDEV));
+      }
+    });
   }
   replacements.keep();
+}
+
+void OutputSet::clean_up_after(int process, const Path& path) {
+  std::error_code ignored;
+  const std::string prefix = temporary_prefix(process);
+  // The folder that a temporary went to may have got deeper ones since.
+  for (Path above = fs::absolute(path, ignored); above.has_relative_path();
+       above = above.parent_path()) {
+    for (fs::directory_iterator at(above, ignored), end; at != end; at.increment(ignored)) {
+      if (at->path().filename().native().starts_with(prefix)) fs::remove(at->path(), ignored);
+    }
+  }
+}
+
+void write_file(const Path& path, ByteView bytes) {
+  OutputSet outputs;
+  outputs.write(path, bytes);
+  outputs.commit();
 }
 
 }  // namespace kiln

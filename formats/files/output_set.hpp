@@ -1,10 +1,10 @@
 #pragma once
 
 #include <functional>
-
 #include <vector>
 
 #include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/files/content_hash.hpp"
 #include "kiln/formats/files/path.hpp"
 
 namespace kiln {
@@ -13,7 +13,16 @@ namespace kiln {
 /// are hidden temporaries, which the destructor removes, and no folder is made.
 class OutputSet {
  public:
-  OutputSet();
+  struct Staged {
+    Path path;
+    Path target;  ///< `path`, or where it leads if it is a link.
+    Path temporary;
+    ContentHash hash{};
+    uint64_t size = 0;
+  };
+
+  /// Temporaries lie in the folder `staging`, or without one, as near their files as can be.
+  explicit OutputSet(Path staging = {});
   OutputSet(const OutputSet&) = delete;
   OutputSet& operator=(const OutputSet&) = delete;
   ~OutputSet();
@@ -23,7 +32,7 @@ class OutputSet {
   void write(const Path& path, ByteView bytes);
 
   /// In the order staged.
-  std::vector<Path> paths() const;
+  const std::vector<Staged>& staged() const { return staged_; }
 
   /// Puts every file in place. One that already holds the same bytes is left untouched.
   void commit();
@@ -32,14 +41,15 @@ class OutputSet {
   /// all sets, and blocks every later use of one.
   static void abandon_all();
 
- private:
-  struct Staged {
-    Path path;
-    Path target;  ///< `path`, or where it leads if it is a link.
-    Path temporary;
-  };
+  /// Removes what a process that died had staged near `path`.
+  static void clean_up_after(int process, const Path& path);
 
+ private:
+  Path staging_;
   std::vector<Staged> staged_;
 };
+
+/// Stages and commits one file.
+void write_file(const Path& path, ByteView bytes);
 
 }  // namespace kiln

@@ -1,12 +1,14 @@
 #include "kiln/core/parallel.hpp"
 
 #include <tbb/global_control.h>
+#include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
 
 #include "kiln/core/bytes.hpp"
+#include "kiln/core/thread_limit.hpp"
 
 namespace kiln {
 
@@ -30,12 +32,19 @@ void parallel_rows(int rows, size_t row_cost, const std::function<void(int, int)
 
 int thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
+int core_count() { return tbb::info::default_concurrency(); }
+
+ThreadLimit limit_threads(int threads) {
+  return std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism,
+                                               threads);
+}
+
 void with_threads(int threads, const std::function<void()>& work) {
   if (threads <= 0) {
     work();
     return;
   }
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  const ThreadLimit limit = limit_threads(threads);
   tbb::task_arena(threads).execute(work);
 }
 

@@ -7,8 +7,6 @@
 namespace kiln {
 namespace {
 
-constexpr int manifest_version = 1;
-
 std::vector<std::string> paths_at(const Json& entry, std::string_view key) {
   std::vector<std::string> paths;
   if (const Json* value = entry.find(key)) {

@@ -7,6 +7,8 @@
 
 namespace kiln {
 
+inline constexpr int manifest_version = 1;
+
 /// One item of a manifest's "jobs", with the defaults applied and `/` in all paths.
 struct ManifestEntry {
   std::string label;  ///< For messages: "job 2 (normal)".

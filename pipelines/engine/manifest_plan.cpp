@@ -175,11 +175,19 @@ Bytes read_manifest(const Path& path) {
   }
 }
 
+Path manifest_of(const BuildSettings& settings) {
+  return disk().is_folder(settings.manifest) ? settings.manifest / "kiln.json" : settings.manifest;
+}
+
 }  // namespace
 
+Path output_folder_of(const BuildSettings& settings) {
+  return tidy_path(settings.output_folder.value_or(manifest_of(settings).parent_path() / "baked"));
+}
+
 Plan plan_manifest(const BuildSettings& settings, RecipeList recipes) {
-  const Path manifest =
-      disk().is_folder(settings.manifest) ? settings.manifest / "kiln.json" : settings.manifest;
+  const Path manifest = manifest_of(settings);
+  const Path folder = output_folder_of(settings);
   const Bytes text = read_manifest(manifest);
   const Path project = manifest.parent_path();
   Plan plan = concerning(manifest.string(), [&] {
@@ -189,14 +197,16 @@ Plan plan_manifest(const BuildSettings& settings, RecipeList recipes) {
         entry.options.set(preview_option, *settings.preview);
       }
     }
-    Planner planner(project, tidy_path(settings.output_folder.value_or(project / "baked")),
-                    std::move(entries));
+    Planner planner(project, folder, std::move(entries));
     planner.follow_chains();
     return std::move(planner).finish();
   });
   for (std::string& warning : plan.warnings)
     warning = fmt::format("{}: {}", manifest.string(), warning);
   plan.sources.push_back(manifest);
+  plan.folder = folder;
+  plan.name = real_path(manifest).lexically_relative(real_path(folder));
+  plan.is_whole_project = true;
   return plan;
 }
 

@@ -12,6 +12,8 @@ struct BuildSettings {
   std::optional<Path> preview;        ///< For the jobs that name none of their own.
 };
 
+Path output_folder_of(const BuildSettings& settings);
+
 /// Reads the manifest and expands its globs and chains. Throws a usage error if it is wrong.
 Plan plan_manifest(const BuildSettings& settings, RecipeList recipes);
 

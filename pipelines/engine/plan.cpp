@@ -42,6 +42,9 @@ Plan plan_command(Request request, std::span<const std::string> inputs) {
   }
   plan.jobs = make_jobs(request);
   plan.sources = search.searched();
+  if (!is_file && recipe.output != Recipe::Output::none) {
+    plan.folder = tidy_path(fixed_part == request.output ? fixed_part : fixed_part.parent_path());
+  }
   return plan;
 }
 

@@ -17,7 +17,7 @@ struct Plan {
 
   /// The output folder, in which records are kept. Empty for a call that writes one file.
   Path folder;
-  /// The same for every run of one project, and different for others that share the folder.
+  /// The same for every run of a whole project, and different for others that share the folder.
   std::string name;
   /// Whether the plan stands for all that the project has. Outputs of jobs that it no longer holds
   /// are then removed, and there is a cache by default.

@@ -1,94 +1,210 @@
 #include "kiln/pipelines/engine/run.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <chrono>
-#include <mutex>
-#include <new>
+#include <unordered_set>
 
-#include "kiln/core/parallel.hpp"
+#include "kiln/pipelines/engine/cache/leftovers.hpp"
+#include "kiln/pipelines/engine/wire.hpp"
+#include "kiln/pipelines/engine/workers/crew.hpp"
 
 namespace kiln {
 namespace {
 
-/// Code that works in memory knows no file names, so its messages get the job's here.
-Error naming_a_file(const Job& job, const ReadRecord& reads, const Error& error) {
-  const std::string_view message = error.what();
-  const auto named = [&](const Path& path) { return message.starts_with(path.string()); };
-  if (std::ranges::any_of(planned_reads(job), named) ||
-      std::ranges::any_of(planned_writes(job), named) ||
-      std::ranges::any_of(reads.files, named, &ReadRecord::File::path)) {
-    return error;
-  }
-  const Path& subject = job.inputs.empty() ? job.output : job.inputs.front();
-  return {error.kind(), fmt::format("{}: {}", subject.string(), message)};
+using Mode = RunSettings::Mode;
+using Reach = Policy::Reach;
+
+Reach reach_of(const RunSettings& settings) {
+  if (settings.mode == Mode::dry_run) return Reach::look;
+  if (settings.mode == Mode::check) return Reach::check;
+  return settings.slurm ? Reach::restore : Reach::bake;
 }
 
-std::optional<Error> try_to_bake(Bake& bake) {
-  try {
-    bake.job.recipe->bake(bake);
-    bake.outputs.commit();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const UsageError& error) {
-    return Error(ErrorKind::invalid, error.what());
-  } catch (const std::bad_alloc&) {
-    return Error(ErrorKind::limit, "out of memory; run fewer jobs at once, with -j");
-  } catch (const std::exception& error) {
-    return Error(ErrorKind::internal, error.what());
+class Run {
+ public:
+  Run(const Plan& plan, const Schedule& schedule, const RunSettings& settings,
+      const RunObserver& observer)
+      : plan_(plan),
+        schedule_(schedule),
+        settings_(settings),
+        observer_(observer),
+        leftovers_(plan, settings.mode == Mode::build),
+        result_{.jobs = std::vector<JobResult>(plan.jobs.size())},
+        states_(plan.jobs.size()) {
+    for (size_t job = 0; job < states_.size(); ++job) {
+      states_[job].open_needs = schedule.needs[job].size();
+      for (const size_t need : schedule.needs[job]) states_[need].dependents.push_back(job);
+    }
   }
-}
 
-JobResult skipped(const Job& job, const Job& missing) {
-  return {.warnings = {fmt::format("{}: skipped, because '{}' was not baked",
-                                   (job.output.empty() ? job.inputs.front() : job.output).string(),
-                                   missing.output.string())}};
-}
+  RunResult run() && {
+    open_ledger();
+    remove_outputs_of_old_jobs();
+    const Crew crew{plan_.jobs, policy_, [&](size_t job) { return last_record(job); },
+                    [&](size_t job, Settlement settlement) { take(job, std::move(settlement)); }};
+    pass_over_unchanged_jobs();
+    // With Slurm, each round ends in one job array of all that is ready and not in the cache.
+    while (!ready_.empty() && !has_stopped_) {
+      Pool pool = make_pool(crew, settings_.budget);
+      pool_ = &pool;
+      for (const size_t job : std::exchange(ready_, {})) pool.add(job);
+      pool.run();
+      pool_ = nullptr;
+      if (!for_slurm_.empty() && !has_stopped_) bake_on_cluster();
+    }
+    for (size_t job = 0; job < states_.size(); ++job) {
+      if (!states_[job].has_ended) note_end(job, {.reason = "--fail-fast stopped the run"});
+    }
+    result_.removed = leftovers_.removed();
+    std::ranges::sort(result_.removed);
+    std::ranges::copy(leftovers_.warnings(), std::back_inserter(result_.warnings));
+    return std::move(result_);
+  }
+
+ private:
+  struct State {
+    size_t open_needs = 0;
+    std::vector<size_t> dependents;
+    bool has_ended = false;
+  };
+
+  void open_ledger() {
+    policy_ = {.reach = reach_of(settings_), .force = settings_.force, .cache = settings_.cache};
+    if (plan_.folder.empty()) return;
+    try {
+      ledger_.emplace(plan_, settings_.mode == Mode::build, [&] {
+        observer_.note(fmt::format("waiting for another build in '{}'", plan_.folder.string()));
+      });
+    } catch (const Error& error) {
+      if (settings_.slurm) throw;
+      result_.warnings.push_back(fmt::format("{}; so no records are kept", error.what()));
+      return;
+    }
+    ids_ = ids_of(plan_.jobs, plan_.folder);
+    policy_.folder = plan_.folder;
+    policy_.staging = ledger_->staging();
+  }
+
+  std::optional<Record> last_record(size_t job) const {
+    return ledger_ ? ledger_->find(ids_[job]) : std::nullopt;
+  }
+
+  /// First, since one of them may stand in the way of a new output.
+  void remove_outputs_of_old_jobs() {
+    if (!ledger_ || !plan_.is_whole_project) return;
+    const std::unordered_set<std::string_view> current(ids_.begin(), ids_.end());
+    for (const std::string& id : ledger_->ids()) {
+      if (current.contains(id)) continue;
+      if (const std::optional<Record> old = ledger_->find(id)) leftovers_.remove_all(*old);
+      ledger_->forget(id);
+    }
+  }
+
+  /// Most runs have little to do, and need no worker to see it.
+  void pass_over_unchanged_jobs() {
+    FileReader files;
+    Probe probe(files);
+    for (const std::vector<size_t>& stage : schedule_.stages) {
+      for (const size_t job : stage) {
+        if (states_[job].open_needs > 0) continue;
+        const std::optional<Record> last = last_record(job);
+        auto result =
+            last ? settle_by_stamps(plan_.jobs[job], *last, policy_, probe) : std::nullopt;
+        if (!result) {
+          ready_.push_back(job);
+          continue;
+        }
+        note_end(job, std::move(*result));
+        for (const size_t dependent : states_[job].dependents) --states_[dependent].open_needs;
+      }
+    }
+  }
+
+  void take(size_t job, Settlement settlement) {
+    if (settlement.result.status == Status::skipped && policy_.reach == Reach::restore) {
+      for_slurm_.push_back(job);
+      result_.jobs[job].reason = settlement.result.reason;
+      return;
+    }
+    if (!settlement.cache_trouble.empty() && !std::exchange(has_cache_trouble_, true)) {
+      result_.warnings.push_back("results are not being cached: " + settlement.cache_trouble);
+    }
+    if (std::optional<Record>& record = settlement.record; record && ledger_) {
+      record->id = ids_[job];
+      if (const std::optional<Record> last = last_record(job)) {
+        leftovers_.remove_replaced(plan_.jobs[job], *last, *record);
+      }
+      ledger_->add(wire::encode(*record));
+    }
+    if (settlement.result.status == Status::failed && settings_.fail_fast) {
+      has_stopped_ = true;
+      if (pool_ != nullptr) pool_->drop_waiting();
+    }
+    note_end(job, std::move(settlement.result));
+    release_dependents(job);
+  }
+
+  void note_end(size_t job, JobResult result) {
+    states_[job].has_ended = true;
+    result_.jobs[job] = std::move(result);
+    observer_.job_ended(plan_.jobs[job], result_.jobs[job]);
+  }
+
+  void release_dependents(size_t job) {
+    for (const size_t dependent : states_[job].dependents) {
+      if (states_[dependent].has_ended) continue;
+      if (!result_.jobs[job].is_done()) {
+        note_end(dependent, skipped(plan_.jobs[dependent], plan_.jobs[job]));
+        release_dependents(dependent);
+      } else if (--states_[dependent].open_needs == 0) {
+        pool_ != nullptr ? pool_->add(dependent) : ready_.push_back(dependent);
+      }
+    }
+  }
+
+  JobResult skipped(const Job& job, const Job& need) const {
+    if (settings_.mode != Mode::build) {
+      return {.reason = fmt::format("it reads '{}', which is out of date", need.output.string())};
+    }
+    const std::string reason = fmt::format("'{}' was not baked", need.output.string());
+    const Path& subject = job.output.empty() ? subject_of(job) : job.output;
+    return {.reason = reason,
+            .warnings = {fmt::format("{}: skipped, because {}", subject.string(), reason)}};
+  }
+
+  void bake_on_cluster() {
+    const auto settled = [&](size_t job, Settlement settlement) {
+      settlement.result.reason = result_.jobs[job].reason;
+      take(job, std::move(settlement));
+      return !has_stopped_;
+    };
+    std::vector<size_t> jobs = std::exchange(for_slurm_, {});
+    std::ranges::sort(jobs);
+    bake_with_slurm({plan_.jobs, jobs, policy_, settings_.budget, settled, observer_.note},
+                    settings_.slurm.value_or(SlurmSettings()));
+  }
+
+  const Plan& plan_;
+  const Schedule& schedule_;
+  const RunSettings& settings_;
+  const RunObserver& observer_;
+  std::optional<Ledger> ledger_;
+  std::vector<std::string> ids_;
+  Policy policy_;
+  Leftovers leftovers_;
+  RunResult result_;
+  std::vector<State> states_;
+  std::vector<size_t> ready_;  ///< While there is no pool.
+  std::vector<size_t> for_slurm_;
+  Pool* pool_ = nullptr;
+  bool has_stopped_ = false;
+  bool has_cache_trouble_ = false;
+};
 
 }  // namespace
 
-JobResult run_job(const Job& job, const FileSource& source) {
-  const auto start = std::chrono::steady_clock::now();
-  FileReader files(source);
-  OutputSet outputs;
-  Bake bake{job, job.options, files, outputs};
-  const std::optional<Error> error = try_to_bake(bake);
-  JobResult result{error ? Status::failed : Status::baked, files.record()};
-  result.warnings = std::move(bake.warnings);
-  if (error) {
-    result.error = naming_a_file(job, result.reads, *error);
-  } else {
-    result.outputs = outputs.paths();
-    // These may be staged by several threads, in any order.
-    if (!job.output_files.empty()) std::ranges::sort(result.outputs);
-    result.stats = std::move(bake.stats);
-  }
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return result;
-}
-
-std::vector<JobResult> run_jobs(std::span<const Job> jobs, const Schedule& schedule,
-                                const JobObserver& observe) {
-  std::vector<JobResult> results(jobs.size());
-  std::mutex observing;
-  const auto run = [&](size_t index) {
-    const std::vector<size_t>& needs = schedule.needs[index];
-    const auto missing = std::ranges::find_if(
-        needs, [&](size_t need) { return results[need].status != Status::baked; });
-    results[index] =
-        missing == needs.end() ? run_job(jobs[index]) : skipped(jobs[index], jobs[*missing]);
-    const std::lock_guard lock(observing);
-    observe(jobs[index], results[index]);
-  };
-  for (const std::vector<size_t>& stage : schedule.stages) {
-    // Each thread takes the next job. One that finds none left helps with the others' rows.
-    std::atomic<size_t> next = 0;
-    parallel_for(stage.size() == 1 ? 1 : thread_count(), [&](size_t /*thread*/) {
-      for (size_t at = next++; at < stage.size(); at = next++) run(stage[at]);
-    });
-  }
-  return results;
+RunResult run_plan(const Plan& plan, const Schedule& schedule, const RunSettings& settings,
+                   const RunObserver& observer) {
+  return Run(plan, schedule, settings, observer).run();
 }
 
 }  // namespace kiln

@@ -4,30 +4,41 @@
 #include <optional>
 #include <vector>
 
+#include "kiln/pipelines/engine/result.hpp"
 #include "kiln/pipelines/engine/schedule.hpp"
+#include "kiln/pipelines/engine/slurm/submit.hpp"
 
 namespace kiln {
 
-enum class Status { baked, failed, skipped };
+struct RunSettings {
+  enum class Mode {
+    build,
+    dry_run,
+    check,  ///< A dry run that leaves no doubt.
+  };
 
-struct JobResult {
-  Status status = Status::skipped;
-  ReadRecord reads;
-  std::vector<Path> outputs;  ///< Those that are now in place.
-  Warnings warnings;
-  std::optional<Error> error;
-  Json stats = Json::Object();
-  double seconds = 0;
+  Mode mode = Mode::build;
+  bool force = false;
+  bool fail_fast = false;
+  Path cache;  ///< Empty for none.
+  Budget budget;
+  std::optional<SlurmSettings> slurm;
 };
 
-/// Bakes and commits one job. Whatever it throws becomes the result's error.
-JobResult run_job(const Job& job, const FileSource& source = disk());
+struct RunObserver {
+  std::function<void(const Job&, const JobResult&)> job_ended = [](const Job&, const JobResult&) {};
+  /// What the run is waiting for.
+  std::function<void(std::string_view)> note = [](std::string_view) {};
+};
 
-/// Called as each job ends, never by two threads at once.
-using JobObserver = std::function<void(const Job&, const JobResult&)>;
+struct RunResult {
+  std::vector<JobResult> jobs;
+  std::vector<Path> removed;  ///< Outputs that no job writes any more.
+  Warnings warnings;          ///< Those of no job.
+};
 
-/// Runs the jobs on all threads. One that fails stops only those that need its outputs.
-std::vector<JobResult> run_jobs(std::span<const Job> jobs, const Schedule& schedule,
-                                const JobObserver& observe);
+/// Brings every output up to date. A job that fails stops only those that need its outputs.
+RunResult run_plan(const Plan& plan, const Schedule& schedule, const RunSettings& settings,
+                   const RunObserver& observer);
 
 }  // namespace kiln

@@ -47,7 +47,7 @@ class Writers {
 
  private:
   std::string describe(const Writer& writer) const {
-    if (!writer.job) return "the depfile";
+    if (!writer.job) return "a report or depfile";
     const Job& job = jobs_[*writer.job];
     return fmt::format("{} of '{}'", job.recipe->name, job.name);
   }

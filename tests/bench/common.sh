@@ -2,6 +2,7 @@
 # What every benchmark starts with: Kiln on the PATH, an empty folder to work in, and meters.
 set -euo pipefail
 export LC_ALL=C
+unset KILN_CACHE
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 PATH=$root/build/bin:$root/build/tests:$PATH
 corpus=$(realpath -m "${KILN_CORPUS:-$root/../shared/data}")
@@ -10,15 +11,19 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
+# Without its records, Kiln bakes every job anew.
+forget="find . -name .kiln -prune -exec rm -r {} +"
+
 # cpu_ms RUNS COMMAND: the whole process's mean user and system time. No shell reads the command.
 cpu_ms() {
-  hyperfine --shell=none --warmup $(($1 > 1)) --runs "$1" --command-name timed \
+  hyperfine --shell=none --warmup $(($1 > 1)) --runs "$1" --command-name timed --prepare "$forget" \
     --export-csv times.csv "$2" >hyperfine.log 2>&1 || { cat hyperfine.log >&2; exit 1; }
   awk -F, 'NR == 2 { printf "%.1f", ($5 + $6) * 1000 }' times.csv
 }
 
 # peak_mb COMMAND...: the most memory that the process held.
 peak_mb() {
+  $forget
   env time --format %M --output peak.txt "$@" >/dev/null
   awk '{ printf "%.0f", $1 / 1024 }' peak.txt
 }

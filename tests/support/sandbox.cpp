@@ -37,11 +37,7 @@ Sandbox::~Sandbox() {
 
 void Sandbox::write(const Path& name, std::string_view text) const { write(name, bytes_of(text)); }
 
-void Sandbox::write(const Path& name, ByteView bytes) const {
-  OutputSet outputs;
-  outputs.write(folder_ / name, bytes);
-  outputs.commit();
-}
+void Sandbox::write(const Path& name, ByteView bytes) const { write_file(folder_ / name, bytes); }
 
 void Sandbox::write(const Path& name, const Image& image) const {
   write(name, encode(Texture(image), {container_for(extension_of(name)).value()}));
@@ -58,8 +54,9 @@ Image Sandbox::image(const Path& name) const { return load_image(folder_ / name)
 std::vector<std::string> Sandbox::files(const Path& folder) const {
   std::vector<std::string> names;
   if (!fs::exists(folder_ / folder)) return names;
-  for (const auto& entry : fs::recursive_directory_iterator(folder_ / folder)) {
-    if (!entry.is_directory()) names.push_back(entry.path().lexically_relative(folder_ / folder));
+  for (fs::recursive_directory_iterator at(folder_ / folder), end; at != end; ++at) {
+    if (at->path().filename() == ".kiln") at.disable_recursion_pending();
+    if (!at->is_directory()) names.push_back(at->path().lexically_relative(folder_ / folder));
   }
   std::ranges::sort(names);
   return names;
@@ -67,7 +64,8 @@ std::vector<std::string> Sandbox::files(const Path& folder) const {
 
 Outcome Sandbox::run(const std::string& command) const {
   const std::string line = fmt::format(
-      "cd {} && export PATH={}:\"$PATH\" CORPUS={} && ({}\n) </dev/null >../out 2>../err",
+      "cd {} && unset KILN_CACHE && export PATH={}:\"$PATH\" CORPUS={} && ({}\n) </dev/null "
+      ">../out 2>../err",
       for_shell(folder_), for_shell(bin_dir()), for_shell(corpus()), command);
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), text("../out"),

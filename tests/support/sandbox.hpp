@@ -39,7 +39,8 @@ class Sandbox {
   DecodedTexture texture(const Path& name) const;
   Image image(const Path& name) const;
 
-  /// Every file below `folder`, hidden ones too, relative to it and sorted.
+  /// Every file below `folder`, relative to it and sorted. Hidden ones count, but not those in
+  /// Kiln's own folders below it.
   std::vector<std::string> files(const Path& folder = {}) const;
 
   /// A line for /bin/sh, with Kiln's commands on the PATH and $CORPUS set.

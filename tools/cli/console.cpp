@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "kiln/core/text.hpp"
-#include "kiln/pipelines/engine/report.hpp"
+#include "kiln/pipelines/engine/reports/reports.hpp"
 
 namespace kiln {
 namespace {
@@ -70,6 +70,11 @@ void Console::set_verbosity(Verbosity verbosity) {
   }
 }
 
+void Console::note(std::string_view text) {
+  erase_bar();
+  log_->info("{}", printable(text));
+}
+
 void Console::warn(std::string_view text) {
   erase_bar();
   ++warnings_;
@@ -81,37 +86,43 @@ void Console::error(std::string_view text) {
   log_->error("error: {}", printable(text));
 }
 
-void Console::begin(size_t jobs) {
+void Console::begin(size_t jobs, bool explains) {
   total_ = jobs;
+  explains_ = explains;
   start_ = Clock::now();
   draw_bar();
 }
 
 void Console::job_ended(const Job& job, const JobResult& result) {
   ++ended_;
-  failed_ += result.status == Status::failed ? 1 : 0;
-  skipped_ += result.status == Status::skipped ? 1 : 0;
-  for (const std::string& warning : result.warnings) warn(warning);
-  if (result.error) error(result.error->what());
-  if (log_->should_log(spdlog::level::debug)) {
-    erase_bar();
-    log_->debug("{} {} ({}, {:.0f} ms)", name_of(result.status),
-                printable(job.output.empty() ? job.name : job.output.string()), job.recipe->name,
-                result.seconds * 1000);
+  ++counts_[result.status];
+  const bool has_reason = !result.reason.empty();
+  if (log_->should_log(spdlog::level::debug) || (explains_ && has_reason)) {
+    note(fmt::format("{} {} ({}, {:.0f} ms){}{}", name_of(result.status), title_of(job),
+                     job.recipe->name, result.seconds * 1000, has_reason ? ": " : "",
+                     result.reason));
   }
+  for (const std::string& warning : result.warnings) warn(warning);
+  if (result.error) error(result.error->message);
   draw_bar();
 }
 
-void Console::end() {
+void Console::end(std::span<const Path> removed) {
+  if (log_->should_log(spdlog::level::debug) || explains_) {
+    for (const Path& path : removed)
+      note(fmt::format("removed {}: no job writes it any more", path.string()));
+  }
   erase_bar();
-  if (total_ == 1) return;
-  std::string text =
-      fmt::format("{} of {} done in {:.2f} s", total_ - failed_ - skipped_, counted(total_, "job"),
-                  std::chrono::duration<double>(Clock::now() - start_).count());
-  if (failed_ > 0) text += fmt::format(", {} failed", failed_);
-  if (skipped_ > 0) text += fmt::format(", {} skipped", skipped_);
+  if (total_ == 1 && removed.empty()) return;
+  std::string text = fmt::format(
+      "{} of {} done in {:.2f} s", counts_[Status::baked] + counts_[Status::cached],
+      counted(total_, "job"), std::chrono::duration<double>(Clock::now() - start_).count());
+  for (const Status status : {Status::cached, Status::failed, Status::skipped}) {
+    if (counts_[status] > 0) text += fmt::format(", {} {}", counts_[status], name_of(status));
+  }
+  if (!removed.empty()) text += fmt::format(", {} removed", counted(removed.size(), "old output"));
   if (warnings_ > 0) text += fmt::format(", {}", counted(warnings_, "warning"));
-  log_->info(text);
+  note(text);
 }
 
 void Console::draw_bar() {
@@ -138,10 +149,9 @@ void print(std::string_view text) {
 std::string describe_findings(std::span<const Job> jobs, std::span<const JobResult> results) {
   std::string text;
   for (size_t i = 0; i < jobs.size(); ++i) {
-    if (jobs[i].recipe->output != Recipe::Output::none || results[i].status != Status::baked)
-      continue;
+    if (jobs[i].recipe->output != Recipe::Output::none || !results[i].is_done()) continue;
     text += fmt::format("{}\n", printable(jobs[i].name));
-    describe_members(results[i].stats, 2, text);
+    describe_members(results[i].stats(), 2, text);
   }
   return text;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "kiln/pipelines/engine/run.hpp"
+#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/engine/result.hpp"
 
 namespace spdlog {
 class logger;
@@ -22,13 +24,15 @@ class Console {
   explicit Console(std::string program);
 
   void set_verbosity(Verbosity verbosity);
+  void note(std::string_view text);
   void warn(std::string_view text);
   void error(std::string_view text);
 
-  void begin(size_t jobs);
+  /// If it `explains`, it says why each job runs.
+  void begin(size_t jobs, bool explains);
   void job_ended(const Job& job, const JobResult& result);
   /// Sums up a batch.
-  void end();
+  void end(std::span<const Path> removed);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -38,13 +42,13 @@ class Console {
 
   std::shared_ptr<spdlog::logger> log_;
   bool wants_bar_;
+  bool explains_ = false;
   bool bar_is_drawn_ = false;
   Clock::time_point start_;
   Clock::time_point last_drawn_;
   size_t total_ = 0;
   size_t ended_ = 0;
-  size_t failed_ = 0;
-  size_t skipped_ = 0;
+  std::map<Status, size_t> counts_;
   size_t warnings_ = 0;
 };
 

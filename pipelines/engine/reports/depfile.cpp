@@ -1,5 +1,6 @@
-#include "kiln/pipelines/engine/depfile.hpp"
+#include "kiln/pipelines/engine/reports/depfile.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace kiln {
@@ -36,17 +37,21 @@ std::set<Path> find_prerequisites(const Plan& plan, std::span<const JobResult> r
   std::set<Path> written{real_path(depfile).parent_path()};
   for (const Job& job : plan.jobs) found.insert(job.searched.begin(), job.searched.end());
   for (const JobResult& result : results) {
-    for (const ReadRecord::File& file : result.reads.files) found.insert(file.path);
-    for (const Path& miss : result.reads.misses) found.insert(miss.parent_path());
-    for (const Path& output : result.outputs) {
-      const Path real = real_path(output);
+    found.insert(result.reads.begin(), result.reads.end());
+    for (const Path& miss : result.misses) found.insert(miss.parent_path());
+    for (const JobResult::Output& output : result.outputs) {
+      const Path real = real_path(output.path);
       written.insert({real, real.parent_path()});
     }
   }
   // What this call writes, and the folders whose dates that changes, would never be up to date.
   std::set<Path> kept;
   for (const Path& path : found) {
-    if (disk().exists(path) && !written.contains(real_path(path))) kept.insert(tidy_path(path));
+    std::vector<Path> on_disk = files_holding(path);
+    if (on_disk.empty()) on_disk = {path};
+    for (const Path& file : on_disk) {
+      if (disk().exists(file) && !written.contains(real_path(file))) kept.insert(tidy_path(file));
+    }
   }
   return kept;
 }
@@ -56,11 +61,16 @@ std::set<Path> find_prerequisites(const Plan& plan, std::span<const JobResult> r
 std::string make_depfile(const Plan& plan, std::span<const JobResult> results,
                          const Path& depfile) {
   std::string text;
+  const auto add_target = [&](const Path& output) {
+    text.append(text.empty() ? "" : " \\\n  ").append(escaped(output, Place::target));
+  };
   for (size_t i = 0; i < results.size(); ++i) {
     const Job& job = plan.jobs[i];
     const bool one_file = job.recipe->output == Recipe::Output::file;
-    for (const Path& output : one_file ? main_outputs(job) : results[i].outputs) {
-      text.append(text.empty() ? "" : " \\\n  ").append(escaped(output, Place::target));
+    if (one_file) {
+      std::ranges::for_each(main_outputs(job), add_target);
+    } else {
+      std::ranges::for_each(results[i].outputs, add_target, &JobResult::Output::path);
     }
   }
   if (text.empty()) text = escaped(depfile, Place::target);

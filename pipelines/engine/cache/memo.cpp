@@ -1,0 +1,82 @@
+#include "kiln/pipelines/engine/cache/memo.hpp"
+
+#include <algorithm>
+
+#include "kiln/core/text.hpp"
+
+namespace kiln {
+
+Memo make_memo(const Bake& bake, const JobNames& names) {
+  Memo memo{.stats_text = bake.stats.dump()};
+  std::vector<Path> paths = names.files();
+  const ReadRecord& record = bake.files.record();
+  for (const ReadRecord::File& file : record.files) {
+    memo.reads.push_back(
+        {.name = names.name_of(file.path), .hash = file.hash, .stamp = file.stamp});
+    paths.push_back(file.path);
+  }
+  for (const Path& path : record.misses) {
+    const std::string name = names.name_of(path);
+    memo.misses.push_back(name);
+    // One from further up may have stood whole in a source file, and then means the same anywhere.
+    if (path.is_absolute() && name.starts_with('s') && !name.starts_with("s0:")) {
+      memo.misses.push_back("=" + path.native());
+    }
+    paths.push_back(path);
+  }
+  std::vector<OutputSet::Staged> outputs = bake.outputs.staged();
+  // These may be staged by several threads, in any order.
+  if (!bake.job.output_files.empty()) std::ranges::sort(outputs, {}, &OutputSet::Staged::path);
+  for (const OutputSet::Staged& file : outputs) {
+    if (!names.may_write(file.path)) {
+      fail(ErrorKind::internal, "'{}' is not among the planned outputs", file.path.string());
+    }
+    memo.outputs.push_back({names.name_of(file.path), file.hash, file.size});
+    paths.push_back(file.path);
+  }
+  for (const std::string& text : bake.warnings)
+    memo.warnings.push_back(names.with_names(text, paths));
+  return memo;
+}
+
+JobResult replay(const Memo& memo, const JobNames& names, Status status) {
+  JobResult result{.status = status, .stats_text = memo.stats_text};
+  for (const Memo::File& file : memo.reads) result.reads.push_back(names.path_of(file.name));
+  for (const std::string& name : memo.misses) result.misses.push_back(names.path_of(name));
+  for (const Memo::File& file : memo.outputs) {
+    result.outputs.push_back({names.path_of(file.name), file.size});
+  }
+  for (const std::string& text : memo.warnings) result.warnings.push_back(names.with_paths(text));
+  return result;
+}
+
+void Probe::expect(const Path& path, const Memo::File& known) {
+  if (still_has(path, known.stamp)) found_[path.native()] = {path, known.hash, known.stamp};
+}
+
+const ReadRecord::File* Probe::find(const Path& path) {
+  const auto [entry, is_new] = found_.try_emplace(path.native());
+  std::optional<ReadRecord::File>& file = entry->second;
+  if (is_new) file = files_.peek(path);
+  return file ? &*file : nullptr;
+}
+
+bool Probe::has_any_case(const Path& path) {
+  const auto [entry, is_new] = folded_listings_.try_emplace(path.parent_path().native());
+  if (const auto folder = is_new ? disk().find_any_case(path.parent_path()) : std::nullopt) {
+    for (const FileSource::Entry& each : disk().list(*folder)) {
+      entry->second.insert(fold_case(each.name));
+    }
+  }
+  return entry->second.contains(fold_case(path.filename().native()));
+}
+
+bool Probe::is_still_missing(const Path& path, std::span<const Path> found) try {
+  if (!has_any_case(path)) return true;
+  const std::optional<Path> spelt = disk().find_any_case(path);
+  return !spelt || (spelt != path && std::ranges::count(found, *spelt) > 0);
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace kiln

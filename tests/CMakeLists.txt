@@ -18,6 +18,12 @@ target_link_libraries(kiln-shade PRIVATE kiln)
 add_executable(stb-perlin bench/stb_perlin.cpp)
 target_link_libraries(stb-perlin PRIVATE PkgConfig::stb)
 
+# The inputs and the peer of the build benchmark.
+add_executable(kiln-tiles EXCLUDE_FROM_ALL bench/tiles.cpp)
+target_link_libraries(kiln-tiles PRIVATE kiln_samples)
+add_executable(kiln-bare-bakes EXCLUDE_FROM_ALL bench/bare_bakes.cpp)
+target_link_libraries(kiln-bare-bakes PRIVATE kiln)
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(kiln-tests ${test_sources})
 add_dependencies(kiln-tests commands)
@@ -30,7 +36,7 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 set(test_cases ${test_sources})
 list(FILTER test_cases INCLUDE REGEX "(_test|support/main)\\.cpp$")
 set_source_files_properties(${test_cases} PROPERTIES COMPILE_OPTIONS -O0)
-set_target_properties(kiln-tests kiln-generate kiln-shade stb-perlin PROPERTIES
+set_target_properties(kiln-tests kiln-generate kiln-shade stb-perlin kiln-tiles kiln-bare-bakes PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 catch_discover_tests(kiln-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)

@@ -17,7 +17,15 @@ FileReader::Loaded FileReader::load(const Path& path) {
 }
 
 std::optional<Bytes> FileReader::read_and_note(const Path& path) {
-  Loaded loaded = load(path);
+  Loaded loaded;
+  try {
+    loaded = load(path);
+  } catch (const Error&) {
+    // A bake that goes on without the file must not be taken for one that had it.
+    const std::lock_guard lock(mutex_);
+    record_.misses.push_back(path);
+    throw;
+  }
   const auto hash = loaded.bytes ? std::optional(loaded.file.hash) : std::nullopt;
   const std::lock_guard lock(mutex_);
   const auto [served, is_new] = served_.try_emplace(path.native(), hash);

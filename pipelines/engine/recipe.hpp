@@ -106,6 +106,8 @@ struct Recipe {
   /// The options that mean something by being given, even at their default. Any other that is
   /// given at its default counts as left out, once `check` has seen it.
   OptionList overrides;
+  /// True if it makes do with what there is, when a job that it waits for has failed.
+  bool runs_after_failures = false;
 };
 
 using RecipeList = std::span<const Recipe>;

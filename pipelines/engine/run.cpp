@@ -152,7 +152,9 @@ class Run {
   void release_dependents(size_t job) {
     for (const size_t dependent : states_[job].dependents) {
       if (states_[dependent].has_ended) continue;
-      if (!result_.jobs[job].is_done()) {
+      const bool makes_do =
+          plan_.jobs[dependent].recipe->runs_after_failures && settings_.mode == Mode::build;
+      if (!result_.jobs[job].is_done() && !makes_do) {
         note_end(dependent, skipped(plan_.jobs[dependent], plan_.jobs[job]));
         release_dependents(dependent);
       } else if (--states_[dependent].open_needs == 0) {

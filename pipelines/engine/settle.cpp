@@ -263,4 +263,8 @@ std::optional<Settlement> settle(const Job& job, const std::optional<Record>& la
   return settlement;
 }
 
+JobResult settle_here(const Job& job) {
+  return settle(job, std::nullopt, {}, false).value_or(Settlement()).result;
+}
+
 }  // namespace kiln

@@ -45,6 +45,9 @@ std::optional<JobResult> settle_by_stamps(const Job& job, const Record& last, co
 std::optional<Settlement> settle(const Job& job, const std::optional<Record>& last,
                                  const Policy& policy, bool can_wait);
 
+/// Bakes in this process, with no records and no cache.
+JobResult settle_here(const Job& job);
+
 /// The file that stands for the job in messages: its first input, or else its output.
 const Path& subject_of(const Job& job);
 

@@ -99,7 +99,8 @@ Recipe addon_recipe() {
           .output_extensions = archive_endings,
           .options = {&root},
           .plan = join_jobs,
-          .bake = bake_addon};
+          .bake = bake_addon,
+          .runs_after_failures = true};
 }
 
 }  // namespace kiln

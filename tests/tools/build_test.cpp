@@ -1,17 +1,11 @@
 #include "kiln/tests/support/images.hpp"
-#include "kiln/tests/support/sandbox.hpp"
+#include "kiln/tests/support/project.hpp"
 #include "kiln/tests/support/test.hpp"
 
 namespace kiln::test {
 namespace {
 
-using Names = std::vector<std::string>;
-
 Image white() { return solid_image(4, 4, {Channels::rgb}, {1, 1, 1}); }
-
-std::string manifest(std::string_view jobs, std::string_view defaults = "") {
-  return fmt::format(R"({{"version": 1, "defaults": {{{}}}, "jobs": [{}]}})", defaults, jobs);
-}
 
 }  // namespace
 
@@ -85,9 +79,8 @@ TEST_CASE("build: chained jobs run in order wherever they stand and are skipped 
       {"tool": "specular", "inputs": ["in/*.png"], "output": "one/{stem}.png"})"));
   const Outcome outcome = box.run("kiln build --json");
   CHECK(outcome.status == 1);
-  Names statuses;
-  for (size_t i = 0; i < 7; ++i) statuses.push_back(outcome.job(i).at("status").string());
-  CHECK(statuses == Names{"skipped", "baked", "skipped", "baked", "baked", "failed", "baked"});
+  CHECK(statuses(outcome) ==
+        Names{"skipped", "baked", "skipped", "baked", "baked", "failed", "baked"});
   CHECK(texel_of(box.image("baked/two/one/good.dds"), 0, 0) == std::vector{6});  // 255, 64, 6.
   CHECK(texel_of(box.image("baked/r.png"), 0, 0) == std::vector{64});
 }

@@ -167,12 +167,13 @@ TEST_CASE("command line: the report has its fields and standard output nothing e
   CHECK(job.at("seconds").number() >= 0);
   job["seconds"] = 0;
   CHECK(job.dump() ==
-        R"({"tool":"texture","status":"baked","inputs":["a.png"],"outputs":["x.ktx2","p.png"],)"
+        R"({"tool":"texture","status":"baked","reason":"it has not been baked here",)"
+        R"("inputs":["a.png"],"outputs":["x.ktx2","p.png"],)"
         R"("warnings":[],"error":null,"stats":{"width":16,"height":8,"levels":5},"seconds":0})");
   CHECK(Json::parse(outcome.out).at("version").integer() == 1);
   CHECK(contains(outcome.err, "baked x.ktx2"));
   CHECK(box.files() == Names{"a.png", "p.png", "x.ktx2"});
-  CHECK(box.must_run("kiln texture a.png -o x.ktx2 --format bc4 -q").err.empty());
+  CHECK(box.must_run("kiln texture a.png -o x.ktx2 --format bc4 -q -j 3").err.empty());
   CHECK(contains(box.must_run("kiln texture a.png -o x.ktx2 --format bc4").err, "warning"));
 }
 

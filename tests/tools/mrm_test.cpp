@@ -113,12 +113,12 @@ TEST_CASE("mrm: each job depends on the shapes of all inputs as they are when it
   const std::vector<std::string> inputs{box / "head.glb", box / "body.glb", box / "leaf.obj"};
   const Plan plan = plan_command({.recipe = &recipe, .output = box / "out"}, inputs);
   const auto bake_head = [&] {
-    const JobResult result = run_job(plan.jobs.at(0));
+    const JobResult result = settle_here(plan.jobs.at(0));
     std::vector<std::string> read;
-    read.reserve(result.reads.files.size());
-    for (const auto& file : result.reads.files) read.push_back(file.path.filename());
+    read.reserve(result.reads.size());
+    for (const Path& file : result.reads) read.push_back(file.filename());
     CHECK(read == std::vector<std::string>{"head.glb", "body.glb", "leaf.obj", "leaf.mtl"});
-    return result.stats.at("junctions").integer();
+    return result.stats().at("junctions").integer();
   };
   CHECK(bake_head() == 1);
   CHECK(bake_head() == 1);

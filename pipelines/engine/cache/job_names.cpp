@@ -13,13 +13,19 @@
 namespace kiln {
 namespace {
 
-constexpr char mark = '\0';  // Stands on both sides of a name in a message.
+constexpr char mark = '\0';       // Stands on both sides of a name in a message.
+constexpr size_t deepest = 2048;  // No path has more folders.
 
 /// Up to its last slash, with it.
 std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 
 std::string_view folder_above(std::string_view folder) {
   return folder_of(folder.substr(0, folder.size() - (folder.empty() ? 0 : 1)));
+}
+
+/// Whether the folder above cannot be named by leaving a name out.
+bool is_top(std::string_view folder) {
+  return folder.empty() || folder == "../" || folder.ends_with("/../");
 }
 
 bool lies_in(std::string_view path, std::string_view folder) {
@@ -126,7 +132,7 @@ std::string JobNames::name_of(const Path& path) const {
   const Side side = (is_output || !anchors_[sources]) ? outputs : sources;
   std::string_view folder = anchors_[side] ? std::string_view(*anchors_[side]) : "";
   int steps_up = 0;
-  for (; !folder.empty() && !lies_in(text, folder); ++steps_up) folder = folder_above(folder);
+  for (; !is_top(folder) && !lies_in(text, folder); ++steps_up) folder = folder_above(folder);
   if (!anchors_[side] || !lies_in(text, folder)) return fmt::format("={}", text);
   return fmt::format("{}{}:{}", "so"[side], steps_up, text.substr(folder.size()));
 }
@@ -142,9 +148,11 @@ Path JobNames::path_of(std::string_view name) const {
   if ((kind != 's' && kind != 'o') || !anchor || rest == end) {
     fail(ErrorKind::invalid, "'{}' is no file of this job", name);
   }
-  std::string_view folder = *anchor;
-  for (; number > 0 && !folder.empty() && folder != "/"; --number) folder = folder_above(folder);
-  return std::string(folder).append(rest + 1, end);
+  std::string folder = *anchor;
+  for (size_t step = 0; step < std::min(number, deepest) && folder != "/"; ++step) {
+    folder = is_top(folder) ? folder + "../" : std::string(folder_above(folder));
+  }
+  return folder.append(rest + 1, end);
 }
 
 bool JobNames::may_write(const Path& path) const {

@@ -44,8 +44,8 @@ sigset_t signals_from_parent() {
                         pid_t parent) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != parent) _exit(1);
-  std::thread(obey_parent, limit_threads(1)).detach();
   with_threads(threads, [&] {
+    std::thread(obey_parent, limit_threads(1)).detach();
     while (const std::optional<Bytes> message = wire::unseal(channel)) {
       const auto [number, can_wait] = wire::decode<std::pair<uint64_t, bool>>(*message);
       if (!channel.write(wire::seal(work({number, can_wait})))) break;

@@ -52,8 +52,7 @@ MipSettings mip_settings(const Job& job, Sample source, const EncodeOptions& enc
 
 DecodedTexture read_surface(Bake& bake, AlphaUse usual) {
   const std::optional<AlphaUse> given = bake.options.find(alpha_option);
-  DecodedTexture source =
-      read_texture_file(bake, bake.input(), given && given != AlphaUse::opacity);
+  DecodedTexture source = read_texture_file(bake, bake.input(), given.has_value());
   const bool tagged_as_data = source.texture.base().layout().alpha == Alpha::data;
   const AlphaUse use = given.value_or(tagged_as_data ? AlphaUse::data : usual);
   source.texture.levels.resize(1);

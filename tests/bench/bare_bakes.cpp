@@ -1,0 +1,26 @@
+// kiln-bare-bakes IN OUT: the texture recipe on every file below IN, in one process and with no
+// records, cache or workers. The benchmark of kiln-build takes this for the cost of the bakes.
+#include <array>
+#include <exception>
+#include <span>
+
+#include "kiln/pipelines/engine/plan.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
+
+int main(int argc, char** argv) try {
+  using namespace kiln;
+  const std::span arguments(argv, argc);
+  if (arguments.size() != 3) refuse("usage: kiln-bare-bakes IN OUT");
+  const Request request{.recipe = &find_recipe(all_recipes(), "texture"), .output = arguments[2]};
+  for (const Job& job : plan_command(request, std::array<std::string, 1>{arguments[1]}).jobs) {
+    FileReader files;
+    OutputSet outputs;
+    Bake bake{job, job.options, files, outputs};
+    job.recipe->bake(bake);
+    outputs.commit();
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# What kiln-build costs beyond its bakes. Times here are wall time.
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+# wall_ms RUNS PREPARE COMMAND: the median.
+wall_ms() {
+  hyperfine --shell=none --runs "$1" --prepare "$2" --command-name timed --export-csv times.csv "$3" \
+    >hyperfine.log 2>&1 || { cat hyperfine.log >&2; exit 1; }
+  awk -F, 'NR == 2 { printf "%.0f", $4 * 1000 }' times.csv
+}
+
+# make_project FOLDER COUNT SIDE: so many pictures that all differ, a hundred to a folder.
+make_project() {
+  kiln-tiles "$2" "$3" "$1/in"
+  echo '{"version": 1, "jobs": [{"tool": "texture", "inputs": ["in/**/*.tga"]}]}' >"$1/kiln.json"
+}
+
+# Moved aside and not removed: ext4 is slow to reuse inodes that were just freed.
+set_aside="sh -c 'for out in */baked; do [ ! -d \$out ] || mv \$out \$(mktemp -d -p .); done; sync'"
+
+make_project small 10000 8
+make_project large 100000 8
+make_project usual 10000 64
+
+heading "build: 10,000 jobs of 8 px (ms)"
+clean=$(wall_ms 3 "$set_aside" "taskset -c 0 kiln-build small -q")
+bare=$(wall_ms 3 "$set_aside" "taskset -c 0 kiln-bare-bakes small/in small/baked")
+row "one core, beyond the bare bakes, against 1 ms each" $((clean - bare)) 10000 1
+mv small/baked bare
+kiln-build small -q
+row "nothing to do, against 0.5 s" "$(wall_ms 10 true "kiln-build small -q")" 500 1
+
+heading "build: 100,000 jobs against 10,000"
+idle=$(wall_ms 3 true "kiln-build small -q")
+clean=$(wall_ms 3 "$set_aside" "kiln-build small -q")
+row "clean (ms)" "$(wall_ms 1 "$set_aside" "kiln-build large -q")" "$clean" 12
+row "nothing to do (ms)" "$(wall_ms 3 true "kiln-build large -q")" "$idle" 12
+mv large/baked large/old
+kiln-build large -q --json >report.json &
+most=0
+while kill -0 $! 2>/dev/null; do
+  # Proportional shares, since workers share most pages with their parent.
+  now=$(for process in $! $(pgrep -P $!); do cat "/proc/$process/smaps_rollup" 2>/dev/null || true; done |
+    awk '/^Pss:/ { sum += $2 } END { printf "%.0f", sum / 1024 }')
+  ((now < most)) || most=$now
+  sleep 0.2
+done
+row "all processes, with --json, against 1 GB (MB)" "$most" 1000 1
+
+heading "build: two cores against one (ms)"
+for project in small:8 usual:64; do
+  row "10,000 jobs of ${project#*:} px" \
+    "$(wall_ms 3 "$set_aside" "taskset -c 0,1 kiln-build ${project%:*} -q")" \
+    "$(wall_ms 3 "$set_aside" "taskset -c 0 kiln-build ${project%:*} -q")" 1/1.7
+done

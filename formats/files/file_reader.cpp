@@ -11,7 +11,9 @@ FileReader::Loaded FileReader::load(const Path& path) {
     const std::lock_guard lock(mutex_);
     if (auto kept = peeked_.extract(path.native())) return std::move(kept.mapped());
   }
-  Loaded loaded{{.path = path, .stamp = stamp_of(path)}, source_.read(path)};
+  // In two steps: GCC 12 destroys a nested aggregate twice if a later initialiser throws.
+  Loaded loaded{{.path = path, .stamp = stamp_of(path)}};
+  loaded.bytes = source_.read(path);
   if (loaded.bytes) loaded.file.hash = hash_content(*loaded.bytes);
   return loaded;
 }

@@ -92,9 +92,10 @@ TEST_CASE("pack add-on: written into the game's folder, it does not feed on itse
   CHECK(contains(again.err, "nothing to add"));
 }
 
-TEST_CASE("pack add-on: a broken map fails alone") {
+TEST_CASE("pack add-on: a broken map or image fails alone") {
   const Sandbox box;
   box.write("p/maps/m.bsp", "IBSP");
+  box.write("p/textures/junk.png", "no picture");
   box.write("p/textures/a.tga", gray_file(99));
   const Outcome run = box.run("kiln-pack p --target ioq3 -o out");
   CHECK(run.status == 1);

@@ -180,10 +180,13 @@ TEST_CASE("pack: alpha is opacity only where a script says so") {
   box.write("p/scripts/s.shader", "textures/glass { { map textures/glass blendFunc blend } }");
   box.write("p/textures/wall.tga", image);
   box.write("p/textures/glass.tga", image);
+  box.write("p/scripts/t.shader", "clear { { map textures/clear alphaFunc GE128 } }");
+  box.write("p/textures/clear.tga", solid_image(8, 8, {}, {1, 1, 1, 0}));
   box.must_run("kiln-pack p -o out && kiln-pack p -o small --compress bc --zstd --max-size 4");
   for (const Path folder : {"out", "small"}) {
     CHECK(color_of(box, folder / "p/textures/wall.ktx2")[3] == 255);
     CHECK(color_of(box, folder / "p/textures/glass.ktx2")[3] == 51);
+    CHECK(color_of(box, folder / "p/textures/clear.ktx2")[3] == 0);
   }
   CHECK(box.image("small/p/textures/wall_s.ktx2").width() == 4);
 }

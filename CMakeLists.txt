@@ -23,11 +23,17 @@ target_link_libraries(kiln_formats PRIVATE
   ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)
+# The public header has the same name here as when it is installed.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/pipelines/kiln.hpp
+  ${PROJECT_BINARY_DIR}/include/pipelines/kiln/kiln.hpp SYMBOLIC)
+set_source_files_properties(pipelines/kiln.cpp PROPERTIES
+  COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
 
 # Users see one library.
 add_library(kiln SHARED)
 add_library(kiln::kiln ALIAS kiln)
-target_link_libraries(kiln PUBLIC kiln_lib kiln_formats kiln_pipelines)
+target_link_libraries(kiln PUBLIC "$<BUILD_INTERFACE:kiln_lib;kiln_formats;kiln_pipelines>")
+set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 
 add_custom_target(commands ALL)
@@ -50,6 +56,9 @@ foreach(main IN LISTS mains)
   target_link_libraries(command_${command} PRIVATE kiln_cli)
   add_dependencies(commands command_${command})
 endforeach()
+
+include(scripts/cmake/Install.cmake)
+include(scripts/cmake/Package.cmake)
 
 if(KILN_BUILD_TESTS)
   enable_testing()

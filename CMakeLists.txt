@@ -63,4 +63,8 @@ include(scripts/cmake/Package.cmake)
 if(KILN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  # Built by scripts/test-install.sh as a project of its own. This gives clang-tidy its flags.
+  add_library(outside_game OBJECT EXCLUDE_FROM_ALL
+    tests/install/game/editor.cpp tests/install/game/player.cpp)
+  target_link_libraries(outside_game PRIVATE kiln)
 endif()

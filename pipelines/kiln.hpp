@@ -13,11 +13,13 @@ std::string version();
 /// As `kiln TOOL INPUTS -o OUTPUT --NAME VALUE...`, for any tool but `build` and `pack`.
 struct ToolCall {
   std::string tool;
+  // NOLINTBEGIN(readability-redundant-member-init): callers may leave these out under -Wextra.
   std::vector<std::string> inputs = {};
   std::string output = {};
   /// The tool's own long flags without their dashes, and values as typed. A switch is "true" or
   /// "false" under its positive name. A repeatable option may be named several times.
   std::vector<std::pair<std::string, std::string>> options = {};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 struct ToolResult {

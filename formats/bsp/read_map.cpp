@@ -38,7 +38,10 @@ Reader reader_for(ByteView bytes) {
 }
 
 [[noreturn]] void fail_unknown(ByteView bytes) {
-  if (has_magic(bytes, "BZh")) fail(ErrorKind::unsupported, "it is packed with bzip2; unpack it");
+  if (has_magic(bytes, "BZh")) {
+    fail(ErrorKind::unsupported,
+         "it is packed with bzip2; name the map inside it, as in a.bsp.bz2/a.bsp");
+  }
   const auto first_word = ByteReader(bytes, "the map").at<uint32_t>(0);
   if (first_word < 256) fail_version("Quake", static_cast<int>(first_word), "29 and 30");
   fail(ErrorKind::unsupported, "this is no BSP map of a known family");

@@ -76,6 +76,8 @@ TEST_CASE("command line: what cannot work is refused before any work with status
       {"texture a.png -o x.dds --format astc4x4", "cannot hold"},
       {"texture a.png -o x.dds --zstd", "needs a ktx2"},
       {"texture a.png -o x.png --format bc1", "needs a ktx2"},
+      {"env a.png -o x.ktx2 --irradiance i.png --irradiance-format rgba8",
+       "--irradiance-format rgba8 needs"},
       {"texture a.png -o x.png --mips", "needs a ktx2"},
       {"texture a.png -o x.png --to dds", "contradicts"},
       {"texture a.png -o out --to jpg", "ktx2"},

@@ -50,6 +50,10 @@ EncodeOptions side_encoding(const Job& job, const Path& path, const FormatOption
       container, format != nullptr ? job.options.find(*format).value_or(nullptr) : nullptr,
       job.options.get(zstd_option) && container == Container::ktx2,
       job.options.get(dds_header_option)};
+  if (format != nullptr && encoding.format != nullptr && !is_gpu_container(container)) {
+    refuse("--{} {} needs a ktx2, dds or ktx output, not '{}'", format->name, encoding.format->name,
+           path.string());
+  }
   concerning(path.string(), [&] { check_pairing(encoding); });
   return encoding;
 }

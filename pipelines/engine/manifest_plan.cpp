@@ -83,7 +83,9 @@ class Planner {
         wildcard == std::string::npos ? pattern.size() : pattern.rfind('/', wildcard) + 1;
     const Path given = tidy_path(project_ / pattern.substr(0, fixed));
     const Path start = disk().find_any_case(given).value_or(given);
-    if (!has_wildcard(pattern) && !disk().is_folder(start)) return {disk_input(start)};
+    // With a closing slash, an archive is a folder.
+    const bool is_folder = disk().is_folder(pattern.ends_with('/') ? start / "" : start);
+    if (!has_wildcard(pattern) && !is_folder) return {disk_input(start)};
     const std::string rest =
         has_wildcard(pattern) ? tidy_path(pattern.substr(fixed)).string() : "**";
     std::vector<Input> inputs;

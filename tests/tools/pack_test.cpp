@@ -268,6 +268,15 @@ TEST_CASE("pack: the emitted manifest bakes the same bytes, on any number of thr
   }
 }
 
+TEST_CASE("pack: in a manifest, a closing slash makes a folder of an archive") {
+  const Sandbox box;
+  box.write("pak0.pk3", pk3_of({{"textures/a.tga", gray_file(7)}}));
+  box.write("kiln.json",
+            R"({"version": 1, "jobs": [{"tool": "texture", "inputs": ["PAK0.pk3/"]}]})");
+  box.must_run("kiln-build");
+  CHECK(color_of(box, "baked/pak0.pk3/textures/a.ktx2")[0] == 7);
+}
+
 TEST_CASE("pack: its help and its manual name every option") {
   const Sandbox box;
   const std::string help = box.must_run("kiln pack --help").out;

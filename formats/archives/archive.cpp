@@ -98,7 +98,7 @@ void Archive::add(std::string name, uint64_t size, size_t record) {
 }
 
 ArchiveListing Archive::listing() const {
-  ArchiveListing listing{format_, {}, warnings_};
+  ArchiveListing listing{.format = format_, .warnings = warnings_, .comment = comment_};
   for (const Entry& entry : entries_) {
     if (find(entry.name) == &entry) listing.entries.push_back({entry.name, entry.size});
   }

@@ -56,6 +56,7 @@ class Archive {
   void add(std::string name, uint64_t size, size_t record);
   void skip(std::string_view name, std::string_view reason);
   void warn(std::string text) { warnings_.push_back(std::move(text)); }
+  void set_comment(std::string_view text) { comment_ = text; }
 
  private:
   virtual Packed locate(const Entry& entry) const = 0;
@@ -63,6 +64,7 @@ class Archive {
 
   Region bytes_;
   std::string format_;
+  std::string comment_;
   Winner winner_;
   std::vector<Entry> entries_;  ///< With those that a namesake hides.
   std::map<std::string, size_t, std::less<>> by_name_;

@@ -25,6 +25,7 @@ struct ArchiveListing {
   std::vector<ArchiveEntry> entries;  ///< Files only, in the order stored.
   Warnings warnings;                  ///< About the entries that are left out.
   uint64_t bytes = 0;                 ///< Of the archive itself.
+  std::string comment;                ///< A zip's, as stored.
 };
 
 /// Empty for a file that holds no others, such as a Quake 3 map or a VPK's numbered part. Throws if

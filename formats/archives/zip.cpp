@@ -19,6 +19,7 @@ struct Directory {
   uint64_t size = 0;
   /// What stands before the zip, such as a program that unpacks it. Offsets do not count it.
   uint64_t lead = 0;
+  std::string comment;
 };
 
 /// What the end record at `end` says, if a directory lies there.
@@ -55,10 +56,12 @@ Directory find_directory(const Region& file) {
   // The comment that follows the record may hold its signature too.
   for (size_t at = tail.size() < end_bytes ? 0 : tail.size() - end_bytes + 1; at-- > 0;) {
     if (!has_magic(tail, zip::end_magic, at)) continue;
-    const std::optional<Directory> directory = directory_before(file, start + at);
+    std::optional<Directory> directory = directory_before(file, start + at);
     if (!directory) continue;
     // In a file that is cut short, this may be the end of a zip that it holds.
     if (directory->lead > 0 && has_magic(file.read(0, 4), zip::local_magic)) break;
+    directory->comment = text_of(tail).substr(
+        at + end_bytes, ByteReader(tail, "the zip's end record").at<uint16_t>(at + 20));
     return *directory;
   }
   if (has_magic(file.read_up_to(0, 4), zip::local_magic)) {
@@ -111,6 +114,7 @@ class Zip final : public Archive {
       fail(ErrorKind::limit, "the zip's directory is over {} MiB", max_directory_bytes >> 20);
     }
     lead_ = directory.lead;
+    set_comment(directory.comment);
     const Bytes records = file.read(directory.offset, directory.size);
     ByteReader reader(records, "the zip's directory");
     // The count of entries is not trusted, since old writers let it wrap.

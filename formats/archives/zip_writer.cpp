@@ -66,7 +66,8 @@ void ZipWriter::add(std::string_view name, ByteView bytes) {
   directory_.text(name);
 }
 
-void ZipWriter::finish() {
+void ZipWriter::finish(std::string_view comment) {
+  if (comment.size() > UINT16_MAX) fail(ErrorKind::limit, "a zip's comment holds under 64 KiB");
   const uint32_t offset = offset_with_room_for(directory_.size());
   sink_.write(directory_.bytes());
   sink_.text(zip::end_magic);
@@ -75,7 +76,8 @@ void ZipWriter::finish() {
   sink_.u16(names_.size());
   sink_.u32(directory_.size());
   sink_.u32(offset);
-  sink_.u16(0);  // No comment.
+  sink_.u16(comment.size());
+  sink_.text(comment);
 }
 
 }  // namespace kiln

@@ -18,7 +18,7 @@ class ZipWriter {
   /// error beyond 65,534 entries or 4 GiB.
   void add(std::string_view name, ByteView bytes);
   /// Writes the directory, without which it is no zip.
-  void finish();
+  void finish(std::string_view comment = "");
 
  private:
   uint32_t offset_with_room_for(uint64_t count) const;

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/archives/archive_paths.hpp"
 #include "kiln/formats/materials/daemon_script.hpp"
 #include "kiln/pipelines/pack/conversion.hpp"
 
@@ -10,6 +11,15 @@ namespace {
 
 using Source = Specular::Source;
 
+std::string comment_for(const Target& target) {
+  return std::string(add_on_mark).append(target.name);
+}
+
+/// Where the archive's files lie before they are zipped, below the output folder.
+std::string staging_folder(const Target& target, const std::string& archive) {
+  return fmt::format(".add-on/{}-{}", target.name, archive);
+}
+
 class AddOnPlanner {
  public:
   AddOnPlanner(Conversion& conversion, const std::string& archive)
@@ -17,7 +27,7 @@ class AddOnPlanner {
         survey_(conversion.survey),
         target_(*conversion.settings.target),
         archive_(archive),
-        folder_(fmt::format(".add-on/{}-{}", target_.name, archive)) {}
+        folder_(staging_folder(target_, archive)) {}
 
   void plan() {
     for (const Asset& asset : survey_.assets().all()) {
@@ -31,7 +41,8 @@ class AddOnPlanner {
     conversion_.steps.push_back({"addon",
                                  {},
                                  archive_,
-                                 Json::Object{{"root", Path(folder_).filename().string()}},
+                                 Json::Object{{"root", Path(folder_).filename().string()},
+                                              {"comment", comment_for(target_)}},
                                  folder_});
   }
 
@@ -168,18 +179,36 @@ class AddOnPlanner {
     step.output = staged(name);
     if (script != nullptr) step.options["script"] = script->path.string();
     step.options["material"].push_back(std::move(record));
+    for (const std::string& image : {maps.normal, maps.specular}) {
+      if (claimed_.contains(fold_case(image))) step.names.insert(staged(image + ".png"));
+    }
   }
 
   Conversion& conversion_;
   const Survey& survey_;
   const Target& target_;
   std::string archive_;
-  std::string folder_;  ///< Where the archive's files lie before they are zipped.
+  std::string folder_;
   std::set<std::string> claimed_;
   std::map<std::string, Step> scripts_;
 };
 
 }  // namespace
+
+void refuse_to_replace_a_pack(const Settings& settings, const std::string& archive) {
+  const Path path = tidy_path(settings.output_folder / archive);
+  if (!disk().exists(path)) return;
+  try {
+    const std::optional<ArchiveListing> listing = list_archive(path);
+    if (listing && listing->comment == comment_for(*settings.target)) return;
+  } catch (const Error&) {
+    // It is damaged, so only its staged files can tell whose it is.
+    if (disk().exists(settings.output_folder / staging_folder(*settings.target, archive))) return;
+  }
+  refuse(
+      "the add-on would replace '{}', which kiln-pack did not make for {}; choose another --name",
+      path.string(), settings.target->name);
+}
 
 void plan_add_on(Conversion& conversion, const std::string& archive) {
   AddOnPlanner(conversion, archive).plan();

@@ -115,9 +115,10 @@ class ModernPlanner {
   }
 
   /// The fields of one `--material` that name files, from the folder of materials.json.
-  void add_files(const FoundMaterial& material, const Pack& home, Json& record) const {
-    const auto relative = [&](const std::string& output) {
-      return Path(output).lexically_relative(home.tree).generic_string();
+  void add_files(const FoundMaterial& material, Step& step, Json& record) const {
+    const auto relative = [&, home = Path(step.output).parent_path()](const std::string& output) {
+      step.names.insert(output);
+      return Path(output).lexically_relative(home).generic_string();
     };
     const auto put = [&](std::string_view key, const std::string& output) {
       if (!output.empty() && record.find(key) == nullptr) record[key] = relative(output);
@@ -153,14 +154,14 @@ class ModernPlanner {
     }
   }
 
-  Json record_of(const FoundMaterial& material, const std::string& map, const Pack& home) const {
+  Json record_of(const FoundMaterial& material, const std::string& map, Step& step) const {
     Json record = Json::Object{{"map", map}, {"name", material.name}};
     const auto put_number = [&](std::string_view key, float number) {
       if (number > 0) record[key] = std::min(number, 1e6F);
     };
     if (material.kind != materials::Kind::solid) record["kind"] = name_of(material.kind);
     if (!material.surface.empty()) record["surface"] = material.surface;
-    add_files(material, home, record);
+    add_files(material, step, record);
     if (material.blend != materials::Blend::opaque) record["blend"] = name_of(material.blend);
     put_number("alpha-test", material.alpha_test.value_or(0));
     if (material.inverts_alpha_test) record["invert-alpha-test"] = true;
@@ -189,7 +190,7 @@ class ModernPlanner {
       if (map.file->pack != &pack) continue;
       const std::string folder = map_folders_.at(&map).lexically_relative(pack.tree);
       for (const FoundMaterial& material : map.materials) {
-        step.options["material"].push_back(record_of(material, folder, pack));
+        step.options["material"].push_back(record_of(material, folder, step));
       }
     }
     if (!pack.is_base && !pack.is_in_a_map &&

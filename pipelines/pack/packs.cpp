@@ -33,6 +33,8 @@ bool is_hidden(std::string_view name) {
 std::set<std::string> find_roots(const std::vector<std::string>& names) {
   std::set<std::string> roots;
   for (const std::string& name : names) {
+    // Least of all may Kiln's own outputs move a root.
+    if (!is_of_use(extension_of(name)) && extension_of(name) != "bz2") continue;
     const std::vector<std::string_view> parts = split(name, '/');
     for (size_t i = 0; i + 1 < parts.size(); ++i) {
       const std::string folder = fold_case(parts[i]);
@@ -73,7 +75,7 @@ std::optional<ArchiveListing> try_to_list(const Path& archive, Notes& notes) {
 class Mounter {
  public:
   Mounter(const MountSettings& settings, Notes& notes)
-      : settings_(settings), notes_(notes), output_folder_(real_path(settings.output_folder)) {}
+      : settings_(settings), notes_(notes), output_(real_path(settings.output)) {}
 
   std::deque<Pack> mount_all() && {
     for (const Path& base : settings_.bases) {
@@ -119,7 +121,7 @@ class Mounter {
       mount_archive(path);
     }
     if (known == found_.size() + notes_.unreadable.size()) {
-      notes_.warn(path, "it holds no maps, textures or materials");
+      notes_.warn(path, "it holds no maps, textures or materials that Kiln did not make");
     }
   }
 
@@ -131,7 +133,7 @@ class Mounter {
       for (const auto& [name, is_folder] : disk().list(root / below)) {
         if (!is_folder) {
           names.push_back(below + name);
-        } else if (!is_hidden(name) && real_path(root / below / name) != output_folder_) {
+        } else if (!is_hidden(name) && real_path(root / below / name) != output_) {
           walk(root, below + name + "/", names);
         }
       }
@@ -141,8 +143,9 @@ class Mounter {
   }
 
   void mount_archive(const Path& path) {
-    notes_.sources.push_back(path);
     const std::optional<ArchiveListing> listing = try_to_list(path, notes_);
+    if (listing && listing->comment.starts_with(add_on_mark)) return;
+    notes_.sources.push_back(path);
     if (!listing) return;
     std::vector<std::string> names;
     for (const ArchiveEntry& entry : listing->entries) names.push_back(entry.name);
@@ -160,9 +163,7 @@ class Mounter {
       return is_archive;
     });
     for (const auto& [folded, name] : archives) {
-      if (Path(name).filename() != settings_.own_archive && is_new(path / name)) {
-        mount_archive(path / name);
-      }
+      if (real_path(path / name) != output_ && is_new(path / name)) mount_archive(path / name);
     }
     // What an engine mounts has its root at the top. A download may wrap it in folders.
     const bool is_download = format == "folder" || is_one_of(extension_of(path), "zip", "7z");
@@ -221,7 +222,7 @@ class Mounter {
 
   const MountSettings& settings_;
   Notes& notes_;
-  Path output_folder_;
+  Path output_;
   bool is_base_ = false;
   std::set<Path> seen_;
   std::vector<Found> found_;

@@ -61,9 +61,12 @@ struct Notes {
 struct MountSettings {
   std::vector<Path> bases;
   std::vector<Path> inputs;
-  Path output_folder;       ///< Never searched.
-  std::string own_archive;  ///< The add-on's file name. An earlier one must not pass for a pack.
+  /// The folder of converted trees, or the add-on. No search enters it.
+  Path output;
 };
+
+/// With the target's name, this is an add-on's comment. It tells Kiln's guesses from artists' work.
+constexpr std::string_view add_on_mark = "Made by kiln-pack for ";
 
 /// Every pack in the bases and inputs, from the lowest priority to the highest.
 std::deque<Pack> mount_packs(const MountSettings& settings, Notes& notes);

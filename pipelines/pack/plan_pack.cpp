@@ -14,14 +14,14 @@ namespace {
 
 std::string archive_name(const Settings& settings) {
   if (!settings.target->is_add_on()) return "";
-  std::string name = settings.name.empty() ? stem_of(settings.inputs[0]) + "-kiln" : settings.name;
+  std::string name = settings.name;
+  if (name.empty()) name = stem_of(settings.inputs[0]).append(settings.target->name_ending);
   // Daemon takes what follows an underscore for the version.
   if (settings.target->archive_ending.starts_with('_')) std::ranges::replace(name, '_', '-');
   return name + std::string(settings.target->archive_ending);
 }
 
 void refuse_writing_into_packs(const Conversion& conversion) {
-  if (conversion.settings.target->is_add_on()) return;
   std::set<Path> folders;
   for (const Pack& pack : conversion.survey.packs()) folders.insert(real_path(pack.path));
   for (const Pack& pack : conversion.survey.packs()) {
@@ -103,20 +103,27 @@ Json describe(const Conversion& conversion) {
   return findings;
 }
 
-std::string project_name(const Settings& settings, const std::string& archive) {
-  std::string name = fmt::format("pack {} {}", settings.target->name, archive);
-  for (const Path& input : archive.empty() ? settings.inputs : std::vector<Path>()) {
-    name += stem_of(input) + " ";
-  }
-  return name;
+/// A run removes what earlier runs of the same name wrote and it does not. So other packs make
+/// another name, and so does a file that cannot be read: what it gave before must not be lost.
+std::string project_name(const Conversion& conversion, const std::string& archive) {
+  const Settings& settings = conversion.settings;
+  const auto names_of = [folder = real_path(settings.output_folder)](std::span<const Path> paths) {
+    std::set<std::string> names;
+    for (const Path& path : paths) names.insert(real_path(path).lexically_relative(folder));
+    return fmt::format("{}", fmt::join(names, "\n"));
+  };
+  return fmt::format("pack for {}: {}\nwithout {}", settings.target->name,
+                     archive.empty() ? names_of(settings.inputs) : archive,
+                     names_of(conversion.notes.unreadable));
 }
 
 }  // namespace
 
 Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
   const std::string archive = archive_name(settings);
+  if (!archive.empty()) refuse_to_replace_a_pack(settings, archive);
   Notes notes;
-  const Survey survey(settings, archive, notes);
+  const Survey survey(settings, settings.output_folder / archive, notes);
   if (notes.unreadable.empty() && std::ranges::all_of(survey.packs(), &Pack::is_base)) {
     refuse("{}", fmt::join(notes.warnings, "; "));
   }
@@ -143,10 +150,10 @@ Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
     outputs.commit();
     return plan;
   }
-  refuse_writing_into_packs(conversion);
+  if (archive.empty()) refuse_writing_into_packs(conversion);
   plan.jobs = jobs_of(conversion.steps, settings.output_folder);
   plan.folder = settings.output_folder;
-  plan.name = project_name(settings, archive);
+  plan.name = project_name(conversion, archive);
   plan.is_whole_project = true;
   return plan;
 }

@@ -59,7 +59,11 @@ std::vector<Job> jobs_of(std::span<const Step> steps, const Path& output_folder)
     Request request{.recipe = &find_recipe(all_recipes(), step.tool),
                     .output = step.output,
                     .write_base = output_folder};
-    apply_options(options_of(*request.recipe), step.options, request.options);
+    Json options = step.options;
+    for (const std::string& output : step.names) {
+      options["if-baked"].push_back(std::string(chained_prefix) + output);
+    }
+    apply_options(options_of(*request.recipe), options, request.options);
     if (!step.input.empty())
       request.inputs.push_back({step.input, {}, step.input.generic_string()});
     for (const Step& other : step.gathers.empty() ? std::span<const Step>() : steps) {

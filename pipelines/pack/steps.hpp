@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ struct Step {
   Json options = Json::Object();
   /// If set, its inputs are all that the steps before it write into this folder.
   std::string gathers;
+  /// The outputs of other steps that it names, for its `--if-baked`. A manifest leaves them out, so
+  /// that a job can be struck from it.
+  std::set<std::string> names;
 };
 
 std::vector<Job> jobs_of(std::span<const Step> steps, const Path& output_folder);

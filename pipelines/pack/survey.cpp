@@ -36,10 +36,9 @@ std::vector<Path> find_strays(const SurveyedMap& map, const Lookup& lookup) {
 
 }  // namespace
 
-Survey::Survey(const Settings& settings, const std::string& own_archive, Notes& notes)
+Survey::Survey(const Settings& settings, const Path& output, Notes& notes)
     : notes_(notes),
-      packs_(mount_packs({settings.bases, settings.inputs, settings.output_folder, own_archive},
-                         notes)),
+      packs_(mount_packs({settings.bases, settings.inputs, output}, notes)),
       lookup_(packs_, settings.target->image_order),
       library_(packs_, lookup_, notes),
       maps_(survey_maps()),

@@ -20,7 +20,8 @@ struct SurveyedMap {
 /// All that is known about the packs before any image is decoded. Its parts point to each other.
 class Survey {
  public:
-  Survey(const Settings& settings, const std::string& own_archive, Notes& notes);
+  /// `output` is as `MountSettings` has it.
+  Survey(const Settings& settings, const Path& output, Notes& notes);
   Survey(const Survey&) = delete;
   Survey& operator=(const Survey&) = delete;
   ~Survey() = default;

@@ -32,6 +32,7 @@ constexpr auto targets = std::to_array<Target>({
     // Its games' own maps are much stronger than the guess. Alpha scales the exponent, from 32.
     {.name = "darkplaces",
      .image_order = {darkplaces_images, false},
+     .name_ending = "-kiln-dp",
      .archive_ending = ".pk3",
      .specular_suffix = "_gloss",
      .normal_suffixes = darkplaces_normals,

@@ -12,6 +12,8 @@ namespace kiln::pack {
 struct Target {
   std::string_view name;
   ImageOrder image_order;
+  /// What follows the first pack's name in the add-on's, so that targets can share a folder.
+  std::string_view name_ending = "-kiln";
   /// What follows the add-on's name. Empty if the result is a tree of files.
   std::string_view archive_ending;
   std::string_view specular_suffix;

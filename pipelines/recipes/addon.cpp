@@ -5,6 +5,7 @@
 
 #include "kiln/formats/archives/zip_writer.hpp"
 #include "kiln/formats/read_texture.hpp"
+#include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 namespace kiln {
@@ -20,6 +21,8 @@ const Option<std::string> root{
       return Path(text).lexically_normal().append("").parent_path().filename().string();
     }};
 
+const auto comment = text_option("comment", "The archive's comment, which engines ignore.");
+
 std::span<const std::string_view> game_extensions() {
   static const std::vector<std::string_view> extensions = [] {
     std::vector<std::string_view> all{"shader", "mtr", "skin", "bsp", "lit"};
@@ -31,7 +34,16 @@ std::span<const std::string_view> game_extensions() {
 
 constexpr auto archive_endings = std::to_array<std::string_view>({"pk3", "dpk", "zip"});
 
+void refuse_to_replace_a_source(const Job& job) {
+  for (const Path& holder : files_holding(job.inputs.front())) {
+    if (real_path(holder) != real_path(job.output)) continue;
+    refuse("the output '{}' would replace an input; write it elsewhere or under another name",
+           job.output.string());
+  }
+}
+
 void join_jobs(std::vector<Job>& jobs) {
+  std::ranges::for_each(jobs, refuse_to_replace_a_source);
   for (size_t i = 1; i < jobs.size(); ++i) {
     std::ranges::move(jobs[i].inputs, std::back_inserter(jobs[0].inputs));
     std::ranges::move(jobs[i].awaited, std::back_inserter(jobs[0].awaited));
@@ -84,7 +96,7 @@ void bake_addon(Bake& bake) {
       zip.add(name, *bytes);
       ++entries;
     }
-    zip.finish();
+    zip.finish(bake.options.find(comment).value_or(""));
   });
   bake.stats["entries"] = entries;
 }
@@ -97,7 +109,7 @@ Recipe addon_recipe() {
           .examples = {"mymod -o mymod.pk3 --root mymod", "textures scripts -o shiny_1.dpk"},
           .input_extensions = game_extensions(),
           .output_extensions = archive_endings,
-          .options = {&root},
+          .options = {&root, &comment},
           .plan = join_jobs,
           .bake = bake_addon,
           .runs_after_failures = true};

@@ -3,6 +3,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/pipelines/engine/record.hpp"
+#include "kiln/pipelines/recipes/common/if_baked.hpp"
 #include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
@@ -102,16 +103,46 @@ MapMaterial make_material(const OptionValues& values) {
 const auto material_option = records_option<MapMaterial>("material", all_fields(),
                                                          "One material of one map.", make_material);
 
+const auto if_baked = make_if_baked_option();
+
 constexpr auto index_extensions = std::to_array<std::string_view>({"json"});
 
+/// The material with these files moved to a member `failed`, so that all others can be loaded.
+Json without_files(const Json& material, const std::set<std::string>& files) {
+  std::set<std::string> failed;
+  const auto has_failed = [&](const Json& name) {
+    if (!name.is_string() || !files.contains(name.string())) return false;
+    failed.insert(name.string());
+    return true;
+  };
+  Json kept;
+  for (const auto& [key, value] : material.object()) {
+    if (value.is_array()) {
+      Json::Array items = value.array();
+      std::erase_if(items, has_failed);
+      if (!items.empty()) kept[key] = std::move(items);
+    } else if (key != "guessed" || !has_failed(material.at("specular"))) {
+      kept[key] = has_failed(value) ? Json() : value;
+    }
+  }
+  if (!failed.empty()) kept["failed"] = Json::array_of(failed);
+  return kept;
+}
+
 void bake_materials(Bake& bake) {
+  std::set<std::string> unbaked;
+  const Path home = real_path(bake.job.output.parent_path());
+  for (const Path& file : find_unbaked(bake, if_baked)) {
+    unbaked.insert(real_path(file).lexically_relative(home));
+  }
   // Each material has a line, under its map. Maps come in the order first met.
   std::vector<std::pair<std::string, std::string>> maps;
   const std::vector<MapMaterial> materials = bake.options.all(material_option);
   for (const MapMaterial& material : materials) {
     auto lines = std::ranges::find(maps, material.map, &decltype(maps)::value_type::first);
     if (lines == maps.end()) lines = maps.emplace(lines, material.map, "");
-    lines->second += (lines->second.empty() ? "\n  " : ",\n  ") + material.entry.dump();
+    lines->second +=
+        (lines->second.empty() ? "\n  " : ",\n  ") + without_files(material.entry, unbaked).dump();
   }
   std::string text = R"({"version": 1, "maps": [)";
   for (const auto& [folder, lines] : maps) {
@@ -131,8 +162,9 @@ Recipe materials_recipe() {
                        "map=maps/dm1,name=fence,albedo=fence.ktx2,alpha-test=0.5,two-sided"},
           .inputs = Recipe::Inputs::none,
           .output_extensions = index_extensions,
-          .options = {&material_option},
-          .bake = bake_materials};
+          .options = {&material_option, &if_baked},
+          .bake = bake_materials,
+          .runs_after_failures = true};
 }
 
 }  // namespace kiln

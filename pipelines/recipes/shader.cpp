@@ -2,6 +2,7 @@
 
 #include "kiln/formats/materials/daemon_script.hpp"
 #include "kiln/pipelines/engine/record.hpp"
+#include "kiln/pipelines/recipes/common/if_baked.hpp"
 #include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
@@ -34,12 +35,43 @@ const auto material =
     records_option<materials::DaemonMaps>("material", {&name, &diffuse, &normal, &specular, &glow},
                                           "The maps to name in one material.", make_maps);
 
+const auto if_baked = make_if_baked_option();
+
 constexpr auto script_extensions = std::to_array<std::string_view>({"shader"});
+
+/// Takes out the maps that are among `images`, and the materials that this leaves with none.
+std::vector<materials::DaemonMaps> without_images(std::vector<materials::DaemonMaps> all,
+                                                  const std::set<Path>& images) {
+  std::vector<materials::DaemonMaps> kept;
+  for (materials::DaemonMaps& maps : all) {
+    size_t dropped = 0;
+    for (std::string* image : {&maps.normal, &maps.specular, &maps.glow}) {
+      if (!images.contains(*image)) continue;
+      image->clear();
+      ++dropped;
+    }
+    if (dropped == 0 || !(maps.normal + maps.specular + maps.glow).empty()) {
+      kept.push_back(std::move(maps));
+    }
+  }
+  return kept;
+}
+
+/// As scripts name them: without an extension, and from the folder above that of the script.
+std::set<Path> unbaked_images(Bake& bake) {
+  const Path root = real_path(bake.job.output.parent_path()).parent_path();
+  std::set<Path> images;
+  for (const Path& file : find_unbaked(bake, if_baked)) {
+    images.insert(real_path(file).lexically_relative(root).replace_extension());
+  }
+  return images;
+}
 
 void bake_shader(Bake& bake) {
   const std::optional<Path> path = bake.options.find(script);
   const Bytes source = path ? bake.files.read(*path) : Bytes();
-  const std::vector<materials::DaemonMaps> maps = bake.options.all(material);
+  const std::vector<materials::DaemonMaps> maps =
+      without_images(bake.options.all(material), unbaked_images(bake));
   const std::string text = concerning(path.value_or(bake.job.output).string(),
                                       [&] { return add_maps(text_of(source), maps); });
   bake.outputs.write(bake.job.output, bytes_of(text));
@@ -56,8 +88,9 @@ Recipe shader_recipe() {
                        "name=textures/base/grate,normal=textures/base/grate_n"},
           .inputs = Recipe::Inputs::none,
           .output_extensions = script_extensions,
-          .options = {&script, &material},
-          .bake = bake_shader};
+          .options = {&script, &material, &if_baked},
+          .bake = bake_shader,
+          .runs_after_failures = true};
 }
 
 }  // namespace kiln

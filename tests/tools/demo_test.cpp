@@ -22,7 +22,7 @@ TEST_CASE("demo: its pack converts without a warning for every target") {
   std::filesystem::copy(source_dir() / "testdata/demo/packs/yard.pk3", box / "yard.pk3");
   for (const auto& [target, result] : {std::pair("modern", "yard/materials.json"),
                                        {"daemon", "yard-kiln_1.dpk"},
-                                       {"darkplaces", "yard-kiln.pk3"},
+                                       {"darkplaces", "yard-kiln-dp.pk3"},
                                        {"ioq3", "yard-kiln.pk3"}}) {
     const Outcome run = box.must_run(fmt::format("kiln pack yard.pk3 --target {0} -o {0}", target));
     CHECK_FALSE(contains(run.err, "warning"));

@@ -88,8 +88,11 @@ TEST_CASE("pack add-on: written into the game's folder, it does not feed on itse
   CHECK_FALSE(contains(box.must_run("kiln-pack game --target ioq3 -o game").err, "warning"));
   CHECK((box.bytes("game/game-kiln.pk3") == first));
 
-  const Outcome again = box.must_run("kiln-pack game --target ioq3 --name more -o out");
-  CHECK(contains(again.err, "nothing to add"));
+  // Nor does any other run take its guesses for an artist's maps.
+  box.must_run("mv game/game-kiln.pk3 game/renamed.pk3 && kiln-pack game --target ioq3 -o out");
+  CHECK((box.bytes("out/game-kiln.pk3") == first));
+  box.must_run("kiln-pack game -o out");
+  CHECK(material_in(box, "out/yard", "textures/yard/dirt").at("guessed") == Json(true));
 }
 
 TEST_CASE("pack add-on: a broken map or image fails alone") {

@@ -22,6 +22,10 @@ bool is_of_use(std::string_view extension) {
          is_one_of(extension, "bsp", "shader", "vmt", "lit", "lmp", "bsp_lump");
 }
 
+bool is_unknown_archive(std::string_view extension) {
+  return is_one_of(extension, "rar", "tar", "gz", "tgz", "xz", "ace", "arj", "lha", "lzh");
+}
+
 /// Such as the "._wall.tga" that macOS adds to a zip.
 bool is_hidden(std::string_view name) {
   return std::ranges::any_of(split(name, '/'), [](std::string_view part) {
@@ -105,7 +109,10 @@ class Mounter {
   };
 
   void mount_given(const Path& path) {
-    const size_t known = found_.size() + notes_.unreadable.size();
+    const auto count_news = [&] {
+      return found_.size() + notes_.unreadable.size() + notes_.warnings.size();
+    };
+    const size_t known = count_news();
     if (!is_new(path)) return;
     if (!disk().exists(path)) {
       notes_.unreadable.push_back(path);
@@ -113,15 +120,16 @@ class Mounter {
       std::vector<std::string> names;
       walk(path, "", names);
       mount_contents(path, "folder", names);
-    } else if (is_one_of(extension_of(path), "bsp", "bz2", "rar")) {
+    } else if (is_one_of(extension_of(path), "bsp", "bz2") ||
+               is_unknown_archive(extension_of(path))) {
       Found loose{path, "file", is_base_};
       add_file(loose, path.filename().string(), path);
       if (!loose.files.empty()) found_.push_back(std::move(loose));
     } else {
       mount_archive(path);
     }
-    if (known == found_.size() + notes_.unreadable.size()) {
-      notes_.warn(path, "it holds no maps, textures or materials that Kiln did not make");
+    if (known == count_news()) {
+      notes_.warn(path, "it holds no maps, textures or materials, or only those of a Kiln add-on");
     }
   }
 
@@ -184,8 +192,8 @@ class Mounter {
   }
 
   void add_file(Found& found, const std::string& name, const Path& path) {
-    if (extension_of(name) == "rar") {
-      notes_.warn(path, "Kiln reads no RAR archives; unpack it");
+    if (is_unknown_archive(extension_of(name))) {
+      notes_.warn(path, fmt::format("Kiln reads no {} archives; unpack it", extension_of(name)));
     } else if (extension_of(name) != "bz2") {
       if (is_of_use(extension_of(name))) found.files.emplace_back(name, path);
     } else if (const auto listing = try_to_list(path, notes_);

@@ -59,18 +59,27 @@ std::vector<Job> jobs_of(std::span<const Step> steps, const Path& output_folder)
     Request request{.recipe = &find_recipe(all_recipes(), step.tool),
                     .output = step.output,
                     .write_base = output_folder};
-    Json options = step.options;
+    // Files are named only in the finished job, where braces in a path are no placeholders.
+    const OptionList known = options_of(*request.recipe);
+    Json options = Json::Object();
+    Json files = Json::Object();
+    for (const auto& [name, value] : step.options.object()) {
+      (find_option(known, name).kind == OptionKind::input_path ? files : options)[name] = value;
+    }
     for (const std::string& output : step.names) {
       options["if-baked"].push_back(std::string(chained_prefix) + output);
     }
-    apply_options(options_of(*request.recipe), options, request.options);
+    apply_options(known, options, request.options);
     if (!step.input.empty())
       request.inputs.push_back({step.input, {}, step.input.generic_string()});
     for (const Step& other : step.gathers.empty() ? std::span<const Step>() : steps) {
       if (!other.output.starts_with(step.gathers + "/")) continue;
       request.inputs.push_back({tidy_path(output_folder / other.output), {}, other.output, true});
     }
-    std::ranges::move(make_jobs(request), std::back_inserter(jobs));
+    for (Job& job : make_jobs(request)) {
+      apply_options(known, files, job.options);
+      jobs.push_back(std::move(job));
+    }
   }
   return jobs;
 }

@@ -233,13 +233,23 @@ TEST_CASE("pack: what is broken fails alone") {
   CHECK(box.bytes("in/a.pk3") == before);
 }
 
+TEST_CASE("pack: a clan's tag in a pack's name is text, and unknown archives get a warning") {
+  const Sandbox box;
+  box.write("in/{clan}yard.pk3", samples::yard_pack());
+  box.write("in/more.tar.gz", "unread");
+  const Outcome run = box.must_run("kiln-pack in --target daemon --name mine.dpk -o out");
+  CHECK(std::ranges::count(entries_of(box, "out/mine_1.dpk"), "scripts/yard.shader") == 1);
+  CHECK(contains(run.err, "more.tar.gz: Kiln reads no gz archives"));
+}
+
 TEST_CASE("pack: wrong command lines are refused before any work") {
   const Sandbox box;
   box.write("p/textures/a.tga", gray_file(1));
   for (const char* arguments :
        {"p", "-o out", "p -o .", "p -o out --base gone", "p/textures/a.tga -o out",
         "p -o out --name x", "p -o out --target ioq3 --zstd", "p -o out --target ioq3 --name ../x",
-        "p -o out --role a=wood", "p -o out --rule metal"}) {
+        "p -o out --role a=wood", "p -o out --rule metal", "p -o out --color-table gone.lmp",
+        "p --emit-manifest kiln.json --dry-run"}) {
     CAPTURE(arguments);
     CHECK(box.run(fmt::format("kiln-pack {}", arguments)).status == 2);
   }

@@ -5,6 +5,7 @@
 
 #include "kiln/formats/text_file.hpp"
 #include "kiln/pipelines/pack/plan_pack.hpp"
+#include "kiln/tools/cli/shared_options.hpp"
 
 namespace kiln {
 namespace {
@@ -36,7 +37,8 @@ std::string parse_name(std::string_view text) {
       pack::portable_name(text) != text) {
     refuse("expected a plain file name, but found '{}'", text);
   }
-  return std::string(text);
+  const bool has_ending = pack::is_one_of(extension_of(text), "pk3", "dpk");
+  return std::string(has_ending ? text.substr(0, text.rfind('.')) : text);
 }
 
 const auto output = make_output_option("DIR", "The folder to write into.");
@@ -104,6 +106,13 @@ Plan plan_packs(const Arguments& arguments) {
   if (std::ranges::count(inputs, "") > 0) refuse("a pack's name is empty");
   if (!options.has(output) && !options.has(emit_manifest)) {
     refuse("name the output folder with -o; --help has examples");
+  }
+  if (options.has(emit_manifest) &&
+      shared::run_settings(options, {.folder = "."}).mode != RunSettings::Mode::build) {
+    refuse("--emit-manifest writes a file, which --dry-run and --check must not");
+  }
+  if (options.has(color_table) && !disk().exists(options.get(color_table))) {
+    refuse("--color-table {}: no such file", options.get(color_table).string());
   }
   const pack::Settings settings{.inputs = {inputs.begin(), inputs.end()},
                                 .bases = options.all(base),

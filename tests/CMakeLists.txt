@@ -40,3 +40,5 @@ set_target_properties(kiln-tests kiln-generate kiln-shade stb-perlin kiln-tiles 
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 catch_discover_tests(kiln-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
+
+add_subdirectory(fuzz)

@@ -14,6 +14,7 @@ namespace {
 
 using samples::pack_lzma;
 using samples::QuakeVariant;
+using samples::titanfall_map;
 
 const samples::MapScene room = samples::test_room();
 
@@ -36,19 +37,6 @@ size_t word_at(const Bytes& bytes, size_t offset) {
 }
 
 Bytes quake3_room() { return quake3_map(room, "IBSP", {quake3_page(room, 128)}); }
-
-/// Two pages, of 8x4 and 4x2. Each lump counts its bytes.
-Bytes titanfall_map(int version, size_t real_time_bytes_per_luxel) {
-  Bytes file;
-  samples::Record header(file, 16 + 16 * 128);
-  header.text(0, "rBSP").put(4, version, 0, 127).put(16 + 16 * 0x53, file.size(), 16);
-  samples::Record(file, 16).put<uint16_t>(4, 8, 4).put<uint16_t>(12, 4, 2);
-  for (const auto& [lump, size] : {std::pair{0x62, size_t{8}}, {0x69, real_time_bytes_per_luxel}}) {
-    header.put(16 + 16 * lump, file.size(), 40 * size);
-    for (size_t i = 0; i < 40 * size; ++i) file.push_back(i / 4);
-  }
-  return file;
-}
 
 /// Each layer as name:width:first byte.
 std::string summary_of(const lightmap::Page& page) {

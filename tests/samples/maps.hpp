@@ -63,6 +63,9 @@ struct SourceVariant {
 
 Bytes source_map(const MapScene& scene, const SourceVariant& variant = {});
 
+/// Two pages, of 8x4 and 4x2. Each lump counts its bytes.
+Bytes titanfall_map(int version, size_t real_time_bytes_per_luxel);
+
 enum class QuakeVariant { quake, bsp2, goldsrc, blue_shift, quake2, qbism };
 
 /// Gray luxels hold red. `bspx` names further lumps; LMSHIFT and DECOUPLED_LM halve the luxels'

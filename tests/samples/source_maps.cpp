@@ -177,4 +177,16 @@ Bytes source_map(const MapScene& scene, const SourceVariant& variant) {
   return SourceWriter(scene, variant).write();
 }
 
+Bytes titanfall_map(int version, size_t real_time_bytes_per_luxel) {
+  Bytes file;
+  Record header(file, 16 + 16 * 128);
+  header.text(0, "rBSP").put(4, version, 0, 127).put(16 + 16 * 0x53, file.size(), 16);
+  Record(file, 16).put<uint16_t>(4, 8, 4).put<uint16_t>(12, 4, 2);
+  for (const auto& [lump, size] : {std::pair{0x62, size_t{8}}, {0x69, real_time_bytes_per_luxel}}) {
+    header.put(16 + 16 * lump, file.size(), 40 * size);
+    for (size_t i = 0; i < 40 * size; ++i) file.push_back(i / 4);
+  }
+  return file;
+}
+
 }  // namespace kiln::samples

@@ -21,6 +21,9 @@ add_compile_options(
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # At -O3, GCC 12 sees overlaps and overruns in std::string and std::vector that are not there.
   add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Clang 19 blames us for a deprecated call inside libstdc++ 12's std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 # Every library that is loaded costs start-up time.

@@ -3,20 +3,24 @@
 #include <system_error>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/files/path_text.hpp"
 
 namespace kiln {
 
 std::string extension_of(const Path& path) {
-  const std::string dotted = path.extension().string();
-  return dotted.empty() ? dotted : fold_case(dotted.substr(1));
+  const std::string_view name = name_part(path.native());
+  const size_t dot = name.rfind('.');
+  return dot == std::string_view::npos || dot == 0 ? "" : fold_case(name.substr(dot + 1));
 }
 
 Path tidy_path(const Path& path) {
-  Path tidy;
-  for (const Path& part : path) {
-    if (!part.empty() && part != ".") tidy /= part;
+  std::string tidy = path.native().starts_with('/') ? "/" : "";
+  for (const std::string_view part : split(path.native(), '/')) {
+    if (part.empty() || part == ".") continue;
+    tidy.append(tidy.empty() || tidy == "/" ? "" : "/").append(part);
   }
-  return tidy.empty() ? "." : tidy;
+  if (tidy.empty()) return ".";
+  return tidy == path.native() ? path : Path(std::move(tidy));
 }
 
 Path real_path(const Path& path) {

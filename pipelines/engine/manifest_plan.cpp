@@ -1,9 +1,10 @@
 #include "kiln/pipelines/engine/manifest_plan.hpp"
 
 #include <algorithm>
-#include <set>
+#include <unordered_set>
 
 #include "kiln/core/glob.hpp"
+#include "kiln/formats/files/path_text.hpp"
 #include "kiln/pipelines/engine/input_search.hpp"
 #include "kiln/pipelines/engine/manifest.hpp"
 
@@ -88,9 +89,18 @@ class Planner {
     if (!has_wildcard(pattern) && !is_folder) return {disk_input(start)};
     const std::string rest =
         has_wildcard(pattern) ? tidy_path(pattern.substr(fixed)).string() : "**";
+    // What holds for a folder is worked out once for all files in it.
     std::vector<Input> inputs;
+    std::optional<std::string> folder;
+    Input first;
     for (const Path& file : search_.find(start, rest, entry.recipe->input_extensions)) {
-      inputs.push_back(disk_input(start / file));
+      const std::string_view name = name_part(file.native());
+      if (const auto above = folder_part(file.native()); above != folder) {
+        folder = above;
+        first = disk_input(start / file);
+      }
+      inputs.push_back({std::string(folder_part(first.path.native())).append(name), first.dir,
+                        std::string(folder_part(first.name)).append(name)});
     }
     return inputs;
   }
@@ -144,10 +154,11 @@ class Planner {
   void make_jobs_of(Step& step) const {
     const ManifestEntry& entry = step.entry;
     Request request{entry.recipe, {}, entry.output, entry.options, project_, output_folder_};
-    std::set<Path> seen;
+    std::unordered_set<std::string_view> seen;
     for (const std::vector<Input>& inputs : step.found) {
       for (const Input& input : inputs) {
-        const bool is_new = seen.insert(input.path).second || entry.options.get(join_option);
+        const bool is_new =
+            seen.insert(input.path.native()).second || entry.options.get(join_option);
         if (is_new && !is_excluded(input, entry)) request.inputs.push_back(input);
       }
     }

@@ -20,7 +20,9 @@ class Placeholders {
 
   Path to_write(std::string_view pattern) const {
     if (pattern.starts_with(chained_prefix)) pattern.remove_prefix(chained_prefix.size());
-    return tidy_path(request_.write_base / fill(pattern));
+    const std::string filled = fill(pattern);
+    const std::string& base = request_.write_base.native();
+    return tidy_path(base.empty() || filled.starts_with('/') ? filled : base + '/' + filled);
   }
 
   Path to_read(std::string_view pattern) const {
@@ -39,9 +41,11 @@ class Placeholders {
   std::string fill(std::string_view pattern) const {
     std::string text;
     while (!pattern.empty()) {
+      const std::string_view plain = pattern.substr(0, pattern.find('{'));
+      text += plain;
+      pattern.remove_prefix(plain.size());
       const size_t close = pattern.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1);
-      const bool named =
-          pattern[0] == '{' && close > 1 && close < pattern.size() && pattern[close] == '}';
+      const bool named = close > 1 && close < pattern.size() && pattern[close] == '}';
       const std::string_view piece = pattern.substr(0, named ? close + 1 : 1);
       text += named ? value_of(piece) : std::string(piece);
       pattern.remove_prefix(piece.size());
@@ -82,8 +86,9 @@ std::string output_pattern(const Request& request, const std::string& extension)
   if (names_a_file(recipe, request.output)) return request.output;
   const bool is_folder = recipe.output == Recipe::Output::folder;
   if (is_folder && mentions(request.output, "{stem}")) return request.output;
-  const Path folder = Path(request.output) / (mentions(request.output, "{dir}") ? "" : "{dir}");
-  return folder / (is_folder ? "{stem}" : "{stem}." + extension);
+  return fmt::format("{}/{}{}", request.output.empty() ? "." : request.output,
+                     mentions(request.output, "{dir}") ? "" : "{dir}/",
+                     is_folder ? "{stem}" : "{stem}." + extension);
 }
 
 void require_own_outputs(const Request& request, size_t jobs) {
@@ -134,7 +139,8 @@ void drop_defaults(Job& job) {
 
 Job make_job(const Request& request, std::span<const Input> inputs) {
   const Recipe& recipe = *request.recipe;
-  const Input first = inputs.empty() ? Input{.path = recipe.name} : inputs.front();
+  const Input stand_in{.path = inputs.empty() ? recipe.name : ""};
+  const Input& first = inputs.empty() ? stand_in : inputs.front();
   const Placeholders placeholders(request, first);
   Job job{.recipe = &recipe, .name = first.name, .options = request.options};
   for (const Input& input : inputs) {
@@ -181,6 +187,7 @@ std::vector<Job> make_jobs(const Request& request) {
   if (takes_none && !inputs.empty())
     refuse("it takes no input, but was given '{}'", inputs[0].name);
   std::vector<Job> jobs;
+  jobs.reserve(inputs.size());
   if (takes_none || (request.options.get(join_option) && !inputs.empty())) {
     jobs.push_back(make_job(request, inputs));
   } else {

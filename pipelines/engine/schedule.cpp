@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/files/path_text.hpp"
 
 namespace kiln {
 namespace {
@@ -55,14 +57,15 @@ class Writers {
   std::string key(const Path& path) {
     std::error_code ignored;
     if (std::filesystem::is_symlink(path, ignored)) return fold_case(real_path(path).string());
-    const auto [folder, is_new] = real_folders_.try_emplace(path.parent_path().string());
-    if (is_new) folder->second = real_path(path.parent_path());
-    return fold_case((folder->second / path.filename()).string());
+    const auto [folder, is_new] =
+        real_folders_.try_emplace(std::string(folder_part(path.native())));
+    if (is_new) folder->second = fold_case((real_path(path.parent_path()) / "").native());
+    return folder->second + fold_case(name_part(path.native()));
   }
 
   std::span<const Job> jobs_;
   std::unordered_map<std::string, Writer> by_key_;
-  std::unordered_map<std::string, Path> real_folders_;
+  std::unordered_map<std::string, std::string> real_folders_;
 };
 
 void refuse_if_replaced(const Path& input, Writers& writers) {
@@ -75,10 +78,23 @@ void refuse_if_replaced(const Path& input, Writers& writers) {
   }
 }
 
+/// An archive is an input too. Its entries are many, and one of each folder tells enough.
+void refuse_if_archives_replaced(std::span<const Job> jobs, Writers& writers) {
+  std::unordered_set<std::string_view> folders;
+  for (const Job& job : jobs) {
+    for (const Path& input : job.inputs) {
+      if (!job.awaited.empty() || !folders.insert(folder_part(input.native())).second) continue;
+      for (const Path& archive : files_holding(input)) refuse_if_replaced(archive, writers);
+    }
+  }
+}
+
 std::vector<size_t> find_needs(const Job& job, Writers& writers) {
   std::vector<size_t> needs;
+  std::unordered_set<std::string_view> awaited;
+  for (const Path& path : job.awaited) awaited.insert(path.native());
   for (const Path& path : planned_reads(job)) {
-    if (std::ranges::count(job.awaited, path) == 0) {
+    if (!awaited.contains(path.native())) {
       refuse_if_replaced(path, writers);
     } else if (const std::optional<size_t> writer = writers.job_for(path)) {
       needs.push_back(*writer);
@@ -121,6 +137,7 @@ Schedule make_schedule(const Plan& plan, std::span<const Path> extra_writes) {
   for (const Path& source : plan.sources) {
     if (!disk().is_folder(source)) refuse_if_replaced(source, writers);
   }
+  refuse_if_archives_replaced(plan.jobs, writers);
   Schedule schedule;
   for (const Job& job : plan.jobs) schedule.needs.push_back(find_needs(job, writers));
   schedule.stages = sort_into_stages(plan.jobs, schedule.needs);

@@ -30,8 +30,9 @@ class Settler {
     std::optional<Descriptor> claim;
     if (cache_ && !policy_.force) {
       const Cache::Key key = Cache::key_of(names_, first_input());
-      if (policy_.reach == Reach::bake && !(claim = cache_->claim(key)) && can_wait) {
-        return std::nullopt;
+      if (policy_.reach == Reach::bake) {
+        claim = cache_->claim(key);
+        if (!claim && can_wait) return std::nullopt;
       }
       if (const std::optional<Cache::Entry> entry = cache_->find(key, names_, probe_)) {
         if (std::optional<Settlement> restored = restore(*entry, key)) return restored;

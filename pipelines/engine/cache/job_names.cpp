@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/files/path_text.hpp"
 #include "kiln/formats/library_versions.hpp"
 #include "kiln/pipelines/engine/record.hpp"
 #include "kiln/pipelines/engine/request.hpp"
@@ -16,11 +17,8 @@ namespace {
 constexpr char mark = '\0';       // Stands on both sides of a name in a message.
 constexpr size_t deepest = 2048;  // No path has more folders.
 
-/// Up to its last slash, with it.
-std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
-
 std::string_view folder_above(std::string_view folder) {
-  return folder_of(folder.substr(0, folder.size() - (folder.empty() ? 0 : 1)));
+  return folder_part(folder.substr(0, folder.size() - (folder.empty() ? 0 : 1)));
 }
 
 /// Whether the folder above cannot be named by leaving a name out.
@@ -35,10 +33,11 @@ bool lies_in(std::string_view path, std::string_view folder) {
 /// Keeps a value on its line.
 void add_line(std::string& text, std::string_view subject, std::string_view value) {
   text.append(subject).append("=");
-  for (const char letter : value) {
-    if (letter == '\n' || letter == '\\') text += '\\';
-    text += letter == '\n' ? 'n' : letter;
+  for (size_t at = 0; (at = value.find_first_of("\n\\")) != std::string_view::npos;) {
+    text.append(value.substr(0, at)).append(value[at] == '\n' ? "\\n" : "\\\\");
+    value.remove_prefix(at + 1);
   }
+  text.append(value);
   text += '\n';
 }
 
@@ -79,7 +78,7 @@ void JobNames::describe_files(const Job& job) {
   std::array<std::optional<std::string_view>, 2> common;
   for (size_t i = 0; i < files_.size(); ++i) {
     std::optional<std::string_view>& folder = common[side_of(i)];
-    if (!folder) folder = folder_of(files_[i].native());
+    if (!folder) folder = folder_part(files_[i].native());
     while (!files_[i].native().starts_with(*folder)) folder = folder_above(*folder);
   }
   for (const Side side : {sources, outputs}) anchors_[side] = common[side];
@@ -93,7 +92,7 @@ void JobNames::describe_files(const Job& job) {
     if (!ignores_names) {
       text += below;
     } else {
-      text.append(side == sources ? folder_of(below) : "").append(extension_of(files_[i]));
+      text.append(side == sources ? folder_part(below) : "").append(extension_of(files_[i]));
     }
     add_line(settings_, "the list of its files", text);
   }

@@ -33,7 +33,8 @@ bool try_to_lock(const Descriptor& file, int kind) {
 
 std::string name_in(const Path& folder, const Path& path) {
   const std::string& text = path.native();
-  const std::string prefix = folder == "." ? "" : (folder / "").native();
+  std::string prefix = folder.native() == "." ? "" : folder.native();
+  if (!prefix.empty() && !prefix.ends_with('/')) prefix += '/';
   const bool is_inside = text.starts_with(prefix) && (!prefix.empty() || path.is_relative());
   return is_inside ? text.substr(prefix.size()) : fs::absolute(path).native();
 }

@@ -62,7 +62,8 @@ class JobArray {
     bool is_known = false;
     for (bool has_ended = false; !has_ended;) {
       has_ended = sbatch.await_end(250);
-      if (!is_known && (is_known = !array_id().empty())) {
+      if (!is_known && !array_id().empty()) {
+        is_known = true;
         stage_.note(fmt::format("Slurm job {} bakes {} in {}", array_id(),
                                 counted(stage_.jobs.size(), "job"), counted(tasks_, "task")));
       }

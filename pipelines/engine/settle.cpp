@@ -29,7 +29,7 @@ class Settler {
     }
     std::optional<Descriptor> claim;
     if (cache_ && !policy_.force) {
-      const Cache::Key key = Cache::key_of(names_, first_input());
+      const Cache::Key key = key_to_look_up();
       if (policy_.reach == Reach::bake) {
         claim = cache_->claim(key);
         if (!claim && can_wait) return std::nullopt;
@@ -95,13 +95,18 @@ class Settler {
     return {};
   }
 
-  /// As the bake read it, if it has; the file may have changed since it was looked up.
-  ContentHash first_input() {
-    if (job_.inputs.empty()) return {};
+  Cache::Key key_to_look_up() {
+    const ReadRecord::File* file = job_.inputs.empty() ? nullptr : probe_.find(job_.inputs.front());
+    return Cache::key_of(names_, file != nullptr ? file->hash : ContentHash());
+  }
+
+  /// By the first input as the bake read it, which may have changed since it was looked up.
+  Cache::Key key_to_store() const {
     const std::vector<ReadRecord::File>& reads = files_.record().files;
-    const auto read = std::ranges::find(reads, job_.inputs.front(), &ReadRecord::File::path);
-    const ReadRecord::File* file = read != reads.end() ? &*read : probe_.find(job_.inputs.front());
-    return file != nullptr ? file->hash : ContentHash();
+    const auto read = job_.inputs.empty()
+                          ? reads.end()
+                          : std::ranges::find(reads, job_.inputs.front(), &ReadRecord::File::path);
+    return Cache::key_of(names_, read != reads.end() ? read->hash : ContentHash());
   }
 
   /// Outputs that are up to date also fill a cache that is new, or has lost them.
@@ -146,7 +151,7 @@ class Settler {
   Settlement bake() {
     OutputSet outputs(policy_.staging);
     Memo memo = run_recipe(outputs);
-    const Cache::Key key = Cache::key_of(names_, first_input());
+    const Cache::Key key = key_to_store();
     if (cache_) {
       std::unordered_map<std::string, Path> temporaries;
       for (const OutputSet::Staged& file : outputs.staged()) {

@@ -39,7 +39,7 @@ void inspect(Bake& bake) {
     inspect_model(bake, bytes);
   } else if (looks_like_palette(bytes)) {
     inspect_palette(bake, bytes);
-  } else {
+  } else if (!inspect_document(bake, bytes)) {
     inspect_image(bake, bytes);
   }
 

@@ -199,6 +199,12 @@ TEST_CASE("cache: entries of one archive are told apart") {
   box.write("p.zip", samples::zip_archive({{"a.tga", tga(1)}, {"b.tga", tga(0)}}));
   CHECK(build_from("b.tga") == 0);
   CHECK(contains(box.text("deps"), "\np.zip:\n"));
+
+  box.write("kiln.json", manifest(R"({"tool": "inspect", "inputs": "p.zip"})"));
+  box.must_run("kiln build");
+  box.write("p.zip", samples::zip_archive({{"a.tga", tga(1)}}));
+  CHECK(box.must_run("kiln build --json").job().at("stats").at("files").integer() == 1);
+  CHECK(box.run("kiln texture p.zip/a.tga -o a.png --junit p.zip").status == 2);
 }
 
 }  // namespace kiln::test

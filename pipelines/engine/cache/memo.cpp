@@ -24,6 +24,11 @@ Memo make_memo(const Bake& bake, const JobNames& names) {
     }
     paths.push_back(path);
   }
+  // A recipe may look at a part of its input, such as an archive's directory, without reading it.
+  // Nothing would then tell of a change, so the job is never taken to be up to date.
+  if (bake.job.recipe->output == Recipe::Output::none && record.files.empty()) {
+    memo.misses.push_back(names.name_of(bake.input()));
+  }
   std::vector<OutputSet::Staged> outputs = bake.outputs.staged();
   // These may be staged by several threads, in any order.
   if (!bake.job.output_files.empty()) std::ranges::sort(outputs, {}, &OutputSet::Staged::path);

@@ -12,6 +12,9 @@ void inspect_image(Bake& bake, ByteView bytes);
 void inspect_map(Bake& bake, ByteView bytes);
 void inspect_palette(Bake& bake, ByteView bytes);
 
+/// False unless it is one of the other JSON files that Kiln reads or writes.
+bool inspect_document(Bake& bake, ByteView bytes);
+
 bool is_model(const Path& path, ByteView bytes);
 void inspect_model(Bake& bake, ByteView bytes);
 

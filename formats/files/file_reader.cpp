@@ -58,13 +58,23 @@ Bytes FileReader::read(const Path& path) {
   if (std::optional<Bytes> bytes = read_and_note(path)) return std::move(*bytes);
   const std::optional<Path> similar = source_.find_any_case(path);
   fail(ErrorKind::io, "{}: no such file{}", path.string(),
-       similar ? fmt::format("; did you mean '{}'?", similar->string()) : "");
+       similar && similar != path ? fmt::format("; did you mean '{}'?", similar->string()) : "");
 }
 
 std::optional<Bytes> FileReader::read_if_present(const Path& path) {
   if (std::optional<Bytes> bytes = read_and_note(path)) return bytes;
   const std::optional<Path> similar = source_.find_any_case(path);
   return similar ? read_and_note(*similar) : std::nullopt;
+}
+
+std::optional<Bytes> FileReader::read_reference(const Path& folder, const Path& reference) {
+  const Path path = tidy_path(folder / reference);
+  if (reference.is_absolute()) {
+    const Path spelt = source_.find_any_case(path).value_or(path);
+    const std::lock_guard lock(mutex_);
+    record_.fixed.insert(record_.fixed.end(), {path, spelt});
+  }
+  return read_if_present(path);
 }
 
 }  // namespace kiln

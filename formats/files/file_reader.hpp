@@ -21,6 +21,9 @@ struct ReadRecord {
   };
   std::vector<File> files;
   std::vector<Path> misses;  ///< Looked for and not there; the result may change if one appears.
+  /// Of both, those that a file names by an absolute path, and that stay put when the project
+  /// moves.
+  std::vector<Path> fixed;
 };
 
 /// The one way in which a job reads files. It notes what it serves, for the cache and depfiles.
@@ -33,6 +36,9 @@ class FileReader {
 
   /// For side files, which may be absent or spelt in another letter case.
   std::optional<Bytes> read_if_present(const Path& path);
+
+  /// The same, for a path that stands in a file in `folder`.
+  std::optional<Bytes> read_reference(const Path& folder, const Path& reference);
 
   /// What the record would say of the file, without noting it. Empty if it cannot be read. Unless
   /// much has been kept already, the bytes are kept for the first `read`.

@@ -19,10 +19,9 @@ void Import::warn(std::string text) {
 std::optional<Bytes> Import::side_file(std::string name) const {
   std::ranges::replace(name, '\\', '/');
   if (Path(name).filename().empty()) return std::nullopt;
-  std::optional<Bytes> bytes = files->read_if_present(tidy_path(path.parent_path() / name));
+  std::optional<Bytes> bytes = files->read_reference(path.parent_path(), name);
   // Exporters write paths of the artist's machine, and the file is then put beside the model.
-  return bytes ? bytes
-               : files->read_if_present(tidy_path(path.parent_path() / Path(name).filename()));
+  return bytes ? bytes : files->read_reference(path.parent_path(), Path(name).filename());
 }
 
 }  // namespace importing

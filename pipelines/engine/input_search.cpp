@@ -13,7 +13,7 @@ void InputSearch::walk(const Path& root, const Path& below, size_t depth,
                        std::vector<Path>& files) {
   const Path folder = root / below;
   if (depth == 0 || (!below.empty() && real_path(folder) == output_folder_)) return;
-  if (source_.is_folder(folder)) searched_.push_back(folder);
+  searched_.push_back(folder);
   for (const auto& [name, is_folder] : source_.list(folder)) {
     if (name.starts_with('.')) continue;
     if (is_folder) {

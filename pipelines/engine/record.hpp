@@ -11,12 +11,12 @@ std::string record_text(const OptionValues& values, const OptionList& fields);
 
 /// A repeatable record. `make` may refuse a combination of fields.
 template <class T>
-Option<T> records_option(std::string name, const OptionList& fields, std::string help,
+Option<T> records_option(std::string_view name, const OptionList& fields, std::string_view help,
                          T (*make)(const OptionValues&)) {
   return {{.kind = OptionKind::record,
-           .name = std::move(name),
+           .name = std::string(name),
            .value_name = "KEY=VALUE,...",
-           .help = std::move(help),
+           .help = std::string(help),
            .fields = fields,
            .repeatable = true},
           [=](std::string_view text) { return make(parse_record(text, fields)); }};

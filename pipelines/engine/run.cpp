@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "kiln/pipelines/engine/cache/leftovers.hpp"
+#include "kiln/pipelines/engine/late_side_files.hpp"
 #include "kiln/pipelines/engine/wire.hpp"
 #include "kiln/pipelines/engine/workers/crew.hpp"
 
@@ -27,7 +28,7 @@ class Run {
         schedule_(schedule),
         settings_(settings),
         observer_(observer),
-        leftovers_(plan, settings.mode == Mode::build),
+
         result_{.jobs = std::vector<JobResult>(plan.jobs.size())},
         states_(plan.jobs.size()) {
     for (size_t job = 0; job < states_.size(); ++job) {
@@ -38,7 +39,7 @@ class Run {
 
   RunResult run() && {
     open_ledger();
-    remove_outputs_of_old_jobs();
+    find_old_jobs();
     const Crew crew{plan_.jobs, policy_, [&](size_t job) { return last_record(job); },
                     [&](size_t job, Settlement settlement) { take(job, std::move(settlement)); }};
     pass_over_unchanged_jobs();
@@ -54,9 +55,7 @@ class Run {
     for (size_t job = 0; job < states_.size(); ++job) {
       if (!states_[job].has_ended) note_end(job, {.reason = "--fail-fast stopped the run"});
     }
-    result_.removed = leftovers_.removed();
-    std::ranges::sort(result_.removed);
-    std::ranges::copy(leftovers_.warnings(), std::back_inserter(result_.warnings));
+    if (leftovers_) remove_leftovers();
     return std::move(result_);
   }
 
@@ -70,15 +69,19 @@ class Run {
   void open_ledger() {
     policy_ = {.reach = reach_of(settings_), .force = settings_.force, .cache = settings_.cache};
     if (plan_.folder.empty()) return;
+    const auto on_wait = [&] {
+      observer_.note(fmt::format("waiting for another build in '{}'", plan_.folder.string()));
+    };
+    bool may_write = settings_.mode == Mode::build;
     try {
-      ledger_.emplace(plan_, settings_.mode == Mode::build, [&] {
-        observer_.note(fmt::format("waiting for another build in '{}'", plan_.folder.string()));
-      });
+      ledger_.emplace(plan_, may_write, on_wait);
     } catch (const Error& error) {
       if (settings_.slurm) throw;
       result_.warnings.push_back(fmt::format("{}; so no records are kept", error.what()));
-      return;
+      may_write = false;
+      ledger_.emplace(plan_, may_write, on_wait);
     }
+    leftovers_.emplace(plan_, *ledger_, may_write);
     ids_ = ids_of(plan_.jobs, plan_.folder);
     policy_.folder = plan_.folder;
     policy_.staging = ledger_->staging();
@@ -88,15 +91,28 @@ class Run {
     return ledger_ ? ledger_->find(ids_[job]) : std::nullopt;
   }
 
-  /// First, since one of them may stand in the way of a new output.
-  void remove_outputs_of_old_jobs() {
+  void find_old_jobs() {
     if (!ledger_ || !plan_.is_whole_project) return;
     const std::unordered_set<std::string_view> current(ids_.begin(), ids_.end());
     for (const std::string& id : ledger_->ids()) {
       if (current.contains(id)) continue;
-      if (const std::optional<Record> old = ledger_->find(id)) leftovers_.remove_all(*old);
-      ledger_->forget(id);
+      leftovers_->remove_obstacles(of_old_jobs_.emplace_back(ledger_->find(id).value_or(Record())));
     }
+  }
+
+  void remove_leftovers() {
+    // A job may be missing only because what failed could not be read, such as a pack.
+    const bool has_failed =
+        std::ranges::count(result_.jobs, Status::failed, &JobResult::status) > 0;
+    if (!of_old_jobs_.empty() && !has_failed) {
+      for (const JobResult& result : result_.jobs) leftovers_->spare(result);
+      for (const Record& old : of_old_jobs_) {
+        leftovers_->remove_all(old);
+        ledger_->forget(old.id);
+      }
+    }
+    std::ranges::copy(leftovers_->removed(), std::back_inserter(result_.removed));
+    std::ranges::copy(leftovers_->warnings(), std::back_inserter(result_.warnings));
   }
 
   /// Most runs have little to do, and need no worker to see it.
@@ -131,7 +147,7 @@ class Run {
     if (std::optional<Record>& record = settlement.record; record && ledger_) {
       record->id = ids_[job];
       if (const std::optional<Record> last = last_record(job)) {
-        leftovers_.remove_replaced(plan_.jobs[job], *last, *record);
+        leftovers_->remove_replaced(plan_.jobs[job], *last, *record);
       }
       ledger_->add(wire::encode(*record));
     }
@@ -158,14 +174,20 @@ class Run {
         note_end(dependent, skipped(plan_.jobs[dependent], plan_.jobs[job]));
         release_dependents(dependent);
       } else if (--states_[dependent].open_needs == 0) {
-        pool_ != nullptr ? pool_->add(dependent) : ready_.push_back(dependent);
+        start(dependent);
       }
     }
   }
 
+  void start(size_t job) {
+    if (pool_ != nullptr) return pool_->add(job);
+    ready_.push_back(job);
+  }
+
   JobResult skipped(const Job& job, const Job& need) const {
     if (settings_.mode != Mode::build) {
-      return {.reason = fmt::format("it reads '{}', which is out of date", need.output.string())};
+      return {.reason =
+                  fmt::format("it waits for '{}', which is out of date", need.output.string())};
     }
     const std::string reason = fmt::format("'{}' was not baked", need.output.string());
     const Path& subject = job.output.empty() ? subject_of(job) : job.output;
@@ -192,7 +214,8 @@ class Run {
   std::optional<Ledger> ledger_;
   std::vector<std::string> ids_;
   Policy policy_;
-  Leftovers leftovers_;
+  std::optional<Leftovers> leftovers_;
+  std::vector<Record> of_old_jobs_;
   RunResult result_;
   std::vector<State> states_;
   std::vector<size_t> ready_;  ///< While there is no pool.
@@ -202,11 +225,41 @@ class Run {
   bool has_cache_trouble_ = false;
 };
 
+constexpr int most_repeats = 8;
+
+bool is_news(const JobResult& now, const JobResult& before) {
+  return now.is_done() ? !now.reason.empty() || !before.is_done() : now.status != before.status;
+}
+
 }  // namespace
 
 RunResult run_plan(const Plan& plan, const Schedule& schedule, const RunSettings& settings,
                    const RunObserver& observer) {
-  return Run(plan, schedule, settings, observer).run();
+  RunResult result = Run(plan, schedule, settings, observer).run();
+  if (settings.mode != Mode::build) return result;
+
+  // That a side file is another job's output shows only when it has been read, perhaps too early.
+  RunSettings again = settings;
+  again.force = false;
+  const RunObserver of_changes{[&](const Job& job, const JobResult& now) {
+                                 if (is_news(now, result.jobs[&job - plan.jobs.data()]))
+                                   observer.job_ended(job, now);
+                               },
+                               observer.note};
+  std::optional<Path> late = find_late_side_file(plan, result);
+  for (int round = 0; late && round < most_repeats && !plan.folder.empty(); ++round) {
+    RunResult next = Run(plan, schedule, again, of_changes).run();
+    late = find_late_side_file(plan, next);
+    for (size_t job = 0; job < next.jobs.size(); ++job) {
+      if (is_news(next.jobs[job], result.jobs[job])) result.jobs[job] = std::move(next.jobs[job]);
+    }
+    std::ranges::move(next.removed, std::back_inserter(result.removed));
+  }
+  if (late) {
+    result.warnings.push_back(fmt::format(
+        "{}: one job wrote it while another looked for it, so run again", late->string()));
+  }
+  return result;
 }
 
 }  // namespace kiln

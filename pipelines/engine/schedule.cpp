@@ -7,6 +7,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/files/path_text.hpp"
+#include "kiln/pipelines/engine/real_paths.hpp"
 
 namespace kiln {
 namespace {
@@ -39,6 +40,21 @@ class Writers {
     return entry == by_key_.end() ? nullptr : &entry->second;
   }
 
+  /// A file cannot also be the folder of another.
+  void refuse_files_as_folders() const {
+    std::unordered_set<std::string_view> folders;
+    for (const auto& [name, writer] : by_key_) {
+      for (std::string_view above = name;
+           (above = above.substr(0, above.rfind('/'))).find('/') != std::string_view::npos;) {
+        if (!folders.insert(above).second) break;
+        const auto other = by_key_.find(std::string(above));
+        if (other == by_key_.end() || is_folder(other->second)) continue;
+        refuse("'{}' would be both a file and the folder of '{}'", other->second.path.string(),
+               writer.path.string());
+      }
+    }
+  }
+
   /// The job that writes this file, or a folder that it lies in.
   std::optional<size_t> job_for(const Path& path) {
     for (Path at = path; at.has_relative_path(); at = at.parent_path()) {
@@ -48,6 +64,10 @@ class Writers {
   }
 
  private:
+  bool is_folder(const Writer& writer) const {
+    return writer.job && jobs_[*writer.job].recipe->output == Recipe::Output::folder;
+  }
+
   std::string describe(const Writer& writer) const {
     if (!writer.job) return "a report or depfile";
     const Job& job = jobs_[*writer.job];
@@ -56,16 +76,13 @@ class Writers {
 
   std::string key(const Path& path) {
     std::error_code ignored;
-    if (std::filesystem::is_symlink(path, ignored)) return fold_case(real_path(path).string());
-    const auto [folder, is_new] =
-        real_folders_.try_emplace(std::string(folder_part(path.native())));
-    if (is_new) folder->second = fold_case((real_path(path.parent_path()) / "").native());
-    return folder->second + fold_case(name_part(path.native()));
+    return fold_case(std::filesystem::is_symlink(path, ignored) ? real_path(path).native()
+                                                                : real_.of(path));
   }
 
   std::span<const Job> jobs_;
   std::unordered_map<std::string, Writer> by_key_;
-  std::unordered_map<std::string, std::string> real_folders_;
+  RealPaths real_;
 };
 
 void refuse_if_replaced(const Path& input, Writers& writers) {
@@ -134,6 +151,7 @@ Schedule make_schedule(const Plan& plan, std::span<const Path> extra_writes) {
     for (const Path& path : planned_writes(plan.jobs[i])) writers.add({i, path});
   }
   for (const Path& path : extra_writes) writers.add({std::nullopt, path});
+  writers.refuse_files_as_folders();
   for (const Path& source : plan.sources) {
     if (!disk().is_folder(source)) refuse_if_replaced(source, writers);
   }

@@ -19,7 +19,7 @@ class Settler {
   }
 
   std::optional<Settlement> settle(const std::optional<Record>& last, bool can_wait) {
-    reason_ = policy_.force ? "--force was given" : "it has not been baked here";
+    reason_ = policy_.force ? "--force was given" : "it had no record";
     if (last && !policy_.force) {
       Memo memo = last->memo;
       reason_ = last->settings == names_.settings()
@@ -39,7 +39,7 @@ class Settler {
       }
     }
     if (policy_.reach == Reach::bake) return bake();
-    if (policy_.reach == Reach::check && !last && !policy_.force) return bake_aside();
+    if (policy_.reach == Reach::check && !has_own_outputs(last)) return bake_aside();
     return pending();
   }
 
@@ -54,6 +54,7 @@ class Settler {
                                        : fmt::format("{}: {}", subject_of(job_).string(), message));
     result.reason = reason_;
     result.warnings = warnings_;
+    result.misses = reads.misses;
     for (const ReadRecord::File& file : reads.files) result.reads.push_back(file.path);
     return {result};
   }
@@ -166,6 +167,11 @@ class Settler {
     return done(Status::baked, memo, key);
   }
 
+  bool has_own_outputs(std::optional<Record> last) const {
+    return last && last->settings == names_.settings() &&
+           find_change_in_outputs(last->memo).empty();
+  }
+
   /// For outputs that came with a checkout.
   Settlement bake_aside() {
     for (const Path& path : planned_writes(job_)) {
@@ -173,10 +179,7 @@ class Settler {
     }
     OutputSet outputs(std::filesystem::temp_directory_path());
     Memo memo = run_recipe(outputs);
-    if (!find_change_in_outputs(memo).empty()) {
-      reason_ = "a new bake gives other bytes";
-      return pending();
-    }
+    if (!find_change_in_outputs(memo).empty()) return pending(", and a new bake gives other bytes");
     reason_.clear();
     return done(Status::cached, memo, {});
   }

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const auto side = integer_option("side", 128, {1, 1024}, "The longer side, in pixels.");
+const auto side = integer_option("side", 320, {1, 1024}, "The longer side, in pixels.");
 
 bool is_image(const Path& path) {
   return std::ranges::count(image_extensions(), extension_of(path)) > 0;
@@ -74,7 +74,7 @@ std::vector<Bytes> make_thumbnails(const Plan& plan, const RunResult& run, RunSe
             .inputs = {*file},
             .output = thumbnails.folder / (name + ".webp")};
     // A page of many jobs should still be small enough to attach to a build.
-    if (plan.jobs.size() > 2000) job.options.set(side, "64");
+    if (plan.jobs.size() > 500) job.options.set(side, plan.jobs.size() > 2000 ? "64" : "128");
     thumbnails.jobs.push_back(std::move(job));
     shown.push_back(i);
   }

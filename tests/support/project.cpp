@@ -12,6 +12,21 @@ std::string manifest(std::string_view jobs, std::string_view defaults) {
 
 Image tile(float shade) { return solid_image(8, 8, {Channels::rgb}, {shade, 0.5F, 0.25F}); }
 
+std::string triangle_gltf(std::string_view uri) {
+  return fmt::format(
+      R"({{"asset": {{"version": "2.0"}}, "scenes": [{{"nodes": [0]}}], "nodes": [{{"mesh": 0}}],
+      "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}}}]}}],
+      "accessors": [{{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}}],
+      "bufferViews": [{{"buffer": 0, "byteLength": 36}}], "buffers": [{{"uri": "{}", "byteLength": 36}}]}})",
+      uri);
+}
+
+Bytes triangle_buffer(float width) {
+  const std::vector<float> corners{0, 0, 0, width, 0, 0, 0, 1, 0};
+  const ByteView bytes = bytes_of(corners);
+  return {bytes.begin(), bytes.end()};
+}
+
 Names statuses(const Outcome& outcome) {
   const Json report = Json::parse(outcome.out);
   Names names;

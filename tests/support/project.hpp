@@ -15,6 +15,10 @@ std::string manifest(std::string_view jobs, std::string_view defaults = "");
 /// A small picture that differs with `shade`, and takes the same room in a TGA.
 Image tile(float shade);
 
+/// A model whose one triangle is in the file that `uri` names, and that file.
+std::string triangle_gltf(std::string_view uri);
+Bytes triangle_buffer(float width);
+
 /// The status of each job in the report.
 Names statuses(const Outcome& outcome);
 

@@ -169,6 +169,21 @@ TEST_CASE("build: the depfile names the manifest and the folders that were searc
         "kiln.json\nin:\nin/a.png:\nkiln.json:\n");
 }
 
+TEST_CASE("build: Make sees a name with brackets, and a folder that is yet to be made") {
+  const Sandbox box;
+  for (const char* name : {"art/in/a[1].png", "art/in/a1.png"}) box.write(name, white());
+  box.write(
+      "kiln.json",
+      manifest(
+          R"({"tool": "texture", "inputs": ["art/in/a[1].png", "art/new/*"], "output": "{stem}.dds"})"));
+  box.write("Makefile", "-include deps.d\nbaked/%.dds:\n\tfalse\n");
+  const std::string change = GENERATE("touch art/in/a[[]*", "mkdir art/new");
+  box.must_run(
+      "kiln build --depfile deps.d && find art kiln.json -exec touch -d '1 hour ago' {} +");
+  box.must_run("touch -d '1 minute ago' baked/*.dds && make -q baked/*.dds");
+  CHECK(box.run(change + " && make -q baked/*.dds").status == 1);
+}
+
 TEST_CASE("build: every real texture becomes KTX2 and DDS") {
   REQUIRE_CORPUS();
   const Sandbox box;

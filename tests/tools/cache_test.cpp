@@ -78,6 +78,16 @@ TEST_CASE("cache: it keeps a result for each state of the side files") {
   CHECK_FALSE(differences(box, "gray", "lit").empty());
 }
 
+TEST_CASE("cache: a file that a model names by an absolute path does not move with the model") {
+  const Sandbox box;
+  box.write("a/m.gltf", triangle_gltf((box / "a/m.bin").string()));
+  box.write("a/m.bin", triangle_buffer(1));
+  box.must_run(R"(kiln mrm "$PWD/a/m.gltf" -o m.glb --cache cache && cp -r a b)");
+  box.write("a/m.bin", triangle_buffer(2));
+  CHECK(statuses(box.must_run(R"(kiln mrm "$PWD/b/m.gltf" -o m.glb --cache cache --json)")) ==
+        Names{"baked"});
+}
+
 TEST_CASE("cache: twins are baked once, and failures are never stored") {
   const Sandbox box;
   write_tiles(box, 1);

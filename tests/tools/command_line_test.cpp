@@ -169,7 +169,7 @@ TEST_CASE("command line: the report has its fields and standard output nothing e
   CHECK(job.at("seconds").number() >= 0);
   job["seconds"] = 0;
   CHECK(job.dump() ==
-        R"({"tool":"texture","status":"baked","reason":"it has not been baked here",)"
+        R"({"tool":"texture","status":"baked","reason":"it had no record",)"
         R"("inputs":["a.png"],"outputs":["x.ktx2","p.png"],)"
         R"("warnings":[],"error":null,"stats":{"width":16,"height":8,"levels":5},"seconds":0})");
   CHECK(Json::parse(outcome.out).at("version").integer() == 1);

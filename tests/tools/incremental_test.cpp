@@ -139,16 +139,25 @@ TEST_CASE("incremental: a side file reruns its map when it appears, changes or g
 TEST_CASE("incremental: a glTF's buffer reruns its model") {
   const Project project(
       R"({"tool": "mrm", "inputs": "m.gltf"}, {"tool": "texture", "inputs": "a.tga"})");
-  project.write("m.gltf",
-                R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
-      "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-      "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
-      "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "data/m.bin", "byteLength": 36}]})");
-  project.write("data/m.bin", bytes_of(std::vector<float>{0, 0, 0, 1, 0, 0, 0, 1, 0}));
+  project.write("m.gltf", triangle_gltf("data/m.bin"));
+  project.write("data/m.bin", triangle_buffer(1));
   project.build();
-  project.write("data/m.bin", bytes_of(std::vector<float>{0, 0, 0, 2, 0, 0, 0, 1, 0}));
+  project.write("data/m.bin", triangle_buffer(2));
   CHECK(project.explanation() == "baked/m.glb: 'data/m.bin' has changed\n");
   CHECK(project.build() == Names{"m.glb"});
+}
+
+TEST_CASE("incremental: a side file that another job writes is never a run behind") {
+  const Project project(
+      R"({"tool": "mrm", "inputs": "m.obj"}, {"tool": "texture", "inputs": "a.tga", "output": "skin.png"})");
+  project.write("m.obj",
+                "mtllib m.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+  project.write("m.mtl", "newmtl a\nmap_Kd baked/skin.png\n");
+  for (const float shade : {0.0F, 1.0F}) {
+    project.write("a.tga", tile(shade));
+    CHECK(baked(project.must_run("kiln build -j 1 --json")) == Names{"m.glb", "skin.png"});
+    CHECK(contains(project.text("baked/m.glb"), project.text("baked/skin.png")));
+  }
 }
 
 TEST_CASE("incremental: an output that was deleted or edited is put right") {
@@ -169,7 +178,7 @@ TEST_CASE("incremental: a chain stops where the bytes come out the same") {
   project.build();
   project.write("a.tga", solid_image(8, 8, {Channels::rgb}, {0, 1, 0}));  // As bright as before.
   CHECK(contains(project.explanation(),
-                 "baked/s.ktx2: it reads 'baked/s.png', which is out of date"));
+                 "baked/s.ktx2: it waits for 'baked/s.png', which is out of date"));
   CHECK(project.build() == Names{"s.png"});
   project.write("a.tga", tile(0));
   CHECK(project.build() == Names{"s.png", "s.ktx2"});
@@ -189,6 +198,34 @@ TEST_CASE("incremental: of old outputs, only those that are as Kiln wrote them g
   CHECK(Json::parse(outcome.out).at("removed") ==
         Json(Json::Array{"baked/a.png", "baked/sub/c.png"}));
   CHECK(contains(outcome.err, "baked/b.png: no job writes it any more, but it has been edited"));
+}
+
+TEST_CASE("incremental: old outputs wait for a run without failures, unless they are in the way") {
+  const Project project(textures);
+  project.build();
+  project.write("kiln.json",
+                manifest(R"({"tool": "texture", "inputs": "a.tga", "output": "a.ktx2/inner.dds"},
+                                         {"tool": "texture", "inputs": "c.tga"})"));
+  CHECK(statuses(project.run("kiln build --json")) == Names{"baked", "failed"});
+  CHECK(project.files("baked") == Names{"a.ktx2/inner.dds", "b.ktx2"});
+  project.write("c.tga", tile(0));
+  CHECK(project.build() == Names{"c.ktx2"});
+
+  project.write(
+      "kiln.json",
+      manifest(
+          R"({"tool": "brdf", "output": "x.dds"}, {"tool": "brdf", "output": "x.dds/y.dds"})"));
+  CHECK(project.run("kiln build").status == 2);
+}
+
+TEST_CASE("incremental: an output that another manifest has taken over stays") {
+  const Project project(textures);
+  project.must_run("kiln build && cp kiln.json other.json && kiln build other.json");
+  project.write("kiln.json", manifest(""));
+  project.must_run("kiln build");
+  CHECK(project.files("baked") == both);
+  project.must_run("cp kiln.json other.json && kiln build other.json");
+  CHECK(project.files("baked") == none);
 }
 
 TEST_CASE("incremental: a job that fails keeps its old output, and is tried again") {
@@ -224,7 +261,10 @@ TEST_CASE("incremental: a dry run and a check change nothing") {
 
 TEST_CASE("incremental: a check judges outputs that came without records by their bytes") {
   const Project project(textures);
-  project.must_run("kiln build && rm -r baked/.kiln && kiln build --check");
+  project.must_run("kiln build");
+  project.write("a.tga", tile(0.25F));  // As after a pull: a new source, and its output.
+  project.must_run("kiln texture a.tga -o baked/a.ktx2 && kiln build --check");
+  project.must_run("rm -r baked/.kiln && kiln build --check");
   project.write("b.tga", tile(0));
   const Outcome outcome = project.run("kiln build --check --json");
   CHECK(outcome.status == 1);

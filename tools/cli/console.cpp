@@ -4,6 +4,7 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -94,8 +95,7 @@ void Console::begin(size_t jobs, bool explains) {
 }
 
 void Console::job_ended(const Job& job, const JobResult& result) {
-  ++ended_;
-  ++counts_[result.status];
+  ended_ = std::min(ended_ + 1, total_);  // A job may be settled twice.
   const bool has_reason = !result.reason.empty();
   if (log_->should_log(spdlog::level::debug) || (explains_ && has_reason)) {
     note(fmt::format("{} {} ({}, {:.0f} ms){}{}", name_of(result.status), title_of(job),
@@ -107,7 +107,7 @@ void Console::job_ended(const Job& job, const JobResult& result) {
   draw_bar();
 }
 
-void Console::end(std::span<const Path> removed) {
+void Console::end(std::span<const JobResult> results, std::span<const Path> removed) {
   if (log_->should_log(spdlog::level::debug) || explains_) {
     for (const Path& path : removed)
       note(fmt::format("removed {}: no job writes it any more", path.string()));
@@ -115,10 +115,11 @@ void Console::end(std::span<const Path> removed) {
   erase_bar();
   if (total_ == 1 && removed.empty()) return;
   std::string text = fmt::format(
-      "{} of {} done in {:.2f} s", counts_[Status::baked] + counts_[Status::cached],
+      "{} of {} done in {:.2f} s", std::ranges::count_if(results, &JobResult::is_done),
       counted(total_, "job"), std::chrono::duration<double>(Clock::now() - start_).count());
   for (const Status status : {Status::cached, Status::failed, Status::skipped}) {
-    if (counts_[status] > 0) text += fmt::format(", {} {}", counts_[status], name_of(status));
+    const auto count = std::ranges::count(results, status, &JobResult::status);
+    if (count > 0) text += fmt::format(", {} {}", count, name_of(status));
   }
   if (!removed.empty()) text += fmt::format(", {} removed", counted(removed.size(), "old output"));
   if (warnings_ > 0) text += fmt::format(", {}", counted(warnings_, "warning"));

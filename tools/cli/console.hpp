@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <map>
+
 #include <memory>
 #include <span>
 #include <string>
@@ -32,7 +32,7 @@ class Console {
   void begin(size_t jobs, bool explains);
   void job_ended(const Job& job, const JobResult& result);
   /// Sums up a batch.
-  void end(std::span<const Path> removed);
+  void end(std::span<const JobResult> results, std::span<const Path> removed);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -48,7 +48,7 @@ class Console {
   Clock::time_point last_drawn_;
   size_t total_ = 0;
   size_t ended_ = 0;
-  std::map<Status, size_t> counts_;
+
   size_t warnings_ = 0;
 };
 

@@ -78,7 +78,7 @@ bool execute(const Plan& plan, const OptionValues& options, Console& console) {
 
   bool is_well = std::ranges::count(run.jobs, Status::failed, &JobResult::status) == 0;
   if (builds) {
-    console.end(run.removed);
+    console.end(run.jobs, run.removed);
   } else {
     is_well &= tell_out_of_date(plan, run, settings.mode, options.get(shared::json), console);
   }

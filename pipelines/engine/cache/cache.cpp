@@ -19,7 +19,7 @@ constexpr size_t most_lists = 16;
 using LookUps = std::pair<std::vector<std::string>, std::vector<std::string>>;
 
 /// What most bakes do. Their entries are found without a list.
-const LookUps only_first_input{{"#0"}, {}};
+const LookUps only_first_input{{std::string(JobNames::first_input)}, {}};
 
 LookUps look_ups_of(const Memo& memo) {
   LookUps look_ups{{}, memo.misses};

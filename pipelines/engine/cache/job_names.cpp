@@ -132,7 +132,7 @@ std::string JobNames::name_of(const Path& path) const {
   std::string_view folder = anchors_[side] ? std::string_view(*anchors_[side]) : "";
   int steps_up = 0;
   for (; !is_top(folder) && !lies_in(text, folder); ++steps_up) folder = folder_above(folder);
-  if (!anchors_[side] || !lies_in(text, folder)) return fmt::format("={}", text);
+  if (!anchors_[side] || !lies_in(text, folder)) return fixed_name(path);
   return fmt::format("{}{}:{}", "so"[side], steps_up, text.substr(folder.size()));
 }
 

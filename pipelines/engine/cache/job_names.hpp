@@ -26,7 +26,11 @@ class JobNames {
   /// have the same result.
   const std::string& settings() const { return settings_; }
 
+  static constexpr std::string_view first_input = "#0";
+
   std::string name_of(const Path& path) const;
+  /// One that means the same path in any checkout.
+  static std::string fixed_name(const Path& path) { return '=' + path.native(); }
   /// Throws an `invalid` error for what is no name in this job.
   Path path_of(std::string_view name) const;
 

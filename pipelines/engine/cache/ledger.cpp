@@ -16,6 +16,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view extension = ".records-1";
+
+/// By their ids. One that is only an id takes back those before it.
+std::unordered_map<std::string, ByteView> latest_records(ByteReader& reader) {
+  std::unordered_map<std::string, ByteView> records;
+  while (const std::optional<ByteView> record = wire::unseal(reader)) {
+    const auto id = wire::decode<std::string>(*record);
+    if (record->size() == sizeof(uint32_t) + id.size()) {
+      records.erase(id);
+    } else {
+      records[id] = *record;
+    }
+  }
+  return records;
+}
+
 /// Whether `path` still names the open file.
 bool is_current(const Descriptor& file, const Path& path) {
   struct stat opened{};
@@ -59,7 +75,7 @@ Ledger::Ledger(const Plan& plan, bool may_write, const std::function<void()>& on
     : may_write_(may_write) {
   const std::string name =
       plan.is_whole_project ? hex_of(hash_content(bytes_of(plan.name))).substr(0, 16) : "commands";
-  path_ = own_folder(plan.folder) / (name + ".records-1");
+  path_ = own_folder(plan.folder) / (name + std::string(extension));
   if (!may_write) {
     file_ = Descriptor(path_, O_RDONLY);
     load();
@@ -79,6 +95,8 @@ Ledger::Ledger(const Plan& plan, bool may_write, const std::function<void()>& on
   staging_ = own_folder(plan.folder) / (name + ".staging");
   fs::create_directory(staging_, error);
   if (error) fail(ErrorKind::io, "{}: cannot be made: {}", staging_.string(), error.message());
+  Descriptor(own_folder(plan.folder) / ".gitignore", O_WRONLY | O_CREAT | O_EXCL)
+      .write(bytes_of(std::string_view("*\n")));
 }
 
 void Ledger::lock(bool alone, const std::function<void()>& on_wait) {
@@ -99,20 +117,24 @@ void Ledger::lock(bool alone, const std::function<void()>& on_wait) {
 }
 
 void Ledger::load() {
-  records_.clear();
   lseek(file_.number(), 0, SEEK_SET);
   bytes_ = file_.read_rest();
   ByteReader reader(bytes_, "the records");
-  while (const std::optional<ByteView> record = wire::unseal(reader)) {
-    const auto id = wire::decode<std::string>(*record);
-    const bool is_only_id = record->size() == sizeof(uint32_t) + id.size();
-    if (is_only_id) {
-      records_.erase(id);
-    } else {
-      records_[id] = *record;
+  records_ = latest_records(reader);
+  whole_bytes_ = reader.position();
+}
+
+std::vector<std::string> Ledger::written_by_others() const {
+  std::vector<std::string> names;
+  for (const FileSource::Entry& entry : disk().list(path_.parent_path())) {
+    if (!entry.name.ends_with(extension) || entry.name == path_.filename()) continue;
+    const Bytes bytes = Descriptor(path_.parent_path() / entry.name, O_RDONLY).read_rest();
+    ByteReader reader(bytes, "the records");
+    for (const auto& [id, record] : latest_records(reader)) {
+      std::ranges::copy(wire::decode<Record>(record).written, std::back_inserter(names));
     }
   }
-  whole_bytes_ = reader.position();
+  return names;
 }
 
 std::optional<Record> Ledger::find(const std::string& id) const {
@@ -142,18 +164,19 @@ void Ledger::close() {
   if (!try_to_lock(file_, LOCK_EX) || !is_current(file_, path_)) return;
   std::error_code ignored;
   fs::remove_all(staging_, ignored);
-  const bool was_empty = bytes_.empty();
-  if (has_grown_ && !was_empty) load();
-  if (file_.size() == 0) {
-    fs::remove(path_, ignored);
-    for (const Path& folder : made_folders_) fs::remove(folder, ignored);
-    return;
-  }
-  if (was_empty) write_file(path_.parent_path() / ".gitignore", bytes_of(std::string_view("*\n")));
+  if (file_.size() > 0) return compact();
+  fs::remove(path_, ignored);
+  if (disk().list(path_.parent_path()).size() == 1)
+    fs::remove(path_.parent_path() / ".gitignore", ignored);
+  for (const Path& folder : made_folders_) fs::remove(folder, ignored);
+}
 
+void Ledger::compact() {
+  if (bytes_.empty()) return;  // All that it holds is from this run.
+  if (has_grown_) load();
   size_t needed = 0;
   for (const auto& [id, record] : records_) needed += record.size();
-  if (was_empty || (whole_bytes_ == bytes_.size() && needed * 3 / 2 >= bytes_.size())) return;
+  if (whole_bytes_ == bytes_.size() && needed * 3 / 2 >= bytes_.size()) return;
   OutputSet outputs;
   outputs.write(path_, [&](ByteSink& sink) {
     for (const auto& [id, record] : records_) sink.write(wire::seal(record));

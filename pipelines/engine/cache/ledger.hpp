@@ -51,6 +51,9 @@ class Ledger {
   std::optional<Record> find(const std::string& id) const;
   std::vector<std::string> ids() const;
 
+  /// The files that the folder's other ledgers have on record.
+  std::vector<std::string> written_by_others() const;
+
   /// Takes a record as `wire::encode` gives it. These change only the file.
   void add(ByteView record);
   void forget(const std::string& id);
@@ -59,6 +62,7 @@ class Ledger {
   void lock(bool alone, const std::function<void()>& on_wait);
   void load();
   void close();
+  void compact();
 
   Path path_;
   Path staging_;

@@ -10,20 +10,22 @@ Memo make_memo(const Bake& bake, const JobNames& names) {
   Memo memo{.stats_text = bake.stats.dump()};
   std::vector<Path> paths = names.files();
   const ReadRecord& record = bake.files.record();
-  for (const ReadRecord::File& file : record.files) {
-    memo.reads.push_back(
-        {.name = names.name_of(file.path), .hash = file.hash, .stamp = file.stamp});
-    paths.push_back(file.path);
-  }
-  for (const Path& path : record.misses) {
-    const std::string name = names.name_of(path);
-    memo.misses.push_back(name);
-    // One from further up may have stood whole in a source file, and then means the same anywhere.
-    if (path.is_absolute() && name.starts_with('s') && !name.starts_with("s0:")) {
-      memo.misses.push_back("=" + path.native());
-    }
+  // A fixed path may have been reached from the job's own files as well, so it goes by both names.
+  const auto names_of = [&](const Path& path) {
     paths.push_back(path);
+    std::vector<std::string> both{names.name_of(path)};
+    if (std::ranges::count(record.fixed, path) > 0 && both.front() != JobNames::fixed_name(path)) {
+      both.push_back(JobNames::fixed_name(path));
+    }
+    return both;
+  };
+  for (const ReadRecord::File& file : record.files) {
+    for (std::string& name : names_of(file.path)) {
+      memo.reads.push_back({.name = std::move(name), .hash = file.hash, .stamp = file.stamp});
+    }
   }
+  for (const Path& path : record.misses)
+    std::ranges::move(names_of(path), std::back_inserter(memo.misses));
   // A recipe may look at a part of its input, such as an archive's directory, without reading it.
   // Nothing would then tell of a change, so the job is never taken to be up to date.
   if (bake.job.recipe->output == Recipe::Output::none && record.files.empty()) {

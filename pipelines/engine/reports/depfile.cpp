@@ -1,5 +1,7 @@
 #include "kiln/pipelines/engine/reports/depfile.hpp"
 
+#include <glob.h>
+
 #include <algorithm>
 #include <set>
 
@@ -7,6 +9,16 @@ namespace kiln {
 namespace {
 
 enum class Place { target, prerequisite };
+
+/// Make expands wildcards, unless they match nothing. Ninja does not, and cannot read them escaped.
+bool matches_another_file(const std::string& name) {
+  if (name.find_first_of("[*?") == std::string::npos) return false;
+  glob_t found{};
+  const bool is_other = glob(name.c_str(), GLOB_NOSORT, nullptr, &found) == 0 &&
+                        (found.gl_pathc > 1 || name != *found.gl_pathv);
+  globfree(&found);
+  return is_other;
+}
 
 std::string escaped(const Path& path, Place place) {
   const std::string name = path.string();
@@ -16,9 +28,11 @@ std::string escaped(const Path& path, Place place) {
     fail(ErrorKind::unsupported, "a depfile cannot hold the name '{}'; rename the file", name);
   }
   std::string text = name.starts_with('~') ? "./" : "";
+  const std::string_view wildcards = matches_another_file(name) ? "[*?" : "";
   size_t backslashes = 0;
   for (const char letter : name) {
     const bool special = letter == ' ' || letter == '#' || letter == ':' ||
+                         wildcards.find(letter) != std::string_view::npos ||
                          (letter == '%' && place == Place::target);
     if (special) text.append(backslashes + 1, '\\');
     if (letter == '=') {
@@ -38,7 +52,9 @@ std::set<Path> find_prerequisites(const Plan& plan, std::span<const JobResult> r
   for (const Job& job : plan.jobs) found.insert(job.searched.begin(), job.searched.end());
   for (const JobResult& result : results) {
     found.insert(result.reads.begin(), result.reads.end());
-    for (const Path& miss : result.misses) found.insert(miss.parent_path());
+    for (const Path& miss : result.misses) {
+      if (miss.is_relative() || disk().exists(miss.parent_path())) found.insert(miss.parent_path());
+    }
     for (const JobResult::Output& output : result.outputs) {
       const Path real = real_path(output.path);
       written.insert({real, real.parent_path()});
@@ -49,8 +65,10 @@ std::set<Path> find_prerequisites(const Plan& plan, std::span<const JobResult> r
   for (const Path& path : found) {
     std::vector<Path> on_disk = files_holding(path);
     if (on_disk.empty()) on_disk = {path};
-    for (const Path& file : on_disk) {
-      if (disk().exists(file) && !written.contains(real_path(file))) kept.insert(tidy_path(file));
+    for (Path file : on_disk) {
+      // A folder that is yet to be made will show in the one above.
+      while (file.has_relative_path() && !disk().exists(file)) file = file.parent_path();
+      if (!written.contains(real_path(file))) kept.insert(tidy_path(file));
     }
   }
   return kept;

@@ -26,11 +26,11 @@ nav { position: sticky; top: 0; z-index: 1; background: Canvas; padding: .7rem 0
 nav input, nav select { font: inherit; padding: .3rem .5rem; }
 nav input { width: 24rem; max-width: 55%; }
 section { content-visibility: auto; contain-intrinsic-size: auto calc(var(--rows) * 7rem); }
-article { display: grid; grid-template-columns: 8rem 1fr; gap: 1rem; padding: .5rem 0;
+article { display: grid; grid-template-columns: min(20rem, 30%) 1fr; gap: 1rem; padding: .5rem 0;
           border-top: 1px solid var(--faint); overflow-wrap: anywhere; }
 article[hidden] { display: none; }
 article > div { grid-column: 2; }
-article img { width: 8rem; height: 6rem; object-fit: contain; }
+article img { max-width: 100%; max-height: 10rem; justify-self: center; }
 b { font-size: .8rem; padding: .1rem .5rem; border-radius: 1rem; color: #fff; background: #6b7280; }
 .failed b { background: #c62828; }
 .skipped b { background: #a35c00; }
@@ -152,13 +152,12 @@ std::string describe_job(const Job& job, const JobResult& result, ByteView thumb
   }
   for (const std::string& warning : result.warnings) text += paragraph("warning", warning);
   const size_t outputs = result.outputs.size();
-  for (size_t i = 0; outputs > 1 && i < std::min(outputs, most_outputs_listed); ++i) {
+  const size_t listed = outputs > most_outputs_listed ? most_outputs_listed - 1 : outputs;
+  for (size_t i = 0; outputs > 1 && i < listed; ++i) {
     const auto& [path, size] = result.outputs[i];
     text += paragraph("detail", fmt::format("{} · {}", path.string(), size_in_words(size)));
   }
-  if (outputs > most_outputs_listed) {
-    text += paragraph("detail", fmt::format("and {} more", outputs - most_outputs_listed));
-  }
+  if (listed < outputs) text += paragraph("detail", fmt::format("and {} more", outputs - listed));
   return text + "</div></article>\n";
 }
 

@@ -14,7 +14,7 @@ Json describe(const Job& job, const JobResult& result) {
     listed.insert(path.native());
   }
   for (const Path& path : result.reads) {
-    if (!listed.contains(path.native())) inputs.push_back(path.string());
+    if (listed.insert(path.native()).second) inputs.push_back(path.string());
   }
   Json outputs = Json::Array();
   for (const JobResult::Output& output : result.outputs) outputs.push_back(output.path.string());

@@ -165,7 +165,7 @@ void Pool::enforce_budget() {
       const size_t task = cut_short(seat);
       listener_.lost(task,
                      {ErrorKind::timeout,
-                      fmt::format("it was stopped after {} s; raise --timeout if it needs more",
+                      fmt::format("it was stopped after {:g} s; raise --timeout if it needs more",
                                   *budget_.seconds)});
       continue;
     }

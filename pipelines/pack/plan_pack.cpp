@@ -103,18 +103,14 @@ Json describe(const Conversion& conversion) {
   return findings;
 }
 
-/// A run removes what earlier runs of the same name wrote and it does not. So other packs make
-/// another name, and so does a file that cannot be read: what it gave before must not be lost.
-std::string project_name(const Conversion& conversion, const std::string& archive) {
-  const Settings& settings = conversion.settings;
-  const auto names_of = [folder = real_path(settings.output_folder)](std::span<const Path> paths) {
-    std::set<std::string> names;
-    for (const Path& path : paths) names.insert(real_path(path).lexically_relative(folder));
-    return fmt::format("{}", fmt::join(names, "\n"));
-  };
-  return fmt::format("pack for {}: {}\nwithout {}", settings.target->name,
-                     archive.empty() ? names_of(settings.inputs) : archive,
-                     names_of(conversion.notes.unreadable));
+/// A run removes what earlier runs of the same name wrote and it does not, so other packs make
+/// another name.
+std::string project_name(const Settings& settings, const std::string& archive) {
+  const Path folder = real_path(settings.output_folder);
+  std::set<std::string> packs;
+  for (const Path& path : settings.inputs) packs.insert(real_path(path).lexically_relative(folder));
+  return fmt::format("pack for {}: {}", settings.target->name,
+                     archive.empty() ? fmt::format("{}", fmt::join(packs, "\n")) : archive);
 }
 
 }  // namespace
@@ -153,7 +149,7 @@ Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
   if (archive.empty()) refuse_writing_into_packs(conversion);
   plan.jobs = jobs_of(conversion.steps, settings.output_folder);
   plan.folder = settings.output_folder;
-  plan.name = project_name(conversion, archive);
+  plan.name = project_name(settings, archive);
   plan.is_whole_project = true;
   return plan;
 }

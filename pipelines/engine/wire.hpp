@@ -62,7 +62,8 @@ void get(ByteReader& reader, T& value) {
     // It grows as items arrive, so a wrong count allocates nothing.
     for (uint32_t left = reader.u32(); left > 0; --left) wire::get(reader, value.emplace_back());
   } else if constexpr (is_a<T, std::optional>) {
-    if (reader.u8() != 0) wire::get(reader, value.emplace());
+    // Clang takes a nested struct with default members for one that `emplace()` cannot make.
+    if (reader.u8() != 0) wire::get(reader, value.emplace(typename T::value_type{}));
   } else if constexpr (requires { T::fields(value); }) {
     auto members = T::fields(value);
     wire::get(reader, members);

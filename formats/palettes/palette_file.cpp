@@ -147,9 +147,8 @@ bool looks_like_palette(ByteView bytes) {
 std::optional<Rgb> parse_hex_color(std::string_view text) {
   if (text.starts_with('#')) text.remove_prefix(1);
   uint32_t bits = 0;
-  const char* end = text.data() + text.size();
   if ((text.size() != 3 && text.size() != 6) ||
-      std::from_chars(text.data(), end, bits, 16).ptr != end)
+      std::from_chars(text.begin(), text.end(), bits, 16).ptr != text.end())
     return std::nullopt;
   const size_t width = text.size() / 3 * 4;
   const uint32_t full = (1U << width) - 1;

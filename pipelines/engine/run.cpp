@@ -47,6 +47,7 @@ class Run {
     while (!ready_.empty() && !has_stopped_) {
       Pool pool = make_pool(crew, settings_.budget);
       pool_ = &pool;
+      if (settings_.fail_fast) pool.never_hand_out_early();
       for (const size_t job : std::exchange(ready_, {})) pool.add(job);
       pool.run();
       pool_ = nullptr;

@@ -27,7 +27,7 @@ kiln build "$project" -o local --quiet
 # Freezes a process that is baking on worker one, and names it in $victim.
 caught_in_mid_job() {
   local file
-  for file in "$project"/baked/.kiln/*.staging/.kiln-*.tmp; do
+  for file in "$project"/baked/.kiln/*.staging/*/.kiln-*.tmp; do
     victim=${file##*/.kiln-}
     victim=${victim%%-*}
     grep -qsz '^SLURMD_NODENAME=one$' "/proc/$victim/environ" || continue

@@ -100,6 +100,14 @@ TEST_CASE("workers: a crash fails its job alone, and leaves nothing of it") {
   CHECK(bench.files() == Names{"0", "1", "2", "3", "4", "out/0", "out/2", "out/4"});
 }
 
+TEST_CASE("workers: among many quick jobs, a crash loses none that was handed out early") {
+  const Bench bench;
+  Names orders(300, "quick");
+  Names expected(orders.size(), "baked");
+  for (const size_t job : {100, 101, 200}) orders[job] = expected[job] = "crash";
+  CHECK(outcomes(bench.run_orders(orders, {.budget = {.threads = 2}})) == expected);
+}
+
 TEST_CASE("workers: one does many jobs, and a job is not blamed for what another did to it") {
   const Bench bench;
   const auto results =

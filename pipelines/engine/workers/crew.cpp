@@ -1,5 +1,8 @@
 #include "kiln/pipelines/engine/workers/crew.hpp"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <set>
 
 #include "kiln/pipelines/engine/request.hpp"
@@ -7,10 +10,22 @@
 
 namespace kiln {
 
+namespace {
+
+/// Workers that made their temporaries in one folder would wait for its lock.
+Policy with_own_staging(Policy policy) {
+  const Path own = policy.staging / std::to_string(getpid());
+  if (!policy.staging.empty() && mkdir(own.c_str(), 0777) == 0) policy.staging = own;
+  return policy;
+}
+
+}  // namespace
+
 Pool make_pool(const Crew& crew, const Budget& budget) {
-  const auto work = [&](const Worker::Task& task) {
+  const auto work = [&crew, policy = std::optional<Policy>()](const Worker::Task& task) mutable {
+    if (!policy) policy = with_own_staging(crew.policy);
     const std::optional<Settlement> settlement =
-        settle(crew.jobs[task.number], crew.last_record(task.number), crew.policy, task.can_wait);
+        settle(crew.jobs[task.number], crew.last_record(task.number), *policy, task.can_wait);
     return settlement ? wire::encode(*settlement) : Bytes();
   };
   const auto answered = [&](size_t job, ByteView answer) {

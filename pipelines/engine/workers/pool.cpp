@@ -17,6 +17,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto check_interval = 10ms;
+constexpr auto quick_task = 2ms;
+constexpr size_t most_early = 3;
 /// A task that is told to wait asks again at growing intervals, for some ten minutes in all.
 constexpr auto longest_wait = 1000ms;
 constexpr int most_waits = 650;
@@ -76,13 +78,29 @@ void Pool::dispatch() {
     if (seat == nullptr) break;
     const Task task = waiting_.front();
     waiting_.pop_front();
-    seat->task = task;
-    seat->start = Clock::now();
-    seat->memory = 0;
-    ++seat->tasks_begun;
+    begin(*seat, task);
     seat->worker.assign({task.number, task.waits < most_waits});
   }
+  for (Seat& seat : seats_) hand_out_early(seat);
   share_threads();
+}
+
+void Pool::begin(Seat& seat, const Task& task) {
+  seat.task = task;
+  seat.start = Clock::now();
+  seat.memory = 0;
+  ++seat.tasks_begun;
+}
+
+/// A worker of quick tasks would otherwise spend a third of its time waiting for the next.
+void Pool::hand_out_early(Seat& seat) {
+  if (!hands_out_early_ || !seat.task || !seat.was_quick) return;
+  while (seat.next.size() < most_early && waiting_.size() > most_early * seats_.size() &&
+         waiting_.front().waits == 0 && !waiting_.front().needs_new_worker) {
+    seat.next.push_back(waiting_.front());
+    waiting_.pop_front();
+    seat.worker.assign({seat.next.back().number});
+  }
 }
 
 bool Pool::has_room_for(const Task& task) const {
@@ -137,6 +155,11 @@ void Pool::take_answer(Seats::iterator seat) {
   std::optional<Task> task = std::exchange(seat->task, std::nullopt);
   if (answer && task) {
     usual_memory_ = std::max(seat->memory, usual_memory_ / 2);
+    seat->was_quick = Clock::now() - seat->start < quick_task;
+    if (!seat->next.empty()) {
+      begin(*seat, seat->next.front());
+      seat->next.pop_front();
+    }
     if (!answer->empty()) return listener_.answered(task->number, *answer);
     ++task->waits;
     put_off_.emplace(Clock::now() + std::min(task->waits * check_interval, longest_wait), *task);
@@ -200,6 +223,7 @@ int Pool::vacate(Seats::iterator seat) {
   const std::lock_guard lock(seats_mutex_);
   seat->worker.ask_to_end();
   const int status = seat->worker.await_end();
+  waiting_.insert(waiting_.begin(), seat->next.begin(), seat->next.end());
   seats_.erase(seat);
   return status;
 }

@@ -45,6 +45,9 @@ class Pool {
   void add(size_t task) { waiting_.push_back({task}); }
   void drop_waiting();
 
+  /// So that `drop_waiting` reaches every task that has not begun.
+  void never_hand_out_early() { hands_out_early_ = false; }
+
   /// Until no task is left.
   void run();
 
@@ -62,6 +65,8 @@ class Pool {
 
     Worker worker;
     std::optional<Task> task;
+    std::deque<Task> next;   ///< Handed out early.
+    bool was_quick = false;  ///< Its last task.
     size_t tasks_begun = 0;
     Clock::time_point start;
     uint64_t memory = 0;  ///< The most seen during this task.
@@ -69,6 +74,8 @@ class Pool {
   using Seats = std::list<Seat>;
 
   void dispatch();
+  static void begin(Seat& seat, const Task& task);
+  void hand_out_early(Seat& seat);
   bool has_room_for(const Task& task) const;
   Seat* find_seat(const Task& task);
   void share_threads();
@@ -88,6 +95,7 @@ class Pool {
   std::deque<Task> waiting_;
   std::multimap<Clock::time_point, Task> put_off_;
   bool takes_more_ = true;
+  bool hands_out_early_ = true;
   /// What the next task may need, going by the recent ones.
   uint64_t usual_memory_ = 0;
   Clock::time_point next_check_;

@@ -149,7 +149,11 @@ Path JobNames::path_of(std::string_view name) const {
   }
   std::string folder = *anchor;
   for (size_t step = 0; step < std::min(number, deepest) && folder != "/"; ++step) {
-    folder = is_top(folder) ? folder + "../" : std::string(folder_above(folder));
+    if (is_top(folder)) {
+      folder += "../";
+    } else {
+      folder.resize(folder_above(folder).size());
+    }
   }
   return folder.append(rest + 1, end);
 }

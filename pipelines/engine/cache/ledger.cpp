@@ -36,7 +36,7 @@ std::unordered_map<std::string, ByteView> latest_records(ByteReader& reader) {
 bool is_current(const Descriptor& file, const Path& path) {
   struct stat opened{};
   struct stat named{};
-  return fstat(file.number(), &opened) == 0 && stat(path.c_str(), &named) == 0 &&
+  return file && fstat(file.number(), &opened) == 0 && stat(path.c_str(), &named) == 0 &&
          opened.st_ino == named.st_ino;
 }
 

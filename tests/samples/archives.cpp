@@ -282,7 +282,7 @@ Bytes pack_bzip2(ByteView bytes) {
 }
 
 Bytes pack_lzma(ByteView bytes) {
-  lzma_options_lzma options{};
+  lzma_options_lzma options{.mode = LZMA_MODE_FAST, .mf = LZMA_MF_HC4};
   lzma_lzma_preset(&options, 0);
   const std::array<lzma_filter, 2> filters{{{LZMA_FILTER_LZMA1, &options}, {LZMA_VLI_UNKNOWN}}};
   Bytes packed(2 * bytes.size() + 64);

@@ -5,4 +5,5 @@
 #include <catch2/catch.hpp>
 #endif
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a fault in Catch2 itself may end the run.
 int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }

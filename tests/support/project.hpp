@@ -9,6 +9,9 @@ namespace kiln::test {
 
 using Names = std::vector<std::string>;
 
+/// To compare with, so that a failure shows the names.
+inline const Names none;
+
 /// `jobs` and `defaults` are what stands between their brackets.
 std::string manifest(std::string_view jobs, std::string_view defaults = "");
 

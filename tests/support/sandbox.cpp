@@ -67,6 +67,7 @@ Outcome Sandbox::run(const std::string& command) const {
       "cd {} && unset KILN_CACHE && export PATH={}:\"$PATH\" CORPUS={} && ({}\n) </dev/null "
       ">../out 2>../err",
       for_shell(folder_), for_shell(bin_dir()), for_shell(corpus()), command);
+  // NOLINTNEXTLINE(bugprone-command-processor): tests are written as lines for a shell.
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), text("../out"),
           text("../err")};

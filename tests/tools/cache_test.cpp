@@ -41,7 +41,7 @@ TEST_CASE("cache: a checkout elsewhere gets every tool's results, and holds no p
       box.must_run("cd deep/er/second && KILN_CACHE=../../../cache kiln build --json");
   const size_t jobs = statuses(first).size();
   CHECK(statuses(second) == Names(jobs, "cached"));
-  CHECK(differences(box, "first_out", "deep/er/second/baked") == Names{});
+  CHECK(differences(box, "first_out", "deep/er/second/baked") == none);
   for (size_t i = 0; i < jobs; ++i) CHECK(first.job(i).at("stats") == second.job(i).at("stats"));
   CHECK(box.run("grep -rlE 'first_home|first_out' cache").out.empty());
 }
@@ -152,8 +152,8 @@ TEST_CASE("cache: builds at once end in the bytes of a clean one, and bake each 
       fmt::format("kiln build --cache cache --json -o one >1.json & "
                   "kiln build --cache cache --json -o {} >2.json && wait $!",
                   second_folder));
-  CHECK(differences(box, "clean", "one") == Names{});
-  CHECK(differences(box, "clean", second_folder) == Names{});
+  CHECK(differences(box, "clean", "one") == none);
+  CHECK(differences(box, "clean", second_folder) == none);
   CHECK(baked({.out = box.text("1.json")}).size() + baked({.out = box.text("2.json")}).size() ==
         80);
 }
@@ -176,7 +176,7 @@ TEST_CASE("cache: after kills at random moments every output is whole, and the n
     written = box.files("baked").size();
   }
   CHECK(baked(box.must_run("kiln build --json")).size() <= 120 - written);
-  CHECK(differences(box, "clean", "baked") == Names{});
+  CHECK(differences(box, "clean", "baked") == none);
   CHECK(box.must_run("find baked -name '*.tmp' ! -path '*/cache/*'").out.empty());
 }
 

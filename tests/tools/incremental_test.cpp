@@ -18,7 +18,7 @@ struct Project : Sandbox {
   Names build(const std::string& flags = "") const {
     const Outcome outcome = must_run("kiln build --json --cache off " + flags);
     must_run("rm -rf ../clean && kiln build --cache off -o ../clean");
-    CHECK(differences(*this, "baked", "../clean") == Names{});
+    CHECK(differences(*this, "baked", "../clean") == none);
     return baked(outcome);
   }
 
@@ -27,7 +27,6 @@ struct Project : Sandbox {
 
 constexpr std::string_view textures = R"({"tool": "texture", "inputs": ["*.tga"]})";
 const Names both{"a.ktx2", "b.ktx2"};
-const Names none;
 
 }  // namespace
 

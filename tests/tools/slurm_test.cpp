@@ -39,7 +39,7 @@ TEST_CASE("slurm: every tool's job survives the journey to a node") {
   write_sbatch(box, R"(attempt "$@")");
   std::filesystem::create_directory_symlink(source_dir() / "testdata/demo", box / "demo");
   box.must_run(on_slurm + "demo -o far && kiln build demo -o near");
-  CHECK(differences(box, "far", "near") == Names{});
+  CHECK(differences(box, "far", "near") == none);
 }
 
 TEST_CASE("slurm: only misses are submitted, stage by stage, and a task may run twice") {

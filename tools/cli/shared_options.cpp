@@ -75,7 +75,7 @@ Path usual_cache(const Path& output_folder) { return own_folder(output_folder) /
 
 Path cache_folder(const OptionValues& given, const Path& usual) {
   const char* variable = std::getenv("KILN_CACHE");
-  const std::string name = given.find(cache).value_or(variable != nullptr ? variable : "");
+  std::string name = given.find(cache).value_or(variable != nullptr ? variable : "");
   if (name == "off") return {};
   if (name.empty()) return usual;
   if (disk().exists(name) && !disk().is_folder(name)) refuse("the cache '{}' is no folder", name);

@@ -141,9 +141,7 @@ Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
   Plan plan{.sources = std::move(notes.sources), .warnings = std::move(notes.warnings)};
   plan.findings.emplace_back("pack", describe(conversion));
   if (manifest) {
-    OutputSet outputs;
-    outputs.write(*manifest, bytes_of(manifest_of(conversion.steps, *manifest)));
-    outputs.commit();
+    write_file(*manifest, bytes_of(manifest_of(conversion.steps, *manifest)));
     return plan;
   }
   if (archive.empty()) refuse_writing_into_packs(conversion);

@@ -67,10 +67,6 @@ inline float nearest_share(vec3 point, vec3 from, vec3 to) {
   return size > 0 ? std::clamp(dot(point - from, to - from) / size, 0.0F, 1.0F) : 0;
 }
 
-inline float segment_distance2(vec3 point, vec3 from, vec3 to) {
-  return length2(point - from - (to - from) * nearest_share(point, from, to));
-}
-
 /// The point of a triangle that is nearest to another.
 struct Foot {
   float distance2 = std::numeric_limits<float>::infinity();

@@ -8,6 +8,7 @@
 #include "kiln/core/parallel.hpp"
 #include "kiln/mesh/cracks.hpp"
 #include "kiln/mesh/simplify/simplifier.hpp"
+#include "kiln/mesh/triangle_tree.hpp"
 
 namespace kiln::mesh {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/mesh/junctions/fit.hpp"
+#include "kiln/mesh/junctions/snap.hpp"
 #include "kiln/mesh/pose.hpp"
 #include "kiln/runtime/mrm.hpp"
 

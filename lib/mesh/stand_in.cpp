@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <glm/matrix.hpp>
+#include <optional>
 
 #include "kiln/mesh/multi_mesh.hpp"
 #include "kiln/mesh/simplify/simplifier.hpp"
+#include "kiln/mesh/triangle_tree.hpp"
 
 namespace kiln::mesh {
 namespace {

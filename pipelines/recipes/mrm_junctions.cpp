@@ -1,6 +1,7 @@
 #include "kiln/pipelines/recipes/mrm_junctions.hpp"
 
 #include "kiln/mesh/junctions/find.hpp"
+#include "kiln/mesh/junctions/misfit.hpp"
 
 namespace kiln {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/formats/models/junction_file.hpp"
-#include "kiln/mesh/junctions/fit.hpp"
+#include "kiln/mesh/junctions/border.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
 
 namespace kiln {

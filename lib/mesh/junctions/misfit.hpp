@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "kiln/mesh/junctions/fit.hpp"
+#include "kiln/mesh/triangle_tree.hpp"
+
+namespace kiln::mesh {
+
+/// How a border compares with a line that it does not fit.
+struct Misfit {
+  float distance = 0;    ///< The largest, from a vertex of either to the nearest of the other.
+  bool is_near = false;  ///< So near, for the line's size, that it was meant to fit.
+  bool opposes = false;  ///< They run opposite ways, as the borders of parts that meet do.
+};
+
+/// Compares one border with many lines.
+class MisfitGauge {
+ public:
+  /// The border must have edges.
+  MisfitGauge(const Border& border, std::span<const Fit> fits);
+
+  /// Empty if the nearest edges of the border all lie on junctions.
+  std::optional<Misfit> measure(const Junction& line) const;
+
+ private:
+  const Border& border_;
+  std::set<Edge> fitted_;
+  TriangleTree edges_;
+};
+
+/// The closed loops of a border, in the direction of their edges and without a schedule.
+std::vector<Junction> loops_of(const Border& border);
+
+}  // namespace kiln::mesh

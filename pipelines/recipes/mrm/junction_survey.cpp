@@ -1,9 +1,9 @@
-#include "kiln/pipelines/recipes/mrm_junctions.hpp"
+#include "kiln/pipelines/recipes/mrm/junction_survey.hpp"
 
 #include "kiln/mesh/junctions/find.hpp"
 #include "kiln/mesh/junctions/misfit.hpp"
 
-namespace kiln {
+namespace kiln::mrm {
 namespace {
 
 using mesh::Border;
@@ -52,22 +52,6 @@ void check_other_files(const JunctionSurvey& survey, const Path& source, const B
   }
 }
 
-/// What a company keeps.
-struct Findings {
-  SharedSurvey survey;
-  std::optional<Path> given;
-  ReadRecord reads;
-};
-
-/// Looks for all that `record` lists, and says whether just the same was found.
-bool reads_alike(FileReader& files, const ReadRecord& record) {
-  for (const ReadRecord::File& file : record.files) files.read_if_present(file.path);
-  for (const Path& path : record.misses) files.read_if_present(path);
-  return std::ranges::equal(files.record().files, record.files, [](const auto& a, const auto& b) {
-    return a.path == b.path && a.hash == b.hash;
-  });
-}
-
 }  // namespace
 
 void JunctionSurvey::add(const Character& character, float tolerance) {
@@ -114,19 +98,4 @@ void JunctionSurvey::check_fit(const Character& character, std::span<const Borde
   bake.warn(bake.input(), "it has no open border, so it meets none of the saved junctions");
 }
 
-SharedSurvey survey_once(Bake& bake, const std::optional<Path>& given,
-                         SharedSurvey (*survey)(Bake&)) {
-  Company& company = *bake.job.company;
-  std::unique_lock lock(company.mutex);
-  if (company.findings.has_value()) {
-    const auto known = std::any_cast<Findings>(company.findings);
-    lock.unlock();
-    if (known.given == given && reads_alike(bake.files, known.reads)) return known.survey;
-    lock.lock();
-  }
-  SharedSurvey fresh = survey(bake);
-  company.findings = Findings{fresh, given, bake.files.record()};
-  return fresh;
-}
-
-}  // namespace kiln
+}  // namespace kiln::mrm

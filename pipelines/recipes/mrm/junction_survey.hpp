@@ -4,7 +4,7 @@
 #include "kiln/mesh/junctions/border.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
 
-namespace kiln {
+namespace kiln::mrm {
 
 /// The borders of all the parts that are baked together, and the junctions among them.
 struct JunctionSurvey {
@@ -26,12 +26,4 @@ struct JunctionSurvey {
                  Bake& bake) const;
 };
 
-using SharedSurvey = std::shared_ptr<const JunctionSurvey>;
-
-/// Spares the jobs of a company the work of `survey`: the first runs it, and the others only read
-/// the same files, on which their results depend too. If those have changed, or `given` names other
-/// saved junctions, it runs again. The job must not have read anything yet.
-SharedSurvey survey_once(Bake& bake, const std::optional<Path>& given,
-                         SharedSurvey (*survey)(Bake&));
-
-}  // namespace kiln
+}  // namespace kiln::mrm

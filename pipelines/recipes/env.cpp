@@ -1,18 +1,17 @@
-#include <limits>
-
-#include "kiln/core/convert.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/ibl/harmonics.hpp"
 #include "kiln/ibl/prefilter.hpp"
-#include "kiln/ibl/source.hpp"
 #include "kiln/ibl/spheres.hpp"
-#include "kiln/ibl/spread.hpp"
 #include "kiln/pipelines/recipes/common/engine_preset.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
+#include "kiln/pipelines/recipes/env/source.hpp"
+#include "kiln/pipelines/recipes/env/storage.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 namespace kiln {
 namespace {
+
+using namespace env;
 
 const auto size = integer_option("size", 256, {1, 4096}, "A cube's side, or an equirect's height.");
 const auto levels = integer_option("levels", std::nullopt, {1, 13},
@@ -75,102 +74,6 @@ void check(const Job& job) {
   }
 }
 
-Texture read_picture(Bake& bake, const Path& path) {
-  try {
-    return read_texture_file(bake, path).texture;
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::invalid && error.kind() != ErrorKind::unsupported) throw;
-    fail(error.kind(), "{}; {}", error.what(), known_layouts);
-  }
-}
-
-Texture read_faces(Bake& bake) {
-  Texture cube;
-  cube.shape = Shape::cube;
-  Texture::Level& faces = cube.levels.emplace_back();
-  for (const Path& path : bake.job.inputs) {
-    Texture face = read_picture(bake, path);
-    const int side = (faces.empty() ? face.base() : faces.front()).width();
-    if (face.shape != Shape::flat || face.base().width() != side || face.base().height() != side) {
-      fail(ErrorKind::invalid,
-           "{}: a face must be one {}x{} image, but this is a {}x{} {} texture; {}", path.string(),
-           side, side, face.base().width(), face.base().height(), name_of(face.shape),
-           known_layouts);
-    }
-    faces.push_back(std::move(face.base()));
-  }
-  return cube;
-}
-
-void repair(Bake& bake, Environment& source) {
-  const RadianceRepairs repairs = repair_radiance(source);
-  const auto note = [&](const char* key, size_t count, const char* noun, const char* remedy) {
-    bake.stats["repaired"][key] = count;
-    if (count > 0) bake.warn(bake.input(), fmt::format("{} {}", counted(count, noun), remedy));
-  };
-  note("nan", repairs.nan, "NaN texel", "filled in from the neighbours");
-  note("infinite", repairs.infinite, "infinite texel", "brought into the range of the others");
-  note("negative", repairs.negative, "negative texel", "raised to 0");
-}
-
-Environment read_source(Bake& bake, const EnginePreset& engine) {
-  Texture texture =
-      bake.job.inputs.size() > 1 ? read_faces(bake) : read_picture(bake, bake.input());
-  EnvironmentSource source =
-      concerning(bake.input().string(), [&] { return unfold_environment(std::move(texture)); });
-  bake.stats["source"] = source.layout;
-  repair(bake, source.environment);
-  SphereGrid& grid = source.environment.grid;
-  grid.frame = turn_about_y(bake.options.get(rotate)) * engine.source_frame(grid.projection);
-  return std::move(source.environment);
-}
-
-float brightest_storable(const EncodeOptions& encoding) {
-  if (is_gpu_container(encoding.container)) {
-    return (encoding.format != nullptr ? *encoding.format : default_format(radiance_layout))
-        .max_value();
-  }
-  const bool holds_floats =
-      as_stored(Image(1, 1, radiance_layout), encoding).layout().sample == Sample::f32;
-  return holds_floats ? std::numeric_limits<float>::max() : 1;
-}
-
-/// The levels as a texture that `encoding` can hold.
-Texture fit_to_format(Bake& bake, const Path& path, std::vector<Environment> chain,
-                      const EncodeOptions& encoding) {
-  const float limit = brightest_storable(encoding);
-  Texture texture;
-  texture.shape = chain.front().grid.is_cube() ? Shape::cube : Shape::flat;
-  Overflow all;
-  for (Environment& level : chain) {
-    const Overflow overflow = bake.options.get(spread) ? spread_excess(level, limit) : Overflow{};
-    all = {all.texels + overflow.texels, all.lost || overflow.lost};
-    texture.levels.push_back(std::move(level.faces));
-  }
-  if (all.texels > 0) {
-    bake.warn(path, fmt::format("{} passed the format's range, which ends at {:g}; the excess is "
-                                "spread over the neighbours{}{}",
-                                counted(all.texels, "texel"), limit,
-                                all.lost ? ", and what finds no room is lost" : "",
-                                limit == 1 ? "; --no-spread keeps a sun small" : ""));
-  }
-  return texture;
-}
-
-/// What a GPU would sample, once the texture is written.
-std::vector<Environment> read_back(const Texture& texture, const SphereGrid& grid,
-                                   const EncodeOptions& encoding) {
-  std::vector<Environment> chain;
-  for (const Texture::Level& level : texture.levels) {
-    Environment stored{grid.mip(static_cast<int>(chain.size()))};
-    for (const Image& face : level) {
-      stored.faces.push_back(convert(as_stored(face, encoding), radiance_layout));
-    }
-    chain.push_back(std::move(stored));
-  }
-  return chain;
-}
-
 /// Writes them wherever they are wanted: to `--sh`, and into the texture for Filament.
 void write_harmonics(Bake& bake, const LightTree& light, bool embed, Texture& texture) {
   if (!embed && !bake.options.has(sh)) return;
@@ -195,7 +98,8 @@ Environment bake_irradiance(Bake& bake, const LightTree& light, const Chain& cha
   const std::optional<Path> path = bake.options.find(irradiance);
   if (!path) return map;
   const EncodeOptions encoding = side_encoding(bake.job, *path, &irradiance_format);
-  const Texture texture = fit_to_format(bake, *path, {std::move(map)}, encoding);
+  const Texture texture =
+      fit_to_format(bake, *path, {std::move(map)}, encoding, bake.options.get(spread));
   write_texture_file(bake, *path, texture, encoding);
   return read_back(texture, grid, encoding).front();
 }
@@ -225,7 +129,8 @@ Texture bake_chain(Bake& bake, const LightTree& light, const Chain& chain,
   bake.stats["levels"] = roughness.size();
   bake.stats["roughness"] = Json::array_of(roughness);
   bake.stats["averaged"] = averaged;
-  Texture texture = fit_to_format(bake, bake.job.output, std::move(filtered), encoding);
+  Texture texture =
+      fit_to_format(bake, bake.job.output, std::move(filtered), encoding, bake.options.get(spread));
   texture.metadata["KilnRoughness"] = Json::array_of(roughness).dump();
   return texture;
 }
@@ -233,7 +138,9 @@ Texture bake_chain(Bake& bake, const LightTree& light, const Chain& chain,
 void bake_env(Bake& bake) {
   const Chain chain(bake.options);
   const EncodeOptions encoding = main_encoding(bake.job);
-  const Environment source = read_source(bake, chain.engine);
+  Environment source = read_source(bake);
+  source.grid.frame =
+      turn_about_y(bake.options.get(rotate)) * chain.engine.source_frame(source.grid.projection);
   const LightTree light(source);
 
   warn_of_container(bake, chain, encoding);

@@ -5,6 +5,7 @@
 #include "kiln/formats/archives/archive_paths.hpp"
 #include "kiln/formats/materials/daemon_script.hpp"
 #include "kiln/pipelines/pack/conversion.hpp"
+#include "kiln/pipelines/pack/mount.hpp"
 
 namespace kiln::pack {
 namespace {

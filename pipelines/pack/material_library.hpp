@@ -8,6 +8,7 @@
 #include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/formats/materials/shader_script.hpp"
 #include "kiln/pipelines/pack/lookup.hpp"
+#include "kiln/pipelines/pack/notes.hpp"
 
 namespace kiln::pack {
 

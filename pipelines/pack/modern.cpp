@@ -56,7 +56,7 @@ class ModernPlanner {
 
   void plan_map(const SurveyedMap& map) {
     const File& file = *map.file;
-    const Path folder = claim(*file.pack, file.name.substr(0, file.name.rfind('.')), "");
+    const Path folder = claim(*file.pack, file.name_without_extension(), "");
     // The tool adds the map's stem to the folder that it is given.
     const bool keeps_stem = folder.filename() == file.path.stem();
     const std::string parent = keeps_stem ? folder.parent_path() : folder;

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "kiln/core/bytes.hpp"
-#include "kiln/core/error.hpp"
 #include "kiln/formats/files/path.hpp"
 
 namespace kiln::pack {
@@ -22,6 +19,7 @@ struct File {
   /// For an image: the name that materials know it by, without an extension. Otherwise empty.
   std::string image_name;
 
+  std::string name_without_extension() const { return name.substr(0, name.rfind('.')); }
   bool is_image() const { return !image_name.empty(); }
   bool is_map() const { return extension == "bsp"; }
 };
@@ -47,32 +45,8 @@ struct Pack {
   void add(std::string name, Path file_path);
 };
 
-/// What planning met on its way.
-struct Notes {
-  Warnings warnings;
-  std::vector<Path> unreadable;  ///< Each becomes a job, which fails with the cause.
-  std::vector<Path> sources;     ///< For the depfile.
-
-  void warn(const Path& file, std::string_view text);
-  /// Empty, and noted as unreadable, if the file cannot be read.
-  std::optional<Bytes> read(const File& file);
-};
-
-struct MountSettings {
-  std::vector<Path> bases;
-  std::vector<Path> inputs;
-  /// The folder of converted trees, or the add-on. No search enters it.
-  Path output;
-};
-
-/// With the target's name, this is an add-on's comment. It tells Kiln's guesses from artists' work.
-constexpr std::string_view add_on_mark = "Made by kiln-pack for ";
-
-/// Every pack in the bases and inputs, from the lowest priority to the highest.
-std::deque<Pack> mount_packs(const MountSettings& settings, Notes& notes);
-
-/// Adds the files that a map carries, as a pack. Null if it has none.
-const Pack* mount_map(const File& map, std::deque<Pack>& packs, Notes& notes);
+/// Those that engines load. A download's other pictures are the artist's sources, or Kiln's own.
+bool is_game_image(std::string_view extension);
 
 template <class... Names>
 bool is_one_of(std::string_view word, Names... names) {

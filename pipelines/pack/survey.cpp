@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "kiln/core/text.hpp"
+#include "kiln/pipelines/pack/mount.hpp"
 
 namespace kiln::pack {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 std::vector<Path> find_strays(const SurveyedMap& map, const Lookup& lookup) {
   const File& file = *map.file;
   const Preferred own(&file.pack, 1);
-  const std::string stem = fold_case(file.name.substr(0, file.name.rfind('.')));
+  const std::string stem = fold_case(file.name_without_extension());
   std::set<std::string> names{stem + ".lit"};
   for (int page = 0; map.format == "quake3"; ++page) {
     const auto images = lookup.namesakes(fmt::format("{}/lm_{:04}", stem, page));

@@ -28,7 +28,6 @@ class Run {
         schedule_(schedule),
         settings_(settings),
         observer_(observer),
-
         result_{.jobs = std::vector<JobResult>(plan.jobs.size())},
         states_(plan.jobs.size()) {
     for (size_t job = 0; job < states_.size(); ++job) {

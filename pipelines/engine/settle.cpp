@@ -66,7 +66,7 @@ class Settler {
     std::vector<Path> found;
     for (Memo::File& read : memo.reads) {
       const Path& path = found.emplace_back(names_.path_of(read.name));
-      if (std::string change = compare(path, read, probe_); !change.empty()) return change;
+      if (std::string change = probe_.compare(path, read); !change.empty()) return change;
     }
     for (const std::string& name : memo.misses) {
       const Path path = names_.path_of(name);
@@ -78,21 +78,9 @@ class Settler {
 
   std::string find_change_in_outputs(Memo& memo) const {
     for (Memo::File& output : memo.outputs) {
-      FileReader files;
-      Probe probe(files);
-      const std::string change = compare(names_.path_of(output.name), output, probe);
+      const std::string change = compare_output(names_.path_of(output.name), output);
       if (!change.empty()) return "the output " + change;
     }
-    return {};
-  }
-
-  static std::string compare(const Path& path, Memo::File& known, Probe& probe) {
-    probe.expect(path, known);
-    const ReadRecord::File* file = probe.find(path);
-    if (file == nullptr || file->hash != known.hash) {
-      return fmt::format("'{}' {}", path.string(), file == nullptr ? "is gone" : "has changed");
-    }
-    known.stamp = file->stamp;
     return {};
   }
 

@@ -57,9 +57,6 @@ std::optional<Path> file_to_show(const Job& job, const JobResult& result) {
 }  // namespace
 
 std::vector<Bytes> make_thumbnails(const Plan& plan, const RunResult& run, RunSettings settings) {
-  const auto short_hash = [](std::string_view text) {
-    return hex_of(hash_content(bytes_of(text))).substr(0, 16);
-  };
   const bool is_kept = plan.is_whole_project && settings.mode == RunSettings::Mode::build;
   Plan thumbnails{.is_whole_project = true};
   thumbnails.folder =

@@ -47,6 +47,10 @@ bool try_to_lock(const Descriptor& file, int kind) {
 
 }  // namespace
 
+std::string short_hash(std::string_view text) {
+  return hex_of(hash_content(bytes_of(text))).substr(0, 16);
+}
+
 std::string name_in(const Path& folder, const Path& path) {
   const std::string& text = path.native();
   std::string prefix = folder.native() == "." ? "" : folder.native();
@@ -73,8 +77,7 @@ std::vector<std::string> ids_of(std::span<const Job> jobs, const Path& folder) {
 
 Ledger::Ledger(const Plan& plan, bool may_write, const std::function<void()>& on_wait)
     : may_write_(may_write) {
-  const std::string name =
-      plan.is_whole_project ? hex_of(hash_content(bytes_of(plan.name))).substr(0, 16) : "commands";
+  const std::string name = plan.is_whole_project ? short_hash(plan.name) : "commands";
   path_ = own_folder(plan.folder) / (name + std::string(extension));
   if (!may_write) {
     file_ = Descriptor(path_, O_RDONLY);

@@ -30,6 +30,9 @@ std::vector<std::string> ids_of(std::span<const Job> jobs, const Path& folder);
 /// From `folder` if it is spelt as lying there, and otherwise absolute.
 std::string name_in(const Path& folder, const Path& path);
 
+/// 16 digits that stand for any text in the name of a file.
+std::string short_hash(std::string_view text);
+
 /// Where Kiln keeps its own files in an output folder.
 inline Path own_folder(const Path& output_folder) { return output_folder / ".kiln"; }
 

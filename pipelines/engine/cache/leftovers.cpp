@@ -17,14 +17,6 @@ bool stays_inside(const Path& relative) {
          std::find(relative.begin(), relative.end(), "..") == relative.end();
 }
 
-bool is_as_written(const Path& path, const Memo::File& written) {
-  FileReader files;
-  Probe probe(files);
-  probe.expect(path, written);
-  const ReadRecord::File* file = probe.find(path);
-  return file != nullptr && file->hash == written.hash;
-}
-
 void remove_empty_folders(const Path& root, Path below) {
   while (!below.empty() && rmdir((root / below).c_str()) == 0) below = below.parent_path();
 }
@@ -70,7 +62,7 @@ void Leftovers::remove_if(const Record& old,
     // A link in an output's place is the user's.
     if (!fs::is_regular_file(fs::symlink_status(path, error)) || spared_.contains(real_.of(path)))
       continue;
-    if (!is_as_written(path, old.memo.outputs[i])) {
+    if (Memo::File written = old.memo.outputs[i]; !compare_output(path, written).empty()) {
       warnings_.insert(fmt::format(
           "{}: no job writes it any more, but it has been edited, so it stays", path.string()));
     } else if (may_remove_ && !fs::remove(path, error)) {

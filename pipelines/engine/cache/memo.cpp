@@ -57,15 +57,21 @@ JobResult replay(const Memo& memo, const JobNames& names, Status status) {
   return result;
 }
 
-void Probe::expect(const Path& path, const Memo::File& known) {
-  if (still_has(path, known.stamp)) found_[path.native()] = {path, known.hash, known.stamp};
-}
-
 const ReadRecord::File* Probe::find(const Path& path) {
   const auto [entry, is_new] = found_.try_emplace(path.native());
   std::optional<ReadRecord::File>& file = entry->second;
   if (is_new) file = files_.peek(path);
   return file ? &*file : nullptr;
+}
+
+std::string Probe::compare(const Path& path, Memo::File& known) {
+  if (still_has(path, known.stamp)) found_[path.native()] = {path, known.hash, known.stamp};
+  const ReadRecord::File* file = find(path);
+  if (file == nullptr || file->hash != known.hash) {
+    return fmt::format("'{}' {}", path.string(), file == nullptr ? "is gone" : "has changed");
+  }
+  known.stamp = file->stamp;
+  return {};
 }
 
 bool Probe::has_any_case(const Path& path) {
@@ -84,6 +90,11 @@ bool Probe::is_still_missing(const Path& path, std::span<const Path> found) try 
   return !spelt || (spelt != path && std::ranges::count(found, *spelt) > 0);
 } catch (const Error&) {
   return false;
+}
+
+std::string compare_output(const Path& path, Memo::File& written) {
+  FileReader files;
+  return Probe(files).compare(path, written);
 }
 
 }  // namespace kiln

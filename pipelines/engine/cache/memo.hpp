@@ -44,11 +44,12 @@ class Probe {
  public:
   explicit Probe(FileReader& files) : files_(files) {}
 
-  /// Takes the hash on trust if the file still has the stamp.
-  void expect(const Path& path, const Memo::File& known);
-
   /// Null if the file cannot be read.
   const ReadRecord::File* find(const Path& path);
+
+  /// Says how the file differs from what is `known`, whose stamp spares reading it. If it does not
+  /// differ, this is empty, and that stamp is brought up to date.
+  std::string compare(const Path& path, Memo::File& known);
 
   /// Whether the look-up would fail again, or find only `found` in another letter case.
   bool is_still_missing(const Path& path, std::span<const Path> found);
@@ -61,5 +62,8 @@ class Probe {
   std::unordered_map<std::string, std::optional<ReadRecord::File>> found_;
   std::unordered_map<std::string, std::unordered_set<std::string>> folded_listings_;
 };
+
+/// `Probe::compare`, for a file whose bytes no bake will want.
+std::string compare_output(const Path& path, Memo::File& written);
 
 }  // namespace kiln

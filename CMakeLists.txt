@@ -19,8 +19,7 @@ target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer)
 
 kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib)
 target_link_libraries(kiln_formats PRIVATE
-  astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::assimp PkgConfig::codecs PkgConfig::stb
-  ${CMAKE_DL_LIBS})
+  astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::codecs PkgConfig::stb ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)
 # The public header has the same name here as when it is installed.
@@ -39,7 +38,9 @@ target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefin
 add_custom_target(commands ALL)
 
 # Libraries that are slow to load, which libkiln loads on first need.
+kiln_module(assimp formats/models/assimp)
 kiln_module(oiio formats/oiio)
+kiln_module(openexr formats/openexr)
 kiln_module(libarchive formats/archives/libarchive)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp)

@@ -12,6 +12,7 @@
 #include "kiln/formats/gpu/vtf.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
+#include "kiln/formats/openexr/openexr.hpp"
 
 namespace kiln {
 namespace {
@@ -79,6 +80,9 @@ Image decode_picture(ByteView bytes, const std::string& container, Warnings& war
   if (container == "webp") return decode_webp(bytes);
   if (container == "hdr") return decode_radiance(bytes);
   if (container == "pcx") return decode_pcx(bytes);
+  if (container == "exr") {
+    if (std::optional<Image> image = openexr().decode_plain(bytes)) return std::move(*image);
+  }
   return oiio().decode(bytes, container);
 }
 

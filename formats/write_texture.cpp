@@ -12,6 +12,7 @@
 #include "kiln/formats/gpu/texel_encoder.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
+#include "kiln/formats/openexr/openexr.hpp"
 #include "kiln/formats/storage_loss.hpp"
 
 namespace kiln {
@@ -84,7 +85,7 @@ void write_picture(const Image& image, const Layout& layout, const EncodeOptions
     case Container::tga: return write_tga(image, layout, sink);
     case Container::webp: return write_webp(image, layout, sink);
     case Container::hdr: return write_radiance(image, layout, sink);
-    case Container::exr: return oiio().encode(image, layout, "exr", sink);
+    case Container::exr: return openexr().encode(image, layout, sink);
     default: return oiio().encode(image, layout, "tiff", sink);
   }
 }

@@ -17,6 +17,11 @@ enum class Component { i8 = 5120, u8 = 5121, i16 = 5122, u16 = 5123, u32 = 5125,
 enum class Target { none = 0, vertices = 34962, indices = 34963 };
 enum class Shape { scalar, vec2, vec3, vec4, mat2, mat3, mat4 };
 
+/// How a sampler wraps.
+inline constexpr int clamp_to_edge = 33071;
+inline constexpr int mirrored_repeat = 33648;
+inline constexpr int repeat = 10497;
+
 size_t size_of(Component component);
 size_t component_count(Shape shape);
 

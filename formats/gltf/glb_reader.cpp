@@ -60,7 +60,8 @@ std::vector<Number> read_elements(const GlbReader& glb, const Json& source,
   const size_t rows = elements.shape.rows;
   if (source.find("bufferView") == nullptr) {
     if (elements.count * columns * rows > max_implied_components) {
-      fail(ErrorKind::limit, "it declares {} elements and stores none", elements.count);
+      fail(ErrorKind::limit, "it declares {} elements and stores none; the most is 2^28 numbers",
+           elements.count);
     }
     return std::vector<Number>(elements.count * columns * rows);
   }

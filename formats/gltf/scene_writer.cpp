@@ -46,8 +46,9 @@ void add_materials(GlbBuilder& glb, const Model& model) {
 }
 
 void add_skin(GlbBuilder& glb, const std::vector<mesh::Joint>& joints) {
-  if (joints.size() > UINT16_MAX)
-    fail(ErrorKind::limit, "a skin cannot have {} joints", joints.size());
+  if (joints.size() > UINT16_MAX) {
+    fail(ErrorKind::limit, "a skin has {} joints; the most is {}", joints.size(), UINT16_MAX);
+  }
   Json skin;
   std::vector<mesh::mat4> matrices;
   for (const mesh::Joint& joint : joints) {

@@ -5,8 +5,6 @@
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/formats/models/read_model.hpp"
 
-struct aiScene;
-
 // What the steps of read_model share.
 namespace kiln::importing {
 
@@ -24,17 +22,13 @@ struct Import : ImportedModel {
   std::optional<uint32_t> add_picture(const std::string& name, Bytes bytes);
 };
 
+Bytes png_of(Image image);
+
 /// Fills in the model through Assimp, which is told that the file is called `name`.
 void import_with_assimp(ByteView bytes, const Path& name, Import& import);
 
-/// The parts of that. Materials keep their indices, and nodes are looked up by name.
-mesh::Mesh convert_meshes(const aiScene& scene, std::span<const unsigned> indices, uint32_t node,
-                          Import& import);
-void convert_materials(const aiScene& scene, Import& import);
-void convert_clips(const aiScene& scene, Import& import);
-
-/// Of several with that name, one that `shows_mesh` or not, as asked. `none` if there is none.
-uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_mesh);
+/// What that calls. Assimp is slow to load, so all that uses it is a module of its own (assimp/).
+using AssimpImporter = decltype(&import_with_assimp);
 
 /// glTF 2.0, in either form. Assimp reads its scene, meshes and skins. What Assimp would change or
 /// drop (names, materials, keys) is taken from the document.

@@ -10,22 +10,6 @@
 #include "kiln/mesh/assemble.hpp"
 
 namespace kiln {
-namespace importing {
-
-void Import::warn(std::string text) {
-  if (std::ranges::count(warnings, text) == 0) warnings.push_back(std::move(text));
-}
-
-std::optional<Bytes> Import::side_file(std::string name) const {
-  std::ranges::replace(name, '\\', '/');
-  if (Path(name).filename().empty()) return std::nullopt;
-  std::optional<Bytes> bytes = files->read_reference(path.parent_path(), name);
-  // Exporters write paths of the artist's machine, and the file is then put beside the model.
-  return bytes ? bytes : files->read_reference(path.parent_path(), Path(name).filename());
-}
-
-}  // namespace importing
-
 namespace {
 
 using importing::Import;

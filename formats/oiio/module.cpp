@@ -149,9 +149,8 @@ Image decode(ByteView bytes, const std::string& format) {
 
 void encode(const Image& image, const Layout& layout, const std::string& format, ByteSink& sink) {
   configure_once();
-  const bool half = layout.sample == Sample::f32 && image.layout().sample == Sample::u8;
   OIIO::ImageSpec spec(image.width(), image.height(), layout.channel_count(),
-                       half ? TypeDesc::HALF : type_of(layout.sample));
+                       type_of(layout.sample));
   if (layout.is_gray()) spec.channelnames.front() = "Y";
   if (layout.has_alpha()) {
     spec.alpha_channel = layout.color_count();

@@ -4,6 +4,7 @@
 
 #include "kiln/core/image.hpp"
 #include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/load_module.hpp"
 
 namespace kiln {
 
@@ -12,12 +13,15 @@ namespace kiln {
 struct OiioCodec {
   /// `format` is OpenImageIO's name for a format, or a file extension.
   Image (*decode)(ByteView bytes, const std::string& format);
-  /// Converts to `layout` as it goes. Floats that are made from bytes are stored as halves.
+  /// Converts to `layout` as it goes.
   void (*encode)(const Image& image, const Layout& layout, const std::string& format,
                  ByteSink& sink);
 };
 
 /// Loads the module on first use.
-const OiioCodec& oiio();
+inline const OiioCodec& oiio() {
+  static const void* const codec = load_module("oiio", "kiln_oiio_codec", "OpenImageIO");
+  return *static_cast<const OiioCodec*>(codec);
+}
 
 }  // namespace kiln

@@ -13,6 +13,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libjpeg liblzma libwebp libxxhash libzstd spng zlib)
 pkg_check_modules(libarchive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 # Not find_package: Debian's CMake config for it names files that need not be installed.
 pkg_check_modules(oiio REQUIRED IMPORTED_TARGET OpenImageIO)

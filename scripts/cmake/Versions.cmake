@@ -12,6 +12,7 @@ string(JOIN " " built_with
   libdeflate/${codecs_libdeflate_VERSION}
   libjpeg/${codecs_libjpeg_VERSION}
   meshoptimizer/${meshoptimizer_VERSION}
+  openexr/${openexr_VERSION}
   openimageio/${oiio_VERSION}
   stb_dxt/${stb_dxt_hash})
 set_source_files_properties(formats/library_versions.cpp PROPERTIES

@@ -5,6 +5,7 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/formats/images/png_filters.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
+#include "kiln/formats/openexr/openexr.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/test.hpp"
 
@@ -152,6 +153,20 @@ TEST_CASE(
   using namespace std::string_view_literals;
   CHECK(samples_of(edited(rgb, "displayWindow", "\x10", "\x10\0\0\0\xFF\xFF\xFF\xFF"sv)) ==
         std::vector{0, 0, 0, 0xFF, 1, 2, 3, 0xFF});
+}
+
+TEST_CASE("pictures: a plain EXR needs no OpenImageIO, in halves as in floats") {
+  const Sample sample = GENERATE(Sample::u8, Sample::f32);
+  for (int channels = 1; channels <= 4; ++channels) {
+    const Image image = noise_image(37, 150, {picture_channels(channels), sample, Content::data});
+    const Bytes file = encode(Texture(image), {Container::exr});
+    const std::optional<Image> plain = openexr().decode_plain(file);
+    CHECK((plain == oiio().decode(file, "exr")));
+    const double rounding = max_difference(plain.value_or(Image()), image);
+    CHECK(rounding <= 1.0 / 4096);
+    CHECK((rounding > 0) == (sample == Sample::u8));
+    CHECK_FALSE(openexr().decode_plain(ByteView(file).first(file.size() - 1)));
+  }
 }
 
 TEST_CASE("pictures: every TGA origin gives the same image") {

@@ -14,7 +14,7 @@ is_the_demo() {
   diff -r --exclude=.kiln "$work/expected" "$1" || fail "$1 differs from the checkout's bake"
 }
 
-# works_from PREFIX: with its own library and both of its modules.
+# works_from PREFIX: with its own library and all of its modules.
 works_from() {
   local kiln=$1/bin/kiln demo=$1/share/kiln/demo
   [[ $(ldd "$kiln") == *"=> $1/"*libkiln* ]] || fail "$kiln loads another libkiln"
@@ -22,7 +22,7 @@ works_from() {
   is_the_demo baked
   "$kiln" texture "$demo/textures/brick.png" -o brick.tif --quiet
   quietly 7zz a images.7z brick.tif
-  "$kiln" texture images.7z/brick.tif -o brick.ktx2 --quiet
+  "$kiln" texture images.7z/brick.tif -o brick.exr --quiet
 }
 
 # Of a control field such as "a (>= 1), b", one a line.

@@ -4,28 +4,13 @@
 #include <map>
 #include <utility>
 
-#include "kiln/core/convert.hpp"
-#include "kiln/formats/byte_reader.hpp"
 #include "kiln/formats/gltf/members.hpp"
-#include "kiln/formats/models/import.hpp"
-#include "kiln/formats/read_texture.hpp"
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/models/assimp/convert.hpp"
 
-namespace kiln {
+namespace kiln::importing {
 namespace {
 
-using importing::Import;
-
 constexpr std::string_view base_color_slot = "pbrMetallicRoughness/baseColorTexture";
-constexpr int clamp_to_edge = 33071;
-constexpr int mirrored_repeat = 33648;
-constexpr int repeat = 10497;
-
-Bytes png_of(Image image) {
-  MemorySink sink;
-  write_texture(Texture(std::move(image)), {Container::png}, sink);
-  return std::move(sink).take();
-}
 
 /// Without a height it is a whole file, and otherwise BGRA texels.
 Bytes file_of(const aiTexture& texture) {
@@ -71,9 +56,9 @@ void convert_textures(const aiScene& scene, const aiMaterial& source, int uv_set
       {aiTextureType_LIGHTMAP, "occlusionTexture"},
       {aiTextureType_AMBIENT_OCCLUSION, "occlusionTexture"}};
   const auto wrap = [](aiTextureMapMode mode) {
-    return mode == aiTextureMapMode_Wrap     ? repeat
-           : mode == aiTextureMapMode_Mirror ? mirrored_repeat
-                                             : clamp_to_edge;
+    return mode == aiTextureMapMode_Wrap     ? gltf::repeat
+           : mode == aiTextureMapMode_Mirror ? gltf::mirrored_repeat
+                                             : gltf::clamp_to_edge;
   };
   for (int type = aiTextureType_DIFFUSE; type <= AI_TEXTURE_TYPE_MAX; ++type) {
     aiString name;
@@ -143,57 +128,9 @@ mesh::Material convert_material(const aiScene& scene, const aiMaterial& source, 
   return material;
 }
 
-void read_mapping(const Json& slot, const Json& sampler, mesh::Paint& paint) {
-  using Wrap = mesh::Paint::Wrap;
-  for (int axis = 0; axis < 2; ++axis) {
-    const int64_t mode = gltf::integer_or(sampler, axis == 0 ? "wrapS" : "wrapT", repeat);
-    paint.wrap[axis] = mode == clamp_to_edge     ? Wrap::clamp
-                       : mode == mirrored_repeat ? Wrap::mirror
-                                                 : Wrap::repeat;
-  }
-  int64_t set = gltf::integer_or(slot, "texCoord", 0);
-  if (const Json* moved = gltf::find_path(slot, {"extensions", "KHR_texture_transform"})) {
-    const auto angle = static_cast<float>(gltf::number_or(*moved, "rotation", 0));
-    const mesh::vec2 scale = gltf::vector_or(*moved, "scale", mesh::vec2(1));
-    paint.uv_transform = {mesh::vec2(std::cos(angle), -std::sin(angle)) * scale.x,
-                          mesh::vec2(std::sin(angle), std::cos(angle)) * scale.y,
-                          gltf::vector_or(*moved, "offset", mesh::vec2(0))};
-    set = gltf::integer_or(*moved, "texCoord", set);
-  }
-  paint.uv_set = static_cast<int>(std::clamp<int64_t>(set, 0, AI_MAX_NUMBER_OF_TEXTURECOORDS));
-}
-
-std::shared_ptr<const Image> decode_picture(const mesh::Picture& picture, Warnings& warnings) {
-  try {
-    Image image = std::move(decode_texture(picture.bytes).texture.base());
-    image.reinterpret(Content::srgb_color);
-    return std::make_shared<Image>(convert(image, {}));
-  } catch (const Error& error) {
-    warnings.push_back(
-        fmt::format("texture '{}' gives no colours: {}", picture.name, error.what()));
-    return nullptr;
-  }
-}
-
 }  // namespace
 
-std::optional<uint32_t> Import::add_picture(const std::string& name, Bytes bytes) {
-  const bool is_jpeg = has_magic(bytes, "\xFF\xD8\xFF");
-  if (!is_jpeg && !has_magic(bytes, "\x89PNG")) {
-    try {
-      bytes = png_of(std::move(decode_texture(bytes, {extension_of(name)}).texture.base()));
-    } catch (const Error& error) {
-      warn(fmt::format("its texture '{}' is left out: {}", name, error.what()));
-      return std::nullopt;
-    }
-  }
-  const auto same = std::ranges::find(model.pictures, bytes, &mesh::Picture::bytes);
-  if (same != model.pictures.end()) return same - model.pictures.begin();
-  model.pictures.push_back({name, is_jpeg ? "image/jpeg" : "image/png", std::move(bytes)});
-  return model.pictures.size() - 1;
-}
-
-void importing::convert_materials(const aiScene& scene, Import& import) {
+void convert_materials(const aiScene& scene, Import& import) {
   std::vector<int> uv_sets(scene.mNumMaterials, AI_MAX_NUMBER_OF_TEXTURECOORDS);
   for (const aiMesh* each : std::span(scene.mMeshes, scene.mNumMeshes)) {
     if (each->mMaterialIndex >= uv_sets.size()) continue;
@@ -213,34 +150,4 @@ void importing::convert_materials(const aiScene& scene, Import& import) {
   }
 }
 
-mesh::Paints read_paints(const mesh::Model& model, Warnings& warnings) {
-  mesh::Paints paints;
-  std::map<uint32_t, std::shared_ptr<const Image>> decoded;
-  for (const mesh::Material& material : model.materials) {
-    const Json json = Json::parse(material.json);
-    mesh::Paint& paint = paints.emplace_back();
-    const Json* two_sides = json.find("doubleSided");
-    paint.double_sided = two_sides != nullptr && two_sides->boolean();
-    if (gltf::text_or(json, "alphaMode", "OPAQUE") != "OPAQUE") {
-      paint.alpha_cutoff = static_cast<float>(gltf::number_or(json, "alphaCutoff", 0.5));
-    }
-    const Json* legacy =
-        gltf::find_path(json, {"extensions", "KHR_materials_pbrSpecularGlossiness"});
-    const Json* base = legacy != nullptr ? legacy : json.find("pbrMetallicRoughness");
-    if (base == nullptr) continue;
-    paint.factor = gltf::vector_or(*base, legacy != nullptr ? "diffuseFactor" : "baseColorFactor",
-                                   paint.factor);
-    const std::string_view key = legacy != nullptr ? "diffuseTexture" : "baseColorTexture";
-    for (const mesh::TextureUse& use : material.textures) {
-      if (!use.slot.ends_with(key)) continue;
-      const auto [image, is_new] = decoded.try_emplace(use.picture);
-      if (is_new) image->second = decode_picture(model.pictures[use.picture], warnings);
-      paint.texture = image->second;
-      const Json* slot = base->find(key);
-      read_mapping(slot != nullptr ? *slot : Json::Object(), Json::parse(use.sampler), paint);
-    }
-  }
-  return paints;
-}
-
-}  // namespace kiln
+}  // namespace kiln::importing

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "kiln/core/text.hpp"
-#include "kiln/formats/models/import.hpp"
+#include "kiln/formats/models/assimp/convert.hpp"
 #include "kiln/mesh/pose.hpp"
 
 namespace kiln::importing {
@@ -132,19 +132,7 @@ double fbx_unit(const aiScene& scene) {
   return narrow * wide / 100;
 }
 
-}  // namespace
-
-uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_mesh) {
-  uint32_t found = none;
-  for (uint32_t i = 0; i < model.nodes.size(); ++i) {
-    if (model.nodes[i].name != name) continue;
-    if ((model.nodes[i].mesh != none) == shows_mesh) return i;
-    found = std::min(found, i);
-  }
-  return found;
-}
-
-void import_with_assimp(ByteView bytes, const Path& name, Import& import) {
+void import_scene(ByteView bytes, const Path& name, Import& import) {
   Assimp::Importer importer;
   auto* files = new Files(bytes, name.filename().string(), import);
   importer.SetIOHandler(files);  // It takes ownership.
@@ -176,4 +164,19 @@ void import_with_assimp(ByteView bytes, const Path& name, Import& import) {
   }
 }
 
+}  // namespace
+
+uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_mesh) {
+  uint32_t found = none;
+  for (uint32_t i = 0; i < model.nodes.size(); ++i) {
+    if (model.nodes[i].name != name) continue;
+    if ((model.nodes[i].mesh != none) == shows_mesh) return i;
+    found = std::min(found, i);
+  }
+  return found;
+}
+
 }  // namespace kiln::importing
+
+extern "C" const kiln::importing::AssimpImporter kiln_assimp_importer =
+    kiln::importing::import_scene;

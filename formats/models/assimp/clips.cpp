@@ -1,6 +1,6 @@
 #include <assimp/scene.h>
 
-#include "kiln/formats/models/import.hpp"
+#include "kiln/formats/models/assimp/convert.hpp"
 
 namespace kiln::importing {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "kiln/formats/models/import.hpp"
+#include "kiln/formats/models/assimp/convert.hpp"
 
 namespace kiln::importing {
 namespace {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kiln/formats/models/import.hpp"
+
+struct aiScene;
+
+// From Assimp's scene to the model.
+namespace kiln::importing {
+
+/// Materials keep their indices, and nodes are looked up by name.
+mesh::Mesh convert_meshes(const aiScene& scene, std::span<const unsigned> indices, uint32_t node,
+                          Import& import);
+void convert_materials(const aiScene& scene, Import& import);
+void convert_clips(const aiScene& scene, Import& import);
+
+/// Of several with that name, one that `shows_mesh` or not, as asked. `none` if there is none.
+uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_mesh);
+
+}  // namespace kiln::importing

@@ -36,6 +36,18 @@ struct BakedPart {
   std::vector<Level> levels;
 };
 
+/// Calls `visit(bone, weight)`, also for spare influences.
+template <class Visit>
+void for_each_influence(const BakedPart& part, size_t point, Visit visit) {
+  auto joints = part.attributes.lower_bound("JOINTS_0");
+  auto weights = part.attributes.lower_bound("WEIGHTS_0");
+  for (; joints != part.attributes.end() && joints->first.starts_with("JOINTS_");
+       ++joints, ++weights) {
+    for (size_t i = 4 * point; i < 4 * point + 4; ++i)
+      visit(static_cast<size_t>(joints->second[i]), weights->second[i]);
+  }
+}
+
 std::vector<BakedPart> read_baked(ByteView bytes);
 
 /// Goes by names, so it means the same for parts from different files.
@@ -50,34 +62,5 @@ std::vector<Stance> stances();
 /// Morphs, skins, fills the slots, and gives the triangles.
 std::vector<Corners> draw(const BakedPart& part, size_t level, float blend,
                           const Stance& stance = {});
-
-/// Whatever breaks the invariants between levels, in words. Empty if all hold.
-std::string broken_invariants(const BakedPart& part);
-
-/// Whether level 0 has exactly the mesh's triangles, with their positions and first UVs, and with
-/// `wholly` their normals, skin and morph offsets too.
-bool has_source(const BakedPart& part, const mesh::Model& model, size_t mesh, bool wholly);
-
-/// The edges that are not drawn as often the other way round, by the bits of their ends.
-size_t open_edges(const std::vector<Corners>& triangles);
-
-/// The most open edges of the parts drawn together, at any level, at several blends, in any stance.
-size_t most_open_edges(const std::vector<BakedPart>& parts);
-
-/// The levels that miss `ratios` by more than 2% and two triangles.
-size_t missed_targets(const BakedPart& part,
-                      const std::vector<double>& ratios = {1, .9, .8, .7, .6, .5, .4, .3, .2, .1});
-
-/// Between two surfaces, sampled by area both ways, in units of the first one's diagonal.
-struct SurfaceError {
-  double rms = 0;
-  double max = 0;  ///< Also over all corners.
-  double diagonal = 0;
-};
-
-SurfaceError surface_error(const std::vector<Corners>& source, const std::vector<Corners>& other,
-                           int samples = 10000);
-
-std::vector<Corners> triangles_of(const std::vector<mesh::Mesh>& meshes);
 
 }  // namespace kiln::test

@@ -3,6 +3,7 @@
 #include "kiln/formats/gltf/crowd_file.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/tests/samples/meshes.hpp"
+#include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/paths.hpp"
 
 namespace kiln::test {

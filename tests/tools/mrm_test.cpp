@@ -7,7 +7,9 @@
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/images.hpp"
+#include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/models.hpp"
+#include "kiln/tests/support/surface_error.hpp"
 #include "kiln/tests/support/test.hpp"
 
 namespace kiln::test {

@@ -1,4 +1,5 @@
 #include "kiln/tests/support/baked_map.hpp"
+#include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/models.hpp"
 #include "kiln/tests/support/project.hpp"
 #include "kiln/tests/support/test.hpp"

@@ -4,7 +4,9 @@
 #include "kiln/core/text.hpp"
 #include "kiln/mesh/pose.hpp"
 #include "kiln/tests/samples/meshes.hpp"
+#include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/models.hpp"
+#include "kiln/tests/support/surface_error.hpp"
 #include "kiln/tests/support/test.hpp"
 
 namespace kiln::test {

@@ -2,7 +2,9 @@
 
 #include "kiln/mesh/triangle_tree.hpp"
 #include "kiln/tests/samples/meshes.hpp"
+#include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/models.hpp"
+#include "kiln/tests/support/surface_error.hpp"
 #include "kiln/tests/support/test.hpp"
 
 // bake_levels checks the invariants between levels, so every case here does too.

@@ -1,7 +1,9 @@
 #include <cmath>
 
 #include "kiln/tests/samples/meshes.hpp"
+#include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/models.hpp"
+#include "kiln/tests/support/surface_error.hpp"
 #include "kiln/tests/support/test.hpp"
 
 // Meshes as artists and exporters leave them must reduce about as well as tidy ones.

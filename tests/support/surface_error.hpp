@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "kiln/mesh/model.hpp"
+
+namespace kiln::test {
+
+using mesh::Corners;
+
+/// Between two surfaces, sampled by area both ways, in units of the first one's diagonal.
+struct SurfaceError {
+  double rms = 0;
+  double max = 0;  ///< Also over all corners.
+  double diagonal = 0;
+};
+
+SurfaceError surface_error(const std::vector<Corners>& source, const std::vector<Corners>& other,
+                           int samples = 10000);
+
+std::vector<Corners> triangles_of(const std::vector<mesh::Mesh>& meshes);
+
+}  // namespace kiln::test

@@ -98,16 +98,22 @@ template <bool wants_second>
 void sample_worley(GridSampler& grid, GridSampler::Place y, int z, float* values) {
   const std::array rows{lattice_row(grid, y.cell - 1, z), lattice_row(grid, y.cell, z),
                         lattice_row(grid, y.cell + 1, z)};
+  // The points of the farther row are at least half a cell away, and seldom the nearest.
+  const int far = y.fraction < 0.5F ? 2 : 0;
+  const float gap = std::max(y.fraction, 1 - y.fraction);
   for (int x = 0; x < grid.size[0]; x += lanes()) {
     Floats first = splat(1);
     Floats second = first;
-    for (int j = 0; j < 3; ++j) {
+    const auto search = [&](int j) HWY_ATTR {
       const Floats from = splat(y.fraction - static_cast<float>(j - 1));
       for (int neighbour = 0; neighbour < 18; neighbour += 2) {
         const Floats dy = load(rows[j][neighbour + 1] + x) - from;
         keep_nearest(load(rows[j][neighbour] + x) + dy * dy, first, second);
       }
-    }
+    };
+    search(1);
+    search(2 - far);
+    if (!hn::AllTrue(floats, (wants_second ? second : first) < splat(gap * gap))) search(far);
     store(worley_value(first, wants_second ? second : first, grid.basis.distance), values + x);
   }
 }

@@ -13,6 +13,13 @@ namespace {
 constexpr size_t max_name_bytes = 4096;
 /// Over a million entries with usual names.
 constexpr uint64_t max_index_bytes = uint64_t{512} << 20;
+constexpr uint64_t index_bytes_per_entry = 256;
+
+void check_index_size(uint64_t bytes) {
+  if (bytes > max_index_bytes) {
+    fail(ErrorKind::limit, "the archive's names take over {} MiB", max_index_bytes >> 20);
+  }
+}
 
 std::string from_code_page_437(std::string_view stored) {
   constexpr std::u16string_view upper_half =
@@ -61,16 +68,15 @@ std::string decode_name(std::string_view stored, bool from_dos) {
   return from_code_page_437(stored);
 }
 
+void check_entry_count(uint64_t count) { check_index_size(count * index_bytes_per_entry); }
+
 void Archive::skip(std::string_view name, std::string_view reason) {
   warn(fmt::format("skipped '{}': {}", name.substr(0, 256), reason));
 }
 
 void Archive::charge_for(std::string_view name) {
-  constexpr uint64_t bookkeeping = 256;
-  index_bytes_ += bookkeeping + 3 * name.size();
-  if (index_bytes_ > max_index_bytes) {
-    fail(ErrorKind::limit, "the archive's names take over {} MiB", max_index_bytes >> 20);
-  }
+  index_bytes_ += index_bytes_per_entry + 3 * name.size();
+  check_index_size(index_bytes_);
 }
 
 void Archive::add(std::string name, uint64_t size, size_t record) {

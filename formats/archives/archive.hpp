@@ -15,6 +15,9 @@ namespace kiln::archives {
 /// A name as UTF-8. One that is not is taken for Windows-1252, or for the code page of DOS.
 std::string decode_name(std::string_view stored, bool from_dos = false);
 
+/// Throws if so many entries are too many for an index, whatever their names.
+void check_entry_count(uint64_t count);
+
 /// The directory of one archive. A format adds its entries, and says where each one's bytes are.
 /// Once made, it may be used from any thread.
 class Archive {

@@ -32,12 +32,19 @@ uint64_t texture_bytes(const ByteReader& header, bool has_colors) {
   return end + (has_colors ? 2 + 768 : 0);
 }
 
+Bytes read_directory(const Region& file, uint64_t offset, uint64_t size, uint64_t record_bytes) {
+  const Region directory = file.part(offset, size);
+  check_entry_count(size / record_bytes);
+  return directory.read_all();
+}
+
 }  // namespace
 
 std::unique_ptr<Archive> read_pak(const ArchiveFile& file) {
   const Bytes start = file.bytes.read(0, 12);
   const ByteReader header(start, "the PAK file");
-  const Bytes records = file.bytes.read(header.at<uint32_t>(4), header.at<uint32_t>(8));
+  const Bytes records =
+      read_directory(file.bytes, header.at<uint32_t>(4), header.at<uint32_t>(8), 64);
   auto pak = std::make_unique<RangeList>(file.bytes, "pak");
   for (ByteReader reader(records, "the PAK's directory"); reader.remaining() > 0;) {
     std::string name = decode_name(reader.text(56));
@@ -52,8 +59,8 @@ std::unique_ptr<Archive> read_wad(const ArchiveFile& file) {
   const Bytes start = file.bytes.read(0, 12);
   const ByteReader header(start, "the WAD file");
   const bool is_wad3 = has_magic(start, "WAD3");
-  const Bytes records =
-      file.bytes.read(header.at<uint32_t>(8), header.at<uint32_t>(4) * record_bytes);
+  const Bytes records = read_directory(file.bytes, header.at<uint32_t>(8),
+                                       header.at<uint32_t>(4) * record_bytes, record_bytes);
   auto wad = std::make_unique<RangeList>(file.bytes, is_wad3 ? "wad3" : "wad2");
   for (ByteReader reader(records, "the WAD's directory"); reader.remaining() > 0;) {
     const ByteReader record(reader.take(16), "a record");
@@ -83,7 +90,7 @@ std::unique_ptr<Archive> read_map_textures(const ArchiveFile& file) {
   const uint64_t lump_offset = directory.at<uint32_t>(20);
   const Region lump = file.bytes.part(lump_offset, directory.at<uint32_t>(24));
   const uint64_t count = ByteReader(lump.read(0, 4), "the textures").u32();
-  const Bytes offsets = lump.read(4, 4 * count);
+  const Bytes offsets = read_directory(lump, 4, 4 * count, 4);
   for (ByteReader reader(offsets, "the textures"); reader.remaining() > 0;) {
     const int32_t offset = reader.i32();
     if (offset < 0) continue;  // The compiler did not find it.

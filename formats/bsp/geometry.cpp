@@ -6,12 +6,14 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
+#include "kiln/formats/bsp/families.hpp"
 
 namespace kiln::bsp {
 namespace {
 
 /// Compilers stop at a few hundred.
 constexpr int64_t max_corners = 4096;
+constexpr double max_mesh_elements = 1 << 26;
 
 struct Entity {
   std::string_view classname;
@@ -91,7 +93,9 @@ Outlines::Outlines(Lumps& lumps, bool wide)
 
 std::vector<glm::vec3> Outlines::corners(int64_t first_edge, int64_t count) const {
   surface_edges_.require(first_edge, count);
-  if (count > max_corners) fail(ErrorKind::limit, "it has {} edges", count);
+  if (count > max_corners) {
+    fail(ErrorKind::limit, "it has {} edges; the most is {}", count, max_corners);
+  }
   std::vector<glm::vec3> corners(count);
   for (int64_t i = 0; i < count; ++i) {
     const int64_t signed_edge = surface_edges_[first_edge + i].i32();
@@ -101,6 +105,20 @@ std::vector<glm::vec3> Outlines::corners(int64_t first_edge, int64_t count) cons
     corners[i] = vec3_at(vertices_[vertex], 0);
   }
   return corners;
+}
+
+double polygon_elements(int64_t corners) {
+  // A face with more has an error of its own to come.
+  return corners < 3 || corners > max_corners ? 0 : static_cast<double>(2 * corners - 2);
+}
+
+void check_mesh_size(size_t face_count, const std::function<double(int face)>& elements_of) {
+  double elements = 0;
+  for_each_face(face_count, [&](int face) { elements += elements_of(face); });
+  if (elements > max_mesh_elements) {
+    fail(ErrorKind::limit, "the mesh would have {:.0f} vertices and triangles; the most is 2^26",
+         elements);
+  }
 }
 
 Projection::Projection(const ByteReader& record, size_t offset)

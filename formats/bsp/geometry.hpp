@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -55,6 +56,16 @@ class Outlines {
   Table surface_edges_;
   bool wide_;
 };
+
+/// The vertices and triangles of a polygon, and of a grid of quads.
+double polygon_elements(int64_t corners);
+inline double grid_elements(double columns, double rows) {
+  return (columns + 1) * (rows + 1) + 2 * columns * rows;
+}
+
+/// Faces can share their edges and vertices, so the size of a file does not bound its mesh. This
+/// throws, before any of it is built, if what the faces declare is too much.
+void check_mesh_size(size_t face_count, const std::function<double(int face)>& elements_of);
 
 /// From a point to texels or luxels: for each of two axes, a vector and an offset.
 struct Projection {

@@ -117,11 +117,10 @@ class MapWriter {
     if (textures_.contains(page)) return textures_[page];
     if (textures_.empty()) {
       constexpr int linear = 9729;  // Without mips, which would mix faces.
-      constexpr int clamp = 33071;
-      glb_.add(
-          "samplers",
-          Json::Object{
-              {"magFilter", linear}, {"minFilter", linear}, {"wrapS", clamp}, {"wrapT", clamp}});
+      glb_.add("samplers", Json::Object{{"magFilter", linear},
+                                        {"minFilter", linear},
+                                        {"wrapS", gltf::clamp_to_edge},
+                                        {"wrapT", gltf::clamp_to_edge}});
     }
     MemorySink png;
     write_texture(Texture(for_viewing(pages_[page].layers.front(), look_)), {Container::png}, png);

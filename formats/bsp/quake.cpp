@@ -27,9 +27,6 @@ constexpr auto quake2_lumps = std::to_array<LumpName>({
     {13, "models"},
 });
 
-/// Faces can share their edges, so the size of a file does not bound its corners.
-constexpr size_t max_corners = size_t{1} << 26;
-
 LitMap identify(ByteView bytes) {
   if (has_magic(bytes, "BSP2") || has_magic(bytes, "2PSB")) return {"quake", "bsp2", 29};
   if (bytes[0] == 29) return {"quake", "quake", 29};
@@ -54,8 +51,11 @@ Lumps read_lumps(ByteView bytes, LitMap& map) {
 
 std::vector<Face> read_faces(Lumps& lumps, const Table& records, const Table& texinfos, bool wide) {
   const Outlines outlines(lumps, wide);
+  check_mesh_size(records.size(), [&](int index) {
+    return polygon_elements(wide ? records[index].at<uint32_t>(12)
+                                 : records[index].at<uint16_t>(8));
+  });
   std::vector<Face> faces(records.size());
-  size_t corner_count = 0;
   for_each_face(faces.size(), [&](int index) {
     ByteReader record = records[index];
     const auto next_index = [&] { return wide ? record.u32() : record.u16(); };
@@ -69,8 +69,6 @@ std::vector<Face> read_faces(Lumps& lumps, const Table& records, const Table& te
     // Quake 2's compiler leaves the records of sky and water as zeros, which look like four styles.
     if (std::ranges::count(face.styles, 0) == 4) face.styles.clear();
     face.light_offset = record.at<int32_t>(record.position() + 4);
-    corner_count += face.corners.size();
-    if (corner_count > max_corners) fail(ErrorKind::limit, "the map has too many corners");
   });
   return faces;
 }

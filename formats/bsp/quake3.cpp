@@ -81,6 +81,7 @@ class MeshReader {
         indices_(lumps.table("indices", 4)) {}
 
   lightmap::Mesh read(const PageNumbers& page_of) && {
+    check_mesh_size(surfaces_.size(), [&](int face) { return elements_of(face); });
     for_each_face(surfaces_.size(), [&](int face) { add(face, page_of); });
     return std::move(mesh_).finish();
   }
@@ -89,7 +90,6 @@ class MeshReader {
   std::vector<Vertex> read_vertices(const ByteReader& surface, bool has_page) const {
     const int64_t first = surface.at<int32_t>(12);
     const auto count = surface.at<int32_t>(16);
-    vertices_.require(first, count);
     std::vector<Vertex> vertices(count);
     for (int i = 0; i < count; ++i) {
       const ByteReader record = vertices_[first + i];
@@ -104,7 +104,6 @@ class MeshReader {
   lightmap::Surface read_triangles(const ByteReader& record, std::vector<Vertex> vertices) const {
     const int64_t first = record.at<int32_t>(20);
     const auto count = record.at<int32_t>(24);
-    indices_.require(first, count);
     const auto index_at = [&](int i) {
       const uint32_t index = indices_[first + i].u32();
       if (index >= vertices.size()) {
@@ -119,34 +118,59 @@ class MeshReader {
     return {std::move(vertices), std::move(triangles)};
   }
 
-  lightmap::Surface read_patch(const ByteReader& record, std::span<const Vertex> controls) const {
+  /// Columns and rows of control points. Throws unless the patch has that many.
+  glm::ivec2 patch_size(const ByteReader& record) const {
+    const auto controls = record.at<int32_t>(16);
     const auto columns = record.at<int32_t>(dialect_.surface_size - 8);
     const auto rows = record.at<int32_t>(dialect_.surface_size - 4);
-    if (columns % 2 != 1 || rows % 2 != 1 || int64_t{columns} * rows != std::ssize(controls)) {
+    if (columns % 2 != 1 || rows % 2 != 1 || int64_t{columns} * rows != controls) {
       fail(ErrorKind::invalid, "a patch cannot be {}x{} and have {}", columns, rows,
-           counted(controls.size(), "control point"));
+           counted(controls, "control point"));
     }
-    return patch_surface(controls, columns, patch_steps_);
+    return {columns, rows};
+  }
+
+  static bool is_patch(const ByteReader& record) {
+    return static_cast<SurfaceType>(record.at<int32_t>(8)) == SurfaceType::patch;
+  }
+
+  ByteReader shader_of(const ByteReader& record) const { return shaders_[record.at<int32_t>(0)]; }
+
+  bool is_drawn(int face) const {
+    const ByteReader record = surfaces_[face];
+    const uint32_t hidden = dialect_.flags.sky | dialect_.flags.nodraw;
+    return placements_.origin_of(face) && has_triangles(record) &&
+           (shader_of(record).at<uint32_t>(64) & hidden) == 0;
+  }
+
+  /// Throws for vertices or indices that are not there.
+  double elements_of(int face) const {
+    if (!is_drawn(face)) return 0;
+    const ByteReader record = surfaces_[face];
+    const auto vertices = record.at<int32_t>(16);
+    vertices_.require(record.at<int32_t>(12), vertices);
+    if (is_patch(record)) {
+      const glm::dvec2 pieces = patch_size(record) / 2;
+      return grid_elements(pieces.x * patch_steps_, pieces.y * patch_steps_);
+    }
+    const auto indices = record.at<int32_t>(24);
+    indices_.require(record.at<int32_t>(20), indices);
+    return vertices + indices / 3.0;
   }
 
   void add(int face, const PageNumbers& page_of) {
+    if (!is_drawn(face)) return;
     const ByteReader record = surfaces_[face];
-    const auto type = static_cast<SurfaceType>(record.at<int32_t>(8));
-    const std::optional<glm::vec3>& origin = placements_.origin_of(face);
-    if (!origin || !has_triangles(record)) return;
-    const ByteReader shader = shaders_[record.at<int32_t>(0)];
-    if ((shader.at<uint32_t>(64) & (dialect_.flags.sky | dialect_.flags.nodraw)) != 0) return;
-
     const auto image = record.at<int32_t>(dialect_.surface_pages);
     std::vector<Vertex> vertices = read_vertices(record, page_of.contains(image));
-    lightmap::Surface surface = type == SurfaceType::patch
-                                    ? read_patch(record, vertices)
+    lightmap::Surface surface = is_patch(record)
+                                    ? patch_surface(vertices, patch_size(record).x, patch_steps_)
                                     : read_triangles(record, std::move(vertices));
     surface.face = face;
-    surface.material = mesh_.material({shader_name(shader)});
+    surface.material = mesh_.material({shader_name(shader_of(record))});
     if (page_of.contains(image)) surface.page = page_of.at(image);
     surface.is_lit_by_vertex = image == lit_by_vertex;
-    mesh_.add(std::move(surface), *origin);
+    mesh_.add(std::move(surface), placements_.origin_of(face).value_or(glm::vec3(0)));
   }
 
   const Dialect& dialect_;

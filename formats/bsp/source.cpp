@@ -160,11 +160,14 @@ class MeshReader {
         displacement_vertices_(lumps.table("displacement vertices", 20)) {}
 
   lightmap::Mesh read(std::span<const Face> faces) && {
+    check_mesh_size(faces.size(), [&](int index) { return elements_of(index, faces[index]); });
     for_each_face(faces.size(), [&](int index) { add(index, faces[index]); });
     return std::move(mesh_).finish();
   }
 
  private:
+  static constexpr int max_power = 6;  // A displacement has 2^power quads a side.
+
   struct Texture {
     int material = 0;
     glm::vec2 size{};
@@ -186,11 +189,19 @@ class MeshReader {
     return textures_[index];
   }
 
+  double elements_of(int index, const Face& face) const {
+    if (!placements_.origin_of(index) || !is_drawn(face)) return 0;
+    if (face.displacement < 0) return polygon_elements(face.edge_count);
+    const int side =
+        1 << std::clamp(displacements_[face.displacement].at<int32_t>(20), 0, max_power);
+    return grid_elements(side, side);
+  }
+
   /// A displacement's luxels span its quad, from the start corner, whatever its texinfo says.
   lightmap::Surface displace(const Face& face, std::vector<Vertex> corners) const {
     const ByteReader record = displacements_[face.displacement];
     const auto power = record.at<int32_t>(20);
-    if (corners.size() != 4 || power < 0 || power > 6) {
+    if (corners.size() != 4 || power < 0 || power > max_power) {
       fail(ErrorKind::invalid, "a displacement cannot have {} corners and power {}", corners.size(),
            power);
     }

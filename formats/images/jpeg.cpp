@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "kiln/formats/images/codecs.hpp"
+#include "kiln/formats/images/growing_image.hpp"
 
 namespace kiln {
 namespace {
@@ -67,15 +68,16 @@ Image decode_jpeg(ByteView bytes, Warnings& warnings) {
   if (!gray && !cmyk) jpeg.out_color_space = JCS_RGB;
   jpeg_start_decompress(&jpeg);
 
-  Image image(static_cast<int>(jpeg.output_width), static_cast<int>(jpeg.output_height),
-              {gray ? Channels::gray : Channels::rgb});
-  Bytes inks(size_t{4} * image.width());
-  for (int y = 0; y < image.height(); ++y) {
-    JSAMPROW row = cmyk ? inks.data() : image.row(y);
+  GrowingImage image(static_cast<int>(jpeg.output_width), static_cast<int>(jpeg.output_height),
+                     {gray ? Channels::gray : Channels::rgb});
+  Bytes inks(size_t{4} * jpeg.output_width);
+  for (JDIMENSION y = 0; y < jpeg.output_height; ++y) {
+    uint8_t* texels = image.add_row();
+    JSAMPROW row = cmyk ? inks.data() : texels;
     jpeg_read_scanlines(&jpeg, &row, 1);
-    if (cmyk) inks_to_rgb(inks, jpeg.saw_Adobe_marker != 0, image.row(y));
+    if (cmyk) inks_to_rgb(inks, jpeg.saw_Adobe_marker != 0, texels);
   }
-  return image;
+  return std::move(image).finish();
 }
 
 }  // namespace kiln

@@ -11,12 +11,34 @@
 namespace kiln {
 namespace {
 
+/// A few kilobytes of one-bit rows can declare a gigabyte, and interlaced ones come in no order
+/// that an image could grow in. So a larger image is read once before it gets its memory.
+constexpr size_t max_unproven_bytes = size_t{64} << 20;
+
 [[noreturn]] void fail_damaged(std::string_view cause) {
   fail(ErrorKind::invalid, "the PNG data is truncated or damaged: {}", cause);
 }
 
 void check(int status) {
   if (status != 0) fail_damaged(spng_strerror(status));
+}
+
+using Decoder = std::unique_ptr<spng_ctx, void (*)(spng_ctx*)>;
+
+Decoder decoder_for(ByteView bytes) {
+  Decoder png(spng_ctx_new(0), spng_ctx_free);
+  if (!png) throw std::bad_alloc();
+  check(spng_set_png_buffer(png.get(), bytes.data(), bytes.size()));
+  return png;
+}
+
+/// Throws unless all rows are there. It holds one at a time.
+void check_rows(ByteView bytes, size_t row_bytes) {
+  const Decoder png = decoder_for(bytes);
+  Bytes row(row_bytes);
+  int status = spng_decode_image(png.get(), nullptr, 0, SPNG_FMT_PNG, SPNG_DECODE_PROGRESSIVE);
+  while (status == 0) status = spng_decode_scanline(png.get(), row.data(), row.size());
+  if (status != SPNG_EOI) check(status);
 }
 
 int stored_channels(const spng_ihdr& header) {
@@ -31,9 +53,7 @@ int stored_channels(const spng_ihdr& header) {
 }  // namespace
 
 Image decode_png(ByteView bytes) {
-  const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> png(spng_ctx_new(0), spng_ctx_free);
-  if (!png) throw std::bad_alloc();
-  check(spng_set_png_buffer(png.get(), bytes.data(), bytes.size()));
+  const Decoder png = decoder_for(bytes);
   spng_ihdr header{};
   check(spng_get_ihdr(png.get(), &header));
   check_image_size(header.width, header.height);
@@ -55,7 +75,10 @@ Image decode_png(ByteView bytes) {
     if (std::optional<Image> plain = decode_plain_png(bytes, width, height, layout))
       return std::move(*plain);
   }
-  Image image(width, height, expand ? layout.with(Channels::rgba) : layout);
+  const Layout decoded = expand ? layout.with(Channels::rgba) : layout;
+  const size_t row_bytes = decoded.texel_bytes() * width;
+  if (row_bytes * height > max_unproven_bytes) check_rows(bytes, row_bytes);
+  Image image(width, height, decoded);
   const spng_format expanded = deep ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8;
   check(spng_decode_image(png.get(), image.row(0), image.bytes().size(),
                           expand ? expanded : SPNG_FMT_PNG, keyed ? SPNG_DECODE_TRNS : 0));

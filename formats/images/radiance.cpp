@@ -8,6 +8,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/formats/byte_reader.hpp"
 #include "kiln/formats/images/codecs.hpp"
+#include "kiln/formats/images/growing_image.hpp"
 
 namespace kiln {
 namespace {
@@ -139,22 +140,22 @@ void write_runs(ByteView plane, ByteSink& sink) {
 Image decode_radiance(ByteView bytes) {
   ByteReader reader(bytes, "the Radiance file");
   const Resolution size = read_header(reader);
-  reader.require(4 * size.height);
   std::array<float, 256> steps{};
   for (int e = 1; e < 256; ++e) steps[e] = std::ldexp(1.0F, e - exponent_bias);
 
-  Image image(static_cast<int>(size.width), static_cast<int>(size.height),
-              {Channels::rgb, Sample::f32, Content::linear_color});
+  GrowingImage rows(static_cast<int>(size.width), static_cast<int>(size.height),
+                    {Channels::rgb, Sample::f32, Content::linear_color});
   const size_t width = size.width;
   Bytes planes(4 * width);
-  for (int y = 0; y < image.height(); ++y) {
+  for (int y = 0; y < size.height; ++y) {
     read_row(reader, planes);
-    auto* out = image.row<float>(y);
+    auto* out = rows.add_row<float>();
     for (size_t x = 0; x < width; ++x) {
       const float step = steps[planes[3 * width + x]];
       for (size_t c = 0; c < 3; ++c) *out++ = static_cast<float>(planes[c * width + x]) * step;
     }
   }
+  Image image = std::move(rows).finish();
   if (size.bottom_up) flip_vertically(image);
   if (size.right_to_left) flip_horizontally(image);
   return image;

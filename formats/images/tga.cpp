@@ -64,12 +64,14 @@ void unpack_colors(ByteView stored, size_t step, size_t channels, uint8_t* out) 
 /// Runs may cross the ends of rows, and the last may overshoot.
 Bytes expand_runs(ByteReader& reader, size_t texels, size_t step) {
   reader.require(divide_up<size_t>(texels, 128) * (step + 1));
-  Bytes bytes(texels * step);
+  Bytes bytes;
+  bytes.reserve(texels * step);  // Pages that stay unused cost nothing.
   for (size_t done = 0; done < texels;) {
     const uint8_t packet = reader.u8();
     const size_t count = std::min<size_t>((packet & 0x7F) + 1, texels - done);
     const bool repeats = (packet & 0x80) != 0;
     const ByteView given = reader.take(repeats ? step : count * step);
+    bytes.resize((done + count) * step);
     uint8_t* out = &bytes[done * step];
     std::ranges::copy(given, out);
     for (size_t i = given.size(); i < count * step; ++i) out[i] = out[i - step];

@@ -72,7 +72,10 @@ Vmt parse(std::string_view text) {
 Vmt apply_patches(Vmt vmt, const ReadInclude& read_include) {
   for (int depth = 0; vmt.shader == "patch"; ++depth) {
     const std::string name = tidy_name(vmt.value("include"));
-    if (depth == deepest_patch) fail(ErrorKind::invalid, "its patches include each other");
+    if (depth == deepest_patch) {
+      fail(ErrorKind::invalid, "its patches include each other, or lie over {} deep",
+           deepest_patch);
+    }
     const std::optional<std::string> text = read_include(name);
     if (!text) fail(ErrorKind::invalid, "it patches '{}', which is missing", name);
     Vmt base = concerning(name, [&] { return parse(*text); });

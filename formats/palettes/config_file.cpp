@@ -27,8 +27,8 @@ class Parser {
   }
 
  private:
-  [[noreturn]] void stop(std::string_view cause) const {
-    fail(ErrorKind::invalid, "line {}: {}", token_line_, cause);
+  [[noreturn]] void stop(std::string_view cause, ErrorKind kind = ErrorKind::invalid) const {
+    fail(kind, "line {}: {}", token_line_, cause);
   }
 
   [[noreturn]] void expected(std::string_view what) const {
@@ -80,7 +80,9 @@ class Parser {
     while (!is_list || !accept("}")) {
       const Values more = sum(0);
       values.insert(values.end(), more.begin(), more.end());
-      if (values.size() > max_values) stop("the list is too long");
+      if (values.size() > max_values) {
+        stop(fmt::format("the list has over {} values", max_values), ErrorKind::limit);
+      }
       if (!is_list) break;
       if (!accept(",") && !rest_.starts_with('}')) expected("',' or '}'");
     }
@@ -114,7 +116,10 @@ class Parser {
   }
 
   Values operand(int depth) {
-    if (depth > max_nesting) stop("the expression nests too deep");
+    if (depth > max_nesting) {
+      stop(fmt::format("the expression nests too deep; the most is {}", max_nesting),
+           ErrorKind::limit);
+    }
     if (accept("-")) return {-number_in(operand(depth + 1))};
     if (accept("+")) return operand(depth + 1);
     if (accept("(")) {

@@ -19,7 +19,7 @@ struct ConfigVariable {
 using ConfigVariables = std::map<std::string, ConfigVariable, std::less<>>;
 
 /// `name = value;` and `name += {a, b};`, with comments, arithmetic and earlier variables. Throws
-/// an `invalid` error that starts with the line.
+/// an `invalid` or `limit` error that starts with the line.
 ConfigVariables parse_config(std::string_view text);
 
 }  // namespace kiln

@@ -5,13 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kiln/core/error.hpp"
-
 namespace kiln::lightmap {
 namespace {
-
-/// Faces can share their records, so the size of a file does not bound its mesh.
-constexpr size_t max_elements = size_t{1} << 26;
 
 /// Points to the front, and is as long as twice the area.
 glm::dvec3 area_vector(std::span<const Vertex> vertices, const Triangle& triangle) {
@@ -150,12 +145,6 @@ void complete_normals(Surface& surface) {
   }
 }
 
-void check_element_count(size_t count) {
-  if (count > max_elements) {
-    fail(ErrorKind::limit, "the mesh would have over {} vertices and triangles", max_elements);
-  }
-}
-
 }  // namespace
 
 Surface polygon_surface(std::vector<Vertex> corners) {
@@ -188,7 +177,6 @@ Surface displaced_surface(std::span<const Vertex, 4> corners, std::span<const gl
 
 Surface patch_surface(std::span<const Vertex> controls, int columns, int steps) {
   const int rows = static_cast<int>(controls.size()) / columns;
-  check_element_count(controls.size() / 4 * steps * steps);
   const int width = columns / 2 * steps + 1;
   const int height = rows / 2 * steps + 1;
   Surface surface{.triangles = grid_triangles(width, height)};
@@ -214,8 +202,6 @@ int MeshBuilder::material(Material material) {
 }
 
 void MeshBuilder::add(Surface surface, glm::vec3 origin) {
-  element_count_ += surface.vertices.size() + surface.triangles.size();
-  check_element_count(element_count_);
   for (Vertex& vertex : surface.vertices) vertex.position += origin;
   mesh_.mended_vertices += mend_coordinates(surface.vertices);
   std::erase_if(surface.triangles, [&](const Triangle& triangle) {

@@ -77,7 +77,6 @@ class MeshBuilder {
  private:
   Mesh mesh_;
   std::map<std::string, int> material_indices_;
-  size_t element_count_ = 0;
 };
 
 }  // namespace kiln::lightmap

@@ -47,16 +47,14 @@ void pack_frame(std::span<const vec3> positions, std::span<const Triangle> trian
   }
 }
 
+double frame_count(const Clip& clip, double fps) {
+  return std::ceil(tidy_duration(clip.duration(), fps) * fps) + 1;
+}
+
 void add_clip(const Model& model, const Clip& clip, const StandIn& stand_in, Crowd& crowd) {
-  constexpr double most_stored_vertices = 1 << 27;
   const double duration = tidy_duration(clip.duration(), crowd.fps);
-  const double count = std::ceil(duration * crowd.fps) + 1;
+  const double count = frame_count(clip, crowd.fps);
   const size_t vertices = crowd.colors.size();
-  if (count * static_cast<double>(vertices) + static_cast<double>(crowd.frames.size()) >
-      most_stored_vertices) {
-    fail(ErrorKind::limit, "clip '{}' lasts {} s, and its frames would take more than 1 GiB",
-         clip.name, duration);
-  }
   std::vector<std::vector<vec3>> frames(static_cast<size_t>(count));
   parallel_for(frames.size(), [&](size_t frame) {
     const double time = std::min(static_cast<double>(frame) / crowd.fps, duration);
@@ -97,10 +95,24 @@ Mesh Crowd::frame_mesh(const Clip& clip, size_t frame) const {
   return mesh;
 }
 
+double count_crowd_frames(const Model& model, double fps) {
+  double count = 0;
+  for (const Clip& clip : model.clips) count += frame_count(clip, fps);
+  return std::max(count, 1.0);
+}
+
 Crowd build_crowd(const Model& model, const Paints& paints, size_t triangles, double fps) {
   const StandIn stand_in = make_stand_in(model, paints, triangles);
   Crowd crowd{fps, std::ranges::any_of(paints, &Paint::double_sided), stand_in.mesh.triangles(),
               stand_in.colors};
+  constexpr double most_stored_vertices = 1 << 27;
+  const double frames = count_crowd_frames(model, fps);
+  if (frames * static_cast<double>(crowd.colors.size()) > most_stored_vertices) {
+    fail(ErrorKind::limit,
+         "its clips have {:.0f} frames, which would take more than 1 GiB; lower --fps, or choose "
+         "with --clip",
+         frames);
+  }
   for (const Clip& clip : model.clips) add_clip(model, clip, stand_in, crowd);
   if (model.clips.empty()) add_clip(model, {"rest"}, stand_in, crowd);
   return crowd;

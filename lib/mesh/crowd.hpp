@@ -23,6 +23,9 @@ struct Crowd {
   Mesh frame_mesh(const Clip& clip, size_t frame) const;
 };
 
+/// How many frames `build_crowd` would make. Absurd key times give more than an integer holds.
+double count_crowd_frames(const Model& model, double fps);
+
 /// Joins all that the model shows, reduces it to at most `triangles`, and poses it. A model
 /// without clips gets one, "rest", of a single frame.
 Crowd build_crowd(const Model& model, const Paints& paints, size_t triangles, double fps);

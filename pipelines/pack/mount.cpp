@@ -240,8 +240,8 @@ const Pack* mount_map(const File& map, std::deque<Pack>& packs, Notes& notes) {
   const std::optional<ArchiveListing> listing = try_to_list(map.path, notes);
   if (!listing || listing->entries.empty()) return nullptr;
   Pack& pack = packs.emplace_back(Pack{.path = map.path, .format = listing->format});
-  pack.tree = fmt::format("{}/{}_files", map.pack->tree,
-                          portable_name(map.name_without_extension()));
+  pack.tree =
+      fmt::format("{}/{}_files", map.pack->tree, portable_name(map.name_without_extension()));
   pack.is_in_a_map = true;
   for (const ArchiveEntry& entry : listing->entries) pack.add(entry.name, map.path / entry.name);
   return &pack;

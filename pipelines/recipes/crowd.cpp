@@ -67,12 +67,14 @@ void omit_parts(Bake& bake, mesh::Model& model) {
   }
 }
 
+void check_vat_rows(const Path& path, double frames) {
+  if (frames <= max_image_side) return;
+  fail(ErrorKind::limit,
+       "{}: {:.0f} frames are more than an image's {} rows; lower --fps, or choose with --clip",
+       path.string(), frames, max_image_side);
+}
+
 void write_vat(Bake& bake, const Path& path, const mesh::Crowd& crowd) {
-  if (std::cmp_greater(crowd.frame_count(), max_image_side)) {
-    fail(ErrorKind::limit,
-         "{}: {} frames are more than an image's {} rows; lower --fps, or choose with --clip",
-         path.string(), crowd.frame_count(), max_image_side);
-  }
   EncodeOptions encoding{*container_for(extension_of(path))};
   if (is_gpu_container(encoding.container)) encoding.format = &pixel_format("rgba32f");
   const Texture texture(concerning(path.string(), [&] { return vertex_animation_texture(crowd); }));
@@ -86,6 +88,8 @@ void bake_crowd(Bake& bake) {
   omit_parts(bake, model);
   // As a float, 29.97 would be stored as 29.969999313354492.
   const double rate = parse_number(options.text(fps), {0.1, 1000});
+  const std::optional<Path> vat_path = options.find(vat);
+  if (vat_path) check_vat_rows(*vat_path, count_crowd_frames(model, rate));
   const mesh::Crowd crowd =
       build_crowd(model, read_paints(bake, model), options.get(triangles), rate);
   if (std::cmp_greater(crowd.triangles.size(), options.get(triangles))) {
@@ -93,7 +97,7 @@ void bake_crowd(Bake& bake) {
   }
   bake.outputs.write(bake.job.output,
                      [&](ByteSink& sink) { gltf::write_crowd(crowd, model.copyright, sink); });
-  if (const std::optional<Path> path = options.find(vat)) write_vat(bake, *path, crowd);
+  if (vat_path) write_vat(bake, *vat_path, crowd);
   if (options.has(preview_option)) write_preview(bake, draw_crowd(crowd));
   bake.stats["source_triangles"] = model.triangle_count();
   bake.stats["triangles"] = crowd.triangles.size();

@@ -57,7 +57,10 @@ Mesh sphere(int columns, int rows) {
 
 Mesh wreath(int triangles) {
   const int rows = std::max(3, static_cast<int>(std::sqrt(triangles / 8.0)));
-  return patch(4 * rows, rows, [](float u, float v) {
+  return patch(4 * rows, rows, [](float along, float across) {
+    // So that the sums below round alike on both sides of a seam.
+    const float u = glm::fract(along);
+    const float v = glm::fract(across);
     const float lumps =
         on_circle(7 * u + 2 * v).x * on_circle(3 * v).y + 0.2F * on_circle(41 * u - 13 * v).y;
     const vec2 tube = on_circle(v) * (0.3F + 0.05F * lumps);

@@ -37,8 +37,13 @@ Plan plan_command(Request request, std::span<const std::string> inputs) {
   if (const std::string extension = extension_of(request.output);
       !is_file && (extension.size() == 3 || extension.size() == 4) &&
       !disk().is_folder(request.output)) {
-    plan.warnings.push_back(fmt::format("{}: this tool writes no {} files, so that is a folder",
-                                        request.output, extension));
+    const std::string files =
+        recipe.output == Recipe::Output::folder ? "whole folders" : "no " + extension + " files";
+    plan.warnings.push_back(
+        fmt::format("{}: this tool writes {}, so that is a folder", request.output, files));
+  }
+  if (!recipe.draws_preview && request.options.has(preview_option)) {
+    plan.warnings.emplace_back("this tool has nothing to draw, so --preview writes no file");
   }
   plan.jobs = make_jobs(request);
   plan.sources = search.searched();

@@ -108,6 +108,7 @@ struct Recipe {
   OptionList overrides;
   /// True if it makes do with what there is, when a job that it waits for has failed.
   bool runs_after_failures = false;
+  bool draws_preview = true;
 };
 
 using RecipeList = std::span<const Recipe>;

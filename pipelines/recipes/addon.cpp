@@ -11,14 +11,26 @@
 namespace kiln {
 namespace {
 
+bool leads_outside(const Path& name) {
+  return name.is_absolute() || std::ranges::count(name, "..") > 0;
+}
+
 const Option<std::string> root{
     {.name = "root",
      .value_name = "NAME",
      .help =
-         "Name the entries from the folder of this name, above the inputs. By default it is the "
-         "nearest folder that holds them all."},
+         "Name the entries from the folder of this name, above the inputs; '.' names them as they "
+         "are given. By default it is the nearest folder that holds them all."},
     [](std::string_view text) {
       return Path(text).lexically_normal().append("").parent_path().filename().string();
+    }};
+
+const Option<Path> prefix{
+    {.name = "prefix", .value_name = "FOLDER", .help = "Put every entry below this folder."},
+    [](std::string_view text) {
+      Path folder = Path(text).lexically_normal();
+      if (leads_outside(folder)) refuse("expected a folder in the archive, but found '{}'", text);
+      return folder;
     }};
 
 const auto comment = text_option("comment", "The archive's comment, which engines ignore.");
@@ -42,15 +54,6 @@ void refuse_to_replace_a_source(const Job& job) {
   }
 }
 
-void join_jobs(std::vector<Job>& jobs) {
-  std::ranges::for_each(jobs, refuse_to_replace_a_source);
-  for (size_t i = 1; i < jobs.size(); ++i) {
-    std::ranges::move(jobs[i].inputs, std::back_inserter(jobs[0].inputs));
-    std::ranges::move(jobs[i].awaited, std::back_inserter(jobs[0].awaited));
-  }
-  jobs.resize(std::min<size_t>(jobs.size(), 1));
-}
-
 Path common_folder(std::span<const Path> files) {
   Path common = files.front().parent_path();
   for (const Path& file : files) {
@@ -61,26 +64,64 @@ Path common_folder(std::span<const Path> files) {
   return common;
 }
 
-Path root_folder(const Job& job) {
-  Path folder = common_folder(job.inputs);
-  const std::optional<std::string> name = job.options.find(root);
-  for (; name && folder.filename() != *name; folder = folder.parent_path()) {
-    if (!folder.has_relative_path()) {
-      fail(ErrorKind::invalid, "no folder named '{}' holds all the inputs; change --root", *name);
+/// The folders between the root of that name and the one that all inputs share.
+std::optional<Path> way_from_root(const Job& job, const std::string& name) {
+  const Path common = common_folder(job.inputs);
+  if (name == ".") {
+    Path given = job.name;
+    for (Path at = job.inputs.front(); at != common; at = at.parent_path()) {
+      if (!given.has_relative_path()) return std::nullopt;
+      given = given.parent_path();
     }
+    return leads_outside(given) ? std::nullopt : std::optional(given);
   }
-  return folder;
+  Path folder = common;
+  for (; folder.filename() != name; folder = folder.parent_path()) {
+    if (!folder.has_relative_path()) return std::nullopt;
+  }
+  const Path way = common.lexically_relative(folder);
+  return leads_outside(way) ? std::nullopt : std::optional(way);
+}
+
+/// Turns the root into a prefix, since a cache key knows no folder above the inputs' own. A root
+/// that is not there stays, and fails the bake.
+void settle_root(Job& job) {
+  const std::optional<std::string> name = job.options.find(root);
+  const std::optional<Path> way = name ? way_from_root(job, *name) : std::nullopt;
+  if (!way) return;
+  const Path whole = job.options.find(prefix).value_or(Path()) / *way;
+  job.options.unset(root);
+  job.options.unset(prefix);
+  if (!whole.empty()) job.options.set(prefix, whole.string());
+}
+
+void join_jobs(std::vector<Job>& jobs) {
+  if (jobs.empty()) return;
+  std::ranges::for_each(jobs, refuse_to_replace_a_source);
+  for (size_t i = 1; i < jobs.size(); ++i) {
+    std::ranges::move(jobs[i].inputs, std::back_inserter(jobs[0].inputs));
+    std::ranges::move(jobs[i].awaited, std::back_inserter(jobs[0].awaited));
+  }
+  jobs.resize(1);
+  settle_root(jobs[0]);
 }
 
 void bake_addon(Bake& bake) {
-  const Path folder = root_folder(bake.job);
+  if (const std::optional<std::string> name = bake.options.find(root)) {
+    fail(ErrorKind::invalid,
+         "no folder named '{}' holds all the inputs; change --root, which is '.' for the current "
+         "one",
+         *name);
+  }
+  const Path folder = common_folder(bake.job.inputs);
+  const Path above = bake.options.find(prefix).value_or(Path());
   std::map<std::string, Path> by_name;
   for (const Path& input : bake.job.inputs) {
     const Path name = folder.empty() ? input : input.lexically_relative(folder);
-    if (name.is_absolute() || std::ranges::count(name, "..") > 0) {
+    if (leads_outside(name)) {
       fail(ErrorKind::invalid, "{}: it lies outside the other inputs' folder", input.string());
     }
-    by_name[name.generic_string()] = input;
+    by_name[(above / name).lexically_normal().generic_string()] = input;
   }
   const std::set<Path> awaited(bake.job.awaited.begin(), bake.job.awaited.end());
   size_t entries = 0;
@@ -106,13 +147,14 @@ void bake_addon(Bake& bake) {
 Recipe addon_recipe() {
   return {.name = "addon",
           .summary = "Put images and scripts into an archive that old engines load",
-          .examples = {"mymod -o mymod.pk3 --root mymod", "textures scripts -o shiny_1.dpk"},
+          .examples = {"mymod -o mymod.pk3 --root mymod", "textures -o shiny_1.dpk --root ."},
           .input_extensions = game_extensions(),
           .output_extensions = archive_endings,
-          .options = {&root, &comment},
+          .options = {&root, &prefix, &comment},
           .plan = join_jobs,
           .bake = bake_addon,
-          .runs_after_failures = true};
+          .runs_after_failures = true,
+          .draws_preview = false};
 }
 
 }  // namespace kiln

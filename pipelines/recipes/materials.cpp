@@ -164,7 +164,8 @@ Recipe materials_recipe() {
           .output_extensions = index_extensions,
           .options = {&material_option, &if_baked},
           .bake = bake_materials,
-          .runs_after_failures = true};
+          .runs_after_failures = true,
+          .draws_preview = false};
 }
 
 }  // namespace kiln

@@ -90,7 +90,8 @@ Recipe shader_recipe() {
           .output_extensions = script_extensions,
           .options = {&script, &material, &if_baked},
           .bake = bake_shader,
-          .runs_after_failures = true};
+          .runs_after_failures = true,
+          .draws_preview = false};
 }
 
 }  // namespace kiln

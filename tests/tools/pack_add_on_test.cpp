@@ -114,6 +114,27 @@ TEST_CASE("pack add-on: kiln-addon names entries from the common folder, or from
   CHECK(entries_of(box, "plain.zip") == Names{"a.tga", "x/b.tga"});
   CHECK(entries_of(box, "rooted.pk3") == Names{"textures/a.tga", "textures/x/b.tga"});
   CHECK(contains(box.run("kiln-addon mod -o no.pk3 --root x").err, "no folder named 'x'"));
+  CHECK(contains(box.must_run("kiln-addon mod -o a.pk3 --preview p.png").err, "nothing to draw"));
+}
+
+TEST_CASE("pack add-on: the folders above the inputs name the entries, whatever is in the cache") {
+  const Sandbox box;
+  box.write("mod/textures/a.tga", gray_file(1));
+  box.write("mod/models/a.tga", gray_file(1));
+  const auto entries = [&](const std::string& arguments) {
+    box.must_run("kiln-addon -o a.pk3 --cache cache " + arguments);
+    return entries_of(box, "a.pk3");
+  };
+  CHECK(entries("mod/textures --root mod") == Names{"textures/a.tga"});
+  CHECK(entries("mod/models --root mod") == Names{"models/a.tga"});
+  CHECK(entries("mod/models --root .") == Names{"mod/models/a.tga"});
+  CHECK(entries("mod/models --root mod --prefix base") == Names{"base/models/a.tga"});
+  CHECK(box.run("kiln-addon mod -o a.pk3 --prefix ../up").status == 2);
+
+  box.write("mod/kiln.json", R"({"version": 1, "jobs": [
+    {"tool": "addon", "inputs": ["models"], "output": "a.pk3", "options": {"root": "."}}]})");
+  box.must_run("kiln-build mod");
+  CHECK(entries_of(box, "mod/baked/a.pk3") == Names{"models/a.tga"});
 }
 
 }  // namespace kiln::test

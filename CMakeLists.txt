@@ -19,7 +19,8 @@ target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer)
 
 kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib)
 target_link_libraries(kiln_formats PRIVATE
-  astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::codecs PkgConfig::stb ${CMAKE_DL_LIBS})
+  astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::codecs PkgConfig::stb
+  ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)
 # The public header has the same name here as when it is installed.

@@ -18,6 +18,7 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 # Not find_package: Debian's CMake config for it names files that need not be installed.
 pkg_check_modules(oiio REQUIRED IMPORTED_TARGET OpenImageIO)
 
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(ASTCENC_LIBRARY astcenc REQUIRED)
 find_path(ASTCENC_INCLUDE_DIR astcenc.h REQUIRED)
 add_library(astcenc INTERFACE IMPORTED)

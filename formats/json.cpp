@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <set>
 
 #include "kiln/core/error.hpp"
@@ -149,10 +150,16 @@ const T& Json::as(std::string_view expected) const {
 }
 
 bool Json::boolean() const { return as<bool>("true or false"); }
-int64_t Json::integer() const { return as<int64_t>("a whole number"); }
 const std::string& Json::string() const { return as<std::string>("a string"); }
 const Json::Array& Json::array() const { return as<Array>("an array"); }
 const Json::Object& Json::object() const { return as<Object>("an object"); }
+
+int64_t Json::integer() const {
+  // Some writers give every number a point.
+  const double* real = std::get_if<double>(&value_);
+  const bool is_whole = real != nullptr && std::abs(*real) < 0x1p53 && *real == std::trunc(*real);
+  return is_whole ? static_cast<int64_t>(*real) : as<int64_t>("a whole number");
+}
 
 double Json::number() const {
   return is_integer() ? static_cast<double>(integer()) : as<double>("a number");
@@ -163,7 +170,7 @@ Json::Array Json::items() const { return is_array() ? array() : Array{*this}; }
 void Json::allow_only(const std::vector<std::string>& keys) const {
   for (const auto& [key, value] : object()) {
     if (std::ranges::count(keys, key) > 0) continue;
-    fail(ErrorKind::invalid, "unknown key '{}'; did you mean '{}'?", key, nearest_name(key, keys));
+    fail(ErrorKind::invalid, "{}", describe_unknown("key", key, keys));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "kiln/formats/models/junction_file.hpp"
 
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "kiln/formats/gltf/members.hpp"
@@ -67,17 +68,34 @@ NamedVertex read_vertex(const Json& json, bool is_skinned) {
   return vertex;
 }
 
+/// So that an error in the member names it.
+template <class Read>
+auto read_member(const Json& object, std::string_view key, Read read) {
+  const Json& member = object.at(key);
+  return concerning(key, [&] { return std::invoke(read, member); });
+}
+
+template <class Read>
+auto read_list(const Json& object, std::string_view key, Read read) {
+  return read_member(object, key, [&](const Json& list) {
+    std::vector<std::invoke_result_t<Read, Json>> items;
+    for (const Json& item : list.array()) items.push_back(std::invoke(read, item));
+    return items;
+  });
+}
+
 Junction read_junction(const Json& json, size_t levels) {
-  Junction junction{json.at("space").string(), json.at("closed").boolean(),
-                    static_cast<float>(json.at("tolerance").number())};
-  for (const Json& vertex : json.at("vertices").array()) {
-    junction.vertices.push_back(read_vertex(vertex, junction.space == "bind"));
-  }
-  for (const Json& pair : json.at("collapses").array()) {
-    junction.collapses.push_back({gltf::index_below(pair.at(0)), gltf::index_below(pair.at(1))});
-  }
-  for (const Json& count : json.at("counts").array())
-    junction.counts.push_back(gltf::index_below(count));
+  Junction junction{read_member(json, "space", &Json::string),
+                    read_member(json, "closed", &Json::boolean),
+                    static_cast<float>(read_member(json, "tolerance", &Json::number))};
+  junction.vertices = read_list(json, "vertices", [&](const Json& vertex) {
+    return read_vertex(vertex, junction.space == "bind");
+  });
+  junction.collapses = read_list(json, "collapses", [](const Json& pair) {
+    return mesh::Edge{gltf::index_below(pair.at(0)), gltf::index_below(pair.at(1))};
+  });
+  junction.counts =
+      read_list(json, "counts", [](const Json& count) { return gltf::index_below(count); });
   check_schedule(junction, levels);
   return junction;
 }
@@ -102,11 +120,10 @@ void write_junction_file(const JunctionFile& file, ByteSink& sink) {
 
 JunctionFile read_junction_file(ByteView bytes) {
   const Json json = Json::parse(text_of(bytes));
-  if (const int64_t version = json.at("version").integer(); version != 1) {
+  if (const int64_t version = read_member(json, "version", &Json::integer); version != 1) {
     fail(ErrorKind::unsupported, "version {} is not known; this Kiln reads 1", version);
   }
-  JunctionFile file;
-  for (const Json& ratio : json.at("ratios").array()) file.ratios.push_back(ratio.number());
+  JunctionFile file{.ratios = read_list(json, "ratios", &Json::number)};
   if (!are_level_ratios(file.ratios)) fail(ErrorKind::invalid, "its ratios must fall from 1");
   for (const Json& junction : json.at("junctions").array()) {
     file.junctions.push_back(concerning(fmt::format("junction {}", file.junctions.size()), [&] {

@@ -65,9 +65,10 @@ Palette::Zone parse_zone(const Json& json) {
 }
 
 Palette parse_json_palette(const Json& json) {
-  if (json.at("version") != Json(palette_version)) {
+  const Json& version = json.at("version");
+  if (concerning("version", [&] { return version.number(); }) != palette_version) {
     fail(ErrorKind::unsupported, "the version is {}, but this Kiln reads version {}",
-         json.at("version").dump(), palette_version);
+         version.dump(), palette_version);
   }
   json.allow_only({"version", "separator", "output_format", "zones"});
   Palette palette;

@@ -85,17 +85,35 @@ std::string counted(size_t count, std::string_view noun) {
 
 std::string nearest_name(std::string_view typed, std::span<const std::string> valid) {
   const std::string wanted = fold_case(typed.substr(0, 64));
-  const auto nearest = std::ranges::min_element(valid, {}, [&](const std::string& name) {
+  const auto half_strokes = [&](const std::string& name) {
+    const std::string folded = fold_case(name);
+    const size_t distance = 2 * edit_distance(wanted, folded);
     // A name cut short is nearer than its count of missing letters says.
-    const size_t distance = 2 * edit_distance(wanted, name);
-    return name.starts_with(wanted) ? std::min<size_t>(distance, 3) : distance;
-  });
-  return nearest == valid.end() ? std::string() : *nearest;
+    return folded.starts_with(wanted) ? std::min<size_t>(distance, 3) : distance;
+  };
+  const auto nearest = std::ranges::min_element(valid, {}, half_strokes);
+  const bool is_alike =
+      nearest != valid.end() && half_strokes(*nearest) <= std::max<size_t>(wanted.size(), 3);
+  return is_alike ? *nearest : std::string();
+}
+
+std::string suggestion(std::string_view typed, std::span<const std::string> valid) {
+  const std::string nearest = nearest_name(typed, valid);
+  return nearest.empty() ? "." : fmt::format("; did you mean '{}'?", nearest);
+}
+
+std::string describe_unknown(std::string_view what, std::string_view typed,
+                             std::span<const std::string> valid) {
+  constexpr size_t most_listed = 20;
+  const std::string text = fmt::format("unknown {} '{}'", what, typed);
+  if (!nearest_name(typed, valid).empty()) return text + suggestion(typed, valid);
+  if (valid.size() > most_listed) return text + "; --help lists them";
+  return fmt::format("{}; expected {}", text, list_in_words(valid));
 }
 
 void refuse_unknown(std::string_view what, std::string_view typed,
                     std::span<const std::string> valid) {
-  refuse("unknown {} '{}'; did you mean '{}'?", what, typed, nearest_name(typed, valid));
+  refuse("{}", describe_unknown(what, typed, valid));
 }
 
 std::string printable(std::string_view text) {

@@ -19,10 +19,17 @@ std::string list_in_words(std::span<const std::string> items, std::string_view l
 /// "1 job", "2 jobs".
 std::string counted(size_t count, std::string_view noun);
 
-/// The valid name that is fewest keystrokes from `typed`. Empty if there are none.
+/// The valid name that is fewest keystrokes from `typed`. Empty if none is like it.
 std::string nearest_name(std::string_view typed, std::span<const std::string> valid);
 
-/// Throws the usage error "unknown `what` 'typed'", with the nearest valid name.
+/// To end a message with: "; did you mean 'that'?", or else a full stop.
+std::string suggestion(std::string_view typed, std::span<const std::string> valid);
+
+/// "unknown `what` 'typed'", with the nearest valid name, or else with all of them.
+std::string describe_unknown(std::string_view what, std::string_view typed,
+                             std::span<const std::string> valid);
+
+/// Throws that as a usage error.
 [[noreturn]] void refuse_unknown(std::string_view what, std::string_view typed,
                                  std::span<const std::string> valid);
 

@@ -30,7 +30,16 @@ Defaults parse_defaults(const Json& given, RecipeList recipes) {
   return defaults;
 }
 
+void refuse_loose_options(const Json& job, RecipeList recipes) {
+  const Json* tool = job.find("tool");
+  if (tool == nullptr) return;
+  for (const OptionSpec* option : options_of(find_recipe(recipes, tool->string()))) {
+    if (job.find(option->name) != nullptr) refuse("'{}' belongs inside \"options\"", option->name);
+  }
+}
+
 ManifestEntry parse_entry(const Json& job, RecipeList recipes, Defaults& defaults) {
+  refuse_loose_options(job, recipes);
   job.allow_only({"tool", "inputs", "exclude", "output", "options"});
   const Recipe& recipe = find_recipe(recipes, job.at("tool").string());
   ManifestEntry entry{.recipe = &recipe,
@@ -53,7 +62,8 @@ ManifestEntry parse_entry(const Json& job, RecipeList recipes, Defaults& default
 std::vector<ManifestEntry> parse_entries(const Json& root, RecipeList recipes) {
   // First, since a later version may have keys that this one does not know.
   const Json* version = root.find("version");
-  if (version != nullptr && *version != Json(manifest_version)) {
+  if (version != nullptr &&
+      concerning("version", [&] { return version->number(); }) != manifest_version) {
     refuse("the version is {}, but this Kiln reads version {}", version->dump(), manifest_version);
   }
   root.allow_only({"version", "defaults", "jobs", "$schema"});

@@ -58,7 +58,7 @@ int parse_integer(std::string_view text, Range<int> range) {
 size_t parse_choice(std::string_view text, std::span<const std::string> choices) {
   const auto found = std::ranges::find(choices, fold_case(text));
   if (found == choices.end()) {
-    refuse("unknown value '{}'; did you mean '{}'? It takes {}", text, nearest_name(text, choices),
+    refuse("unknown value '{}'{} It takes {}", text, suggestion(text, choices),
            list_in_words(choices));
   }
   return found - choices.begin();

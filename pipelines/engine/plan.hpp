@@ -14,6 +14,8 @@ struct Plan {
   Warnings warnings;
   /// Further members of the report.
   Json::Object findings;
+  /// What the call has done, if making the plan was all that it had to do.
+  std::string outcome;
 
   /// The output folder, in which records are kept. Empty for a call that writes one file.
   Path folder;

@@ -16,7 +16,9 @@ std::optional<Path> color_table_for(const File& image, const Conversion& convers
   return table != nullptr ? std::optional(table->path) : std::nullopt;
 }
 
+/// Names say nothing about an image that is no albedo: only a rule for its role gives it a map.
 Subject subject_of(const Asset& asset) {
+  if (asset.role != Role::albedo) return {.surface = std::string(name_of(asset.role))};
   Subject subject{{asset.file->name}, asset.surface};
   for (const FoundMaterial* material : asset.materials) {
     if (std::ranges::count(subject.names, material->name) == 0) {
@@ -40,10 +42,8 @@ Specular Conversion::decide_specular(const Asset& asset) const {
   if (asset.has_specular_in_alpha)
     return {Source::artist, "the artist gave it in an alpha channel"};
 
-  // Names say nothing about an image that is no albedo: only a rule for its role gives it a map.
   const bool is_albedo = asset.role == Role::albedo;
-  const Subject subject =
-      is_albedo ? subject_of(asset) : Subject{.surface = std::string(name_of(asset.role))};
+  const Subject subject = subject_of(asset);
   std::optional<Rule> rule = match_rules(settings.rules, subject);
   const bool is_users = rule.has_value();
   if (!rule && !is_albedo) return {Source::none, fmt::format("its role is {}", subject.surface)};
@@ -54,6 +54,23 @@ Specular Conversion::decide_specular(const Asset& asset) const {
           rule ? fmt::format("{} rule {}", is_users ? "your" : "the built-in", rule->text())
                : "the artist gave none, and no rule matches",
           strength};
+}
+
+void Conversion::warn_of_idle_rules() {
+  const auto warn_unless_any = [&](const std::string& rule, const auto& matches) {
+    if (std::ranges::any_of(survey.assets().all(), matches)) return;
+    notes.warnings.push_back(rule + " matches no image");
+  };
+  for (const Rule& rule : settings.rules) {
+    if (rule.is_from_file) continue;
+    warn_unless_any("--rule " + rule.text(), [&](const Asset& asset) {
+      return match_rules({&rule, 1}, subject_of(asset)).has_value();
+    });
+  }
+  for (const RoleRule& rule : settings.role_rules) {
+    warn_unless_any("--role " + rule.text(),
+                    [&](const Asset& asset) { return rule.matches(*asset.file); });
+  }
 }
 
 Step& Conversion::add_step(std::string_view tool, const File& image, std::string output) {

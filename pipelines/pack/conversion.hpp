@@ -39,6 +39,8 @@ struct Conversion {
   bool wants(const Asset& asset) const;
   /// By its role, its companions and the rules. The output is left to the target.
   Specular decide_specular(const Asset& asset) const;
+  /// Of each --rule and --role that matches no image, as a misspelt one would.
+  void warn_of_idle_rules();
 
   /// A step on an image, with the options that every texture tool gets.
   Step& add_step(std::string_view tool, const File& image, std::string output);

@@ -66,6 +66,21 @@ std::string project_name(const Settings& settings, const std::string& archive) {
                      archive.empty() ? fmt::format("{}", fmt::join(packs, "\n")) : archive);
 }
 
+/// A manifest is there to be edited, so one that differs is kept.
+void emit_manifest(const std::vector<Step>& steps, const Path& path, Plan& plan) {
+  const std::string text = manifest_of(steps, path);
+  OutputSet outputs;
+  outputs.write(path, bytes_of(text));
+  if (const std::optional<Bytes> old = disk().read(path); old && text_of(*old) != text) {
+    const Path backup = path.string() + ".bak";
+    outputs.write(backup, *old);
+    plan.warnings.push_back(fmt::format("{}: it held another manifest, which is now '{}'",
+                                        path.string(), backup.string()));
+  }
+  outputs.commit();
+  plan.outcome = fmt::format("wrote {} to '{}'", counted(steps.size(), "job"), path.string());
+}
+
 }  // namespace
 
 Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
@@ -87,6 +102,7 @@ Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
     plan_add_on(conversion, archive);
   }
   add_failing_steps(conversion);
+  conversion.warn_of_idle_rules();
 
   // Several maps may draw one faulty material.
   std::set<std::string> said;
@@ -94,7 +110,7 @@ Plan plan_pack(const Settings& settings, const std::optional<Path>& manifest) {
   Plan plan{.sources = std::move(notes.sources), .warnings = std::move(notes.warnings)};
   plan.findings.emplace_back("pack", findings_of(conversion));
   if (manifest) {
-    write_file(*manifest, bytes_of(manifest_of(conversion.steps, *manifest)));
+    emit_manifest(conversion.steps, *manifest, plan);
     return plan;
   }
   if (archive.empty()) refuse_writing_into_packs(conversion);

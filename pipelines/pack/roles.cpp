@@ -123,6 +123,12 @@ const File* Asset::companion(Role of) const {
   return found == companions.end() ? nullptr : found->second;
 }
 
+bool RoleRule::matches(const File& image) const {
+  return glob_matches_end(glob, image.name) || glob_matches_end(glob, image.image_name);
+}
+
+std::string RoleRule::text() const { return fmt::format("{}={}", glob, name_of(role)); }
+
 Assets::Assets(const std::deque<Pack>& packs, const Lookup& lookup,
                std::span<const FoundMaterial* const> drawn, std::span<const FoundMaterial> others,
                std::span<const RoleRule> rules)
@@ -140,11 +146,9 @@ Assets::Assets(const std::deque<Pack>& packs, const Lookup& lookup,
   for (Asset& asset : assets_) {
     if (!asset.is_named) infer_role(asset);
     for (const RoleRule& rule : rules) {
-      if (glob_matches_end(rule.glob, asset.file->name) ||
-          glob_matches_end(rule.glob, asset.file->image_name)) {
-        asset.role = rule.role;
-        asset.why = fmt::format("--role {}={}", rule.glob, name_of(rule.role));
-      }
+      if (!rule.matches(*asset.file)) continue;
+      asset.role = rule.role;
+      asset.why = "--role " + rule.text();
     }
   }
   for (Asset& asset : assets_) {

@@ -36,6 +36,10 @@ std::vector<std::string> role_names();
 struct RoleRule {
   std::string glob;
   Role role = Role::albedo;
+
+  bool matches(const File& image) const;
+  /// As it is typed.
+  std::string text() const;
 };
 
 /// What the albedo's alpha is to its materials. Where they disagree, the later wins.

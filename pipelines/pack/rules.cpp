@@ -77,6 +77,7 @@ std::vector<Rule> parse_rules(std::string_view text) {
     ++number;
     if (line.empty() || line.starts_with('#')) continue;
     rules.push_back(concerning(fmt::format("line {}", number), [&] { return parse_rule(line); }));
+    rules.back().is_from_file = true;
   }
   return rules;
 }

@@ -15,6 +15,7 @@ struct Rule {
   By by = By::word;
   std::string pattern;  ///< In lower case.
   double strength = 1;
+  bool is_from_file = false;  ///< Such rules serve many packs, and need not match in each.
 
   /// As it is typed.
   std::string text() const;

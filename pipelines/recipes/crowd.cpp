@@ -37,8 +37,8 @@ void select_clips(mesh::Model& model, const std::vector<std::string>& wanted) {
       std::vector<std::string> names;
       names.reserve(model.clips.size());
       for (const mesh::Clip& each : model.clips) names.push_back(each.name);
-      fail(ErrorKind::invalid, "there is no clip '{}'; did you mean '{}'? It has {}", name,
-           nearest_name(name, names), list_in_words(names, "and"));
+      fail(ErrorKind::invalid, "there is no clip '{}'{} It has {}", name, suggestion(name, names),
+           list_in_words(names, "and"));
     }
     if (std::ranges::count(chosen, name, &mesh::Clip::name) == 0) chosen.push_back(*clip);
   }

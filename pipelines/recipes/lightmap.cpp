@@ -150,6 +150,7 @@ lightmap::AtlasSettings atlas_settings(Bake& bake, const lightmap::Lighting& lig
 
 void bake_lightmap(Bake& bake) {
   const OptionValues& options = bake.options;
+  fail_if_archive(bake.input(), "maps");
   bsp::LitMap map = bsp::read_map(
       {bake.files.read(bake.input()), bake.input(), bake.files, options.all(side_file)},
       {options.get(set), options.get(mesh), options.get(patch_steps)});

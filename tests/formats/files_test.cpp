@@ -31,6 +31,17 @@ TEST_CASE("files: a reader records what it served and what it missed") {
   CHECK(record.files[0].hash != record.files[2].hash);
   CHECK(record.misses == std::vector{box / "maps/e1.lit", box / "c"});
   CHECK(contains(error_of([&] { files.read(box / "A"); }), "did you mean"));
+  CHECK(contains(error_of([&] { files.read(box / "*.png"); }), "only manifests have globs"));
+}
+
+TEST_CASE("files: a name is found whether its accents are joined to their letters or not") {
+  const Sandbox box;
+  box.write("caf\u00e9/e\u0301te\u0301", "");
+  box.write("latin-\xe9", "");
+  CHECK(disk().find_any_case(box / "CAFE\u0301/\u00e9t\u00e9") ==
+        box / "caf\u00e9/e\u0301te\u0301");
+  CHECK(disk().find_any_case(box / "LATIN-\xe9") == box / "latin-\xe9");
+  CHECK_FALSE(disk().find_any_case(box / "cafe").has_value());
 }
 
 TEST_CASE("files: outputs that are not committed leave nothing behind") {
@@ -90,6 +101,13 @@ TEST_CASE("json: errors say where and what") {
   CHECK(contains(error_of([] { Json::parse(R"({"a": 1, "a": 2})"); }), "'a' stands twice"));
   CHECK(error_of([] { Json::parse(std::string(100000, '[')); }).starts_with("limit"));
   CHECK(contains(error_of([] { Json("x").number(); }), "expected a number, but found \"x\""));
+}
+
+TEST_CASE("json: a whole number may have a point") {
+  CHECK(Json::parse("3.0").integer() == 3);
+  for (const char* text : {"3.5", "1e300"}) {
+    CHECK(contains(error_of([&] { Json::parse(text).integer(); }), "expected a whole number"));
+  }
 }
 
 TEST_CASE("json: floats print short and broken names stay valid text") {

@@ -221,6 +221,10 @@ TEST_CASE("mrm: a part that does not fit is refused with the distance") {
   box.write("broken.json", broken.dump());
   check_refused(box, "kiln-mrm boots.glb --junctions broken.json", 1,
                 "broken.json: junction 0: vertex 99");
+  junction["tolerance"] = "fine";
+  broken["junctions"] = Json::Array{junction};
+  box.write("broken.json", broken.dump());
+  check_refused(box, "kiln-mrm boots.glb --junctions broken.json", 1, "junction 0: tolerance: ");
 }
 
 TEST_CASE("mrm: a morph target may move a junction only if both sides have it") {

@@ -278,6 +278,35 @@ TEST_CASE("pack: the emitted manifest bakes the same bytes, on any number of thr
   }
 }
 
+TEST_CASE("pack: a manifest that emitting would replace is kept") {
+  const Sandbox box;
+  box.write("p/textures/a.tga", gray_file(1));
+  box.write("kiln.json", "mine");
+  const std::string emit = "kiln-pack p --emit-manifest kiln.json";
+  CHECK(contains(box.must_run(emit).err, "kiln.json.bak"));
+  const Outcome again = box.must_run(emit);
+  CHECK(contains(again.err, "jobs to 'kiln.json'"));
+  CHECK_FALSE(contains(again.err, "warning"));
+  CHECK(text_of(box.bytes("kiln.json.bak")) == "mine");
+}
+
+TEST_CASE("pack: a typed rule that matches nothing is warned of") {
+  const Sandbox box;
+  box.write("p/textures/brick.tga", gray_file(1));
+  box.write("rules.txt", "marble=2");
+  const std::string pack = "kiln-pack p -o out --rules rules.txt ";
+  CHECK_FALSE(contains(box.must_run(pack + "--rule brick=3 --role 'b*=albedo'").err, "no image"));
+  const Outcome run = box.must_run(pack + "--rule brik=3 --role 'x*=sky'");
+  CHECK(contains(run.err, "--rule brik=3 matches no image"));
+  CHECK(contains(run.err, "--role x*=sky matches no image"));
+}
+
+TEST_CASE("pack: a tool that is given an archive for a map tells of the closing slash") {
+  const Sandbox box;
+  box.write("yard.pk3", samples::yard_pack());
+  CHECK(contains(box.run("kiln-lightmap yard.pk3 -o out").err, "'yard.pk3/' stands for the maps"));
+}
+
 TEST_CASE("pack: in a manifest, a closing slash makes a folder of an archive") {
   const Sandbox box;
   box.write("pak0.pk3", pk3_of({{"textures/a.tga", gray_file(7)}}));

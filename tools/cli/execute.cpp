@@ -77,7 +77,9 @@ bool execute(const Plan& plan, const OptionValues& options, Console& console) {
   run.warnings.insert(run.warnings.begin(), plan.warnings.begin(), plan.warnings.end());
 
   bool is_well = std::ranges::count(run.jobs, Status::failed, &JobResult::status) == 0;
-  if (builds) {
+  if (!plan.outcome.empty()) {
+    console.note(plan.outcome);
+  } else if (builds) {
     console.end(run.jobs, run.removed);
   } else {
     is_well &= tell_out_of_date(plan, run, settings.mode, options.get(shared::json), console);

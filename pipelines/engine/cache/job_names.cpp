@@ -207,6 +207,9 @@ std::string describe_change(std::string_view before, std::string_view after) {
     if (!subject.starts_with("--")) return fmt::format("{} has changed", subject);
     if (value.empty()) return fmt::format("{} is no longer given", subject);
     if (old_value.empty()) return fmt::format("{} is now given", subject);
+    constexpr size_t longest_told = 80;
+    if (old_value.size() + value.size() > longest_told)
+      return fmt::format("{} has changed", subject);
     return fmt::format("{} has changed from {} to {}", subject, old_value, value);
   }
   return "its options have changed";

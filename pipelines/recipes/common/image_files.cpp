@@ -58,11 +58,15 @@ EncodeOptions side_encoding(const Job& job, const Path& path, const FormatOption
   return encoding;
 }
 
-DecodedTexture read_texture_file(Bake& bake, const Path& path, bool keep_zero_alpha) {
+void fail_if_archive(const Path& path, std::string_view contents) {
   if (std::ranges::count(archive_extensions(), extension_of(path)) > 0 && list_archive(path)) {
-    fail(ErrorKind::unsupported, "{0}: this is an archive; '{0}/' stands for the images in it",
-         path.string());
+    fail(ErrorKind::unsupported, "{0}: this is an archive; '{0}/' stands for the {1} in it",
+         path.string(), contents);
   }
+}
+
+DecodedTexture read_texture_file(Bake& bake, const Path& path, bool keep_zero_alpha) {
+  fail_if_archive(path, "images");
   const Bytes bytes = bake.files.read(path);
   const auto colors = [&](const IndexedImage& image) { return require_colors(bake, path, image); };
   DecodedTexture decoded = concerning(path.string(), [&] {

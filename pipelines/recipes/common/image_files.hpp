@@ -28,6 +28,9 @@ EncodeOptions main_encoding(const Job& job);
 /// takes its pixel format from `format`, if there is such an option.
 EncodeOptions side_encoding(const Job& job, const Path& path, const FormatOption* format = nullptr);
 
+/// Tells of the closing slash, with which an archive stands for its `contents`, such as "maps".
+void fail_if_archive(const Path& path, std::string_view contents);
+
 /// Errors and warnings name the file.
 DecodedTexture read_texture_file(Bake& bake, const Path& path, bool keep_zero_alpha = false);
 void write_texture_file(Bake& bake, const Path& path, const Texture& texture,

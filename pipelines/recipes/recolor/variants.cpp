@@ -64,9 +64,17 @@ void warn_of_masks(Bake& bake, const Variants& variants) {
   }
   if (!variants.masks.empty()) return;
   std::string text = "it has no mask for any zone of the palette, so it is only copied";
+  const std::vector<Palette::Zone>& zones = variants.palette.zones;
+  if (!zones.empty()) {
+    text += fmt::format("; an image such as '{}' was sought",
+                        mask_stem(stem_of(bake.input()), zones.front()));
+  }
   for (const std::string& folder : variants.palette.mask_folders) {
     if (disk().is_folder(bake.options.get(palette_option).parent_path() / folder)) continue;
     text += fmt::format("; the palette's folder '{}' does not exist, so use --masks", folder);
+  }
+  if (variants.palette.mask_folders.empty() && !bake.options.has(masks_option)) {
+    text += "; if masks have a folder of their own, name it with --masks";
   }
   bake.warn(bake.input(), text);
 }

@@ -35,6 +35,8 @@ TEST_CASE("text: the nearest name forgives slips and names cut short") {
   CHECK(nearest_name("OFSET", names) == "offset");
   CHECK(nearest_name("max", names) == "max-size");
   CHECK(nearest_name("alpha_test", names) == "alpha-test");
+  CHECK(nearest_name("gloss", std::vector<std::string>{"to", "format"}).empty());
+  CHECK(nearest_name("walk", std::vector<std::string>{"Idle", "Walking_A"}) == "Walking_A");
 }
 
 TEST_CASE("text: control characters cannot reach a terminal") {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -32,6 +33,7 @@ class FileSink final : public ByteSink {
  public:
   explicit FileSink(const Path& path) : file_(std::fopen(path.c_str(), "wbxe"), std::fclose) {
     if (!file_) cannot_write(describe_errno(errno));
+    std::setvbuf(file_.get(), buffer_.data(), _IOFBF, buffer_.size());
   }
 
   ContentHash hash() const { return hasher_.hash(); }
@@ -49,6 +51,8 @@ class FileSink final : public ByteSink {
     }
   }
 
+  /// So that a small file takes one write. It must outlive the stream.
+  std::array<char, 1 << 16> buffer_;
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
   Hasher hasher_;
 };
@@ -175,7 +179,9 @@ OutputSet::OutputSet(Path staging) : staging_(std::move(staging)) {
 
 OutputSet::~OutputSet() {
   std::error_code ignored;
-  for (const Staged& file : staged_) fs::remove(file.temporary, ignored);
+  for (const Staged& file : staged_) {
+    if (!file.temporary.empty()) fs::remove(file.temporary, ignored);
+  }
   const std::lock_guard lock(registry().lists);
   registry().sets.erase(this);
 }
@@ -228,6 +234,7 @@ void OutputSet::commit() {
         cannot_write(describe_errno(EXDEV));
       }
     });
+    file.temporary.clear();
   }
   replacements.keep();
 }

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/files/spelling.hpp"
 #include "kiln/formats/text_file.hpp"
 
 namespace kiln::archives {
@@ -89,7 +90,7 @@ void Archive::add(std::string name, uint64_t size, size_t record) {
 
   const size_t index = entries_.size();
   const auto [exact, is_new] = by_name_.try_emplace(name, index);
-  const auto folded = by_folded_name_.try_emplace(fold_case(name), index).first;
+  const auto folded = by_folded_name_.try_emplace(plain_spelling(name), index).first;
   if (!is_new) {
     warn(fmt::format("'{}' is stored more than once; the {} counts", name,
                      winner_ == Winner::last ? "last" : "first"));
@@ -97,7 +98,7 @@ void Archive::add(std::string name, uint64_t size, size_t record) {
   if (winner_ == Winner::last) exact->second = folded->second = index;
   for (size_t end = name.rfind('/'); end != std::string::npos; end = name.rfind('/', end - 1)) {
     const std::string_view folder = std::string_view(name).substr(0, end);
-    if (!folders_by_folded_name_.try_emplace(fold_case(folder), folder).second) break;
+    if (!folders_by_folded_name_.try_emplace(plain_spelling(folder), folder).second) break;
     charge_for(folder);
   }
   entries_.push_back({{std::move(name), size}, record});
@@ -140,7 +141,7 @@ std::vector<FileSource::Entry> Archive::list(std::string_view folder) const {
 
 std::optional<std::string> Archive::spelling_of(std::string_view name) const {
   if (find(name) != nullptr || has_folder(name)) return std::string(name);
-  const std::string folded = fold_case(name);
+  const std::string folded = plain_spelling(name);
   if (const auto file = by_folded_name_.find(folded); file != by_folded_name_.end()) {
     return entries_[file->second].name;
   }

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "kiln/core/error.hpp"
-#include "kiln/core/glob.hpp"
 
 namespace kiln {
 
@@ -58,10 +57,8 @@ std::optional<ReadRecord::File> FileReader::peek(const Path& path) try {
 Bytes FileReader::read(const Path& path) {
   if (std::optional<Bytes> bytes = read_and_note(path)) return std::move(*bytes);
   const std::optional<Path> similar = source_.find_any_case(path);
-  std::string hint;
-  if (has_wildcard(path.native())) hint = "; only manifests have globs, so name a folder instead";
-  if (similar && similar != path) hint = fmt::format("; did you mean '{}'?", similar->string());
-  fail(ErrorKind::io, "{}: no such file{}", path.string(), hint);
+  fail(ErrorKind::io, "{}: no such file{}", path.string(),
+       similar && similar != path ? fmt::format("; did you mean '{}'?", similar->string()) : "");
 }
 
 std::optional<Bytes> FileReader::read_if_present(const Path& path) {

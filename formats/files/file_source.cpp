@@ -1,17 +1,15 @@
 #include "kiln/formats/files/file_source.hpp"
 
 #include <sys/stat.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <memory>
 
 #include "kiln/core/error.hpp"
-#include "kiln/core/text.hpp"
 #include "kiln/formats/archives/place.hpp"
+#include "kiln/formats/files/spelling.hpp"
 
 namespace kiln {
 namespace {
@@ -34,17 +32,9 @@ std::optional<Place> find_sound_place(const Path& path, Spelling spelling = Spel
   }
 }
 
-/// Without case, and with each accent joined to its letter: macOS keeps the two apart.
-std::string plain_spelling(const std::string& name) {
-  if (std::ranges::all_of(name, [](uint8_t byte) { return byte < 0x80; })) return fold_case(name);
-  const std::unique_ptr<uint8_t, void (*)(void*)> joined(utf8proc_NFC(bytes_of(name).data()),
-                                                         std::free);
-  return fold_case(joined ? reinterpret_cast<const char*>(joined.get()) : name.c_str());
-}
-
 std::optional<Path> find_in_folder(const FileSource& source, const Path& folder, const Path& name) {
   if (source.exists(folder / name)) return folder / name;
-  const std::string wanted = plain_spelling(name.native());
+  const std::string wanted = plain_spelling(name.string());
   try {
     for (const FileSource::Entry& entry : source.list(folder)) {
       if (plain_spelling(entry.name) == wanted) return folder / entry.name;

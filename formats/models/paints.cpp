@@ -2,14 +2,13 @@
 #include <map>
 
 #include "kiln/core/convert.hpp"
+#include "kiln/formats/gltf/glb.hpp"
 #include "kiln/formats/gltf/members.hpp"
-#include "kiln/formats/models/import.hpp"
+#include "kiln/formats/models/read_model.hpp"
 #include "kiln/formats/read_texture.hpp"
 
 namespace kiln {
 namespace {
-
-using gltf::repeat;
 
 /// Past any set that a mesh can have.
 constexpr int most_uv_sets = 8;
@@ -17,7 +16,7 @@ constexpr int most_uv_sets = 8;
 void read_mapping(const Json& slot, const Json& sampler, mesh::Paint& paint) {
   using Wrap = mesh::Paint::Wrap;
   for (int axis = 0; axis < 2; ++axis) {
-    const int64_t mode = gltf::integer_or(sampler, axis == 0 ? "wrapS" : "wrapT", repeat);
+    const int64_t mode = gltf::integer_or(sampler, axis == 0 ? "wrapS" : "wrapT", gltf::repeat);
     paint.wrap[axis] = mode == gltf::clamp_to_edge     ? Wrap::clamp
                        : mode == gltf::mirrored_repeat ? Wrap::mirror
                                                        : Wrap::repeat;

@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "kiln/core/text.hpp"
+#include "kiln/formats/files/spelling.hpp"
 #include "kiln/pipelines/engine/real_paths.hpp"
 
 namespace kiln {
@@ -17,14 +17,14 @@ std::optional<Path> find_late_side_file(const Plan& plan, const RunResult& run) 
     for (const Path& path : planned_reads(plan.jobs[job])) planned.insert(path);
     for (const std::vector<Path>* paths : {&result.reads, &result.misses}) {
       for (const Path& path : *paths) {
-        if (!planned.contains(path)) readers.emplace(fold_case(real.of(path)), job);
+        if (!planned.contains(path)) readers.emplace(plain_spelling(real.of(path)), job);
       }
     }
   }
   for (size_t job = 0; job < run.jobs.size() && !readers.empty(); ++job) {
     if (run.jobs[job].reason.empty()) continue;  // Its outputs were up to date.
     for (const JobResult::Output& output : run.jobs[job].outputs) {
-      auto [reader, end] = readers.equal_range(fold_case(real.of(output.path)));
+      auto [reader, end] = readers.equal_range(plain_spelling(real.of(output.path)));
       for (; reader != end; ++reader) {
         if (reader->second != job) return output.path;
       }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "kiln/core/glob.hpp"
 #include "kiln/pipelines/engine/input_search.hpp"
 
 namespace kiln {
@@ -22,6 +23,9 @@ Plan plan_command(Request request, std::span<const std::string> inputs) {
   };
   for (const std::string& input : inputs) {
     if (input.empty()) refuse("an input's name is empty");
+    if (has_wildcard(input) && !disk().exists(input)) {
+      plan.warnings.push_back(input + ": only the shell and manifests expand globs; name a folder");
+    }
     if (!disk().is_folder(input)) {
       add(input, {});
       continue;

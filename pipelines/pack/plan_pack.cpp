@@ -66,13 +66,21 @@ std::string project_name(const Settings& settings, const std::string& archive) {
                      archive.empty() ? fmt::format("{}", fmt::join(packs, "\n")) : archive);
 }
 
+/// The first of NAME.bak, NAME.bak2 and so on that is free, or holds these bytes already.
+Path backup_of(const Path& path, const Bytes& bytes) {
+  for (int number = 1;; ++number) {
+    Path backup = fmt::format("{}.bak{}", path.string(), number > 1 ? std::to_string(number) : "");
+    if (disk().read(backup).value_or(bytes) == bytes) return backup;
+  }
+}
+
 /// A manifest is there to be edited, so one that differs is kept.
 void emit_manifest(const std::vector<Step>& steps, const Path& path, Plan& plan) {
   const std::string text = manifest_of(steps, path);
   OutputSet outputs;
   outputs.write(path, bytes_of(text));
   if (const std::optional<Bytes> old = disk().read(path); old && text_of(*old) != text) {
-    const Path backup = path.string() + ".bak";
+    const Path backup = backup_of(path, *old);
     outputs.write(backup, *old);
     plan.warnings.push_back(fmt::format("{}: it held another manifest, which is now '{}'",
                                         path.string(), backup.string()));

@@ -28,7 +28,9 @@ const Option<std::string> root{
 const Option<Path> prefix{
     {.name = "prefix", .value_name = "FOLDER", .help = "Put every entry below this folder."},
     [](std::string_view text) {
-      Path folder = Path(text).lexically_normal();
+      std::string slashed(text);
+      std::ranges::replace(slashed, '\\', '/');
+      Path folder = Path(slashed).lexically_normal();
       if (leads_outside(folder)) refuse("expected a folder in the archive, but found '{}'", text);
       return folder;
     }};
@@ -64,31 +66,38 @@ Path common_folder(std::span<const Path> files) {
   return common;
 }
 
+/// What a job's one input is called, as far as the folder above it.
+std::optional<Path> name_as_given(const Path& folder, const Job& job) {
+  Path given = job.name;
+  for (Path at = job.inputs.front(); at != folder; at = at.parent_path()) {
+    if (!given.has_relative_path()) return std::nullopt;
+    given = given.parent_path();
+  }
+  return given;
+}
+
 /// The folders between the root of that name and the one that all inputs share.
-std::optional<Path> way_from_root(const Job& job, const std::string& name) {
-  const Path common = common_folder(job.inputs);
+std::optional<Path> way_from_root(std::span<const Job> jobs, const std::string& name) {
+  const Path common = common_folder(jobs.front().inputs);
   if (name == ".") {
-    Path given = job.name;
-    for (Path at = job.inputs.front(); at != common; at = at.parent_path()) {
-      if (!given.has_relative_path()) return std::nullopt;
-      given = given.parent_path();
-    }
-    return leads_outside(given) ? std::nullopt : std::optional(given);
+    const std::optional<Path> way = name_as_given(common, jobs.front());
+    const auto agrees = [&](const Job& job) { return name_as_given(common, job) == way; };
+    return std::ranges::all_of(jobs, agrees) ? way : std::nullopt;
   }
   Path folder = common;
   for (; folder.filename() != name; folder = folder.parent_path()) {
     if (!folder.has_relative_path()) return std::nullopt;
   }
-  const Path way = common.lexically_relative(folder);
-  return leads_outside(way) ? std::nullopt : std::optional(way);
+  return common.lexically_relative(folder);
 }
 
 /// Turns the root into a prefix, since a cache key knows no folder above the inputs' own. A root
 /// that is not there stays, and fails the bake.
-void settle_root(Job& job) {
+void settle_root(std::span<Job> jobs) {
+  Job& job = jobs.front();
   const std::optional<std::string> name = job.options.find(root);
-  const std::optional<Path> way = name ? way_from_root(job, *name) : std::nullopt;
-  if (!way) return;
+  const std::optional<Path> way = name ? way_from_root(jobs, *name) : std::nullopt;
+  if (!way || leads_outside(*way)) return;
   const Path whole = job.options.find(prefix).value_or(Path()) / *way;
   job.options.unset(root);
   job.options.unset(prefix);
@@ -99,19 +108,23 @@ void join_jobs(std::vector<Job>& jobs) {
   if (jobs.empty()) return;
   std::ranges::for_each(jobs, refuse_to_replace_a_source);
   for (size_t i = 1; i < jobs.size(); ++i) {
-    std::ranges::move(jobs[i].inputs, std::back_inserter(jobs[0].inputs));
+    std::ranges::copy(jobs[i].inputs, std::back_inserter(jobs[0].inputs));
     std::ranges::move(jobs[i].awaited, std::back_inserter(jobs[0].awaited));
   }
+  settle_root(jobs);
   jobs.resize(1);
-  settle_root(jobs[0]);
 }
 
 void bake_addon(Bake& bake) {
-  if (const std::optional<std::string> name = bake.options.find(root)) {
+  const std::optional<std::string> root_name = bake.options.find(root);
+  if (root_name == ".") {
     fail(ErrorKind::invalid,
-         "no folder named '{}' holds all the inputs; change --root, which is '.' for the current "
-         "one",
-         *name);
+         "with --root '.' all inputs must be named below the current folder, or all below {{out}}");
+  }
+  if (root_name) {
+    fail(ErrorKind::invalid,
+         "no folder named '{}' holds all the inputs; change --root, to '.' for the current one",
+         *root_name);
   }
   const Path folder = common_folder(bake.job.inputs);
   const Path above = bake.options.find(prefix).value_or(Path());

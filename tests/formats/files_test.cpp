@@ -31,7 +31,6 @@ TEST_CASE("files: a reader records what it served and what it missed") {
   CHECK(record.files[0].hash != record.files[2].hash);
   CHECK(record.misses == std::vector{box / "maps/e1.lit", box / "c"});
   CHECK(contains(error_of([&] { files.read(box / "A"); }), "did you mean"));
-  CHECK(contains(error_of([&] { files.read(box / "*.png"); }), "only manifests have globs"));
 }
 
 TEST_CASE("files: a name is found whether its accents are joined to their letters or not") {

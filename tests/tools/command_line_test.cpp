@@ -46,6 +46,12 @@ TEST_CASE("command line: a folder keeps its tree and names stay as they are") {
   }
 }
 
+TEST_CASE("command line: a glob that the shell left alone is explained") {
+  const Sandbox box;
+  box.write("a.png", some_image());
+  CHECK(contains(box.run("kiln texture '*.png' -o out").err, "expand globs"));
+}
+
 TEST_CASE("command line: placeholders name the outputs of a batch") {
   const Sandbox box;
   box.write("in/a.png", some_image());

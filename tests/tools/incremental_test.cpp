@@ -146,6 +146,14 @@ TEST_CASE("incremental: a glTF's buffer reruns its model") {
   CHECK(project.build() == Names{"m.glb"});
 }
 
+TEST_CASE("incremental: a side file counts when it appears with its accents stored another way") {
+  const Project project(R"({"tool": "mrm", "inputs": "m.obj"})");
+  project.write("m.obj", "mtllib caf\u00e9.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl a\nf 1 2 3\n");
+  project.build();
+  project.write("cafe\u0301.mtl", "newmtl a\nKd 1 0 0\n");
+  CHECK(project.build() == Names{"m.glb"});
+}
+
 TEST_CASE("incremental: a side file that another job writes is never a run behind") {
   const Project project(
       R"({"tool": "mrm", "inputs": "m.obj"}, {"tool": "texture", "inputs": "a.tga", "output": "skin.png"})");

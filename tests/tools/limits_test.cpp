@@ -207,6 +207,7 @@ TEST_CASE("limits: maps") {
   check_map(with_repeated_face(curve, 8 + 8 * 13, 6000, 8 + 8 * 7, 24), "the most is 2^26",
             "--patch-steps 64");
   check_map(quake_copies({.size = {16000, 16000}}, 4400), "over 4 GiB");
+  check_map(quake_copies({.size = {1024, 1024}}, 1), "use --page-size", "--page-size 64");
 }
 
 TEST_CASE("limits: models") {
@@ -215,7 +216,21 @@ TEST_CASE("limits: models") {
   box.write("hour.glb", character_with_clip_of(3600));
   check_refused(box, "crowd day.glb -o out/a.glb", "more than 1 GiB");
   check_refused(box, "crowd hour.glb -o out/a.glb --vat out/a.ktx2", "32768 rows");
+  box.write("empty.glb", edited_glb(box.bytes("hour.glb"), [](Json& root) {
+              const Json& sampler = root.at("animations").at(0).at("samplers").at(0);
+              Json::Array accessors = root.at("accessors").array();
+              accessors.at(sampler.at("input").integer()) = Json::Object{
+                  {"componentType", 5126}, {"type", "SCALAR"}, {"count", (1 << 28) + 1}};
+              root["accessors"] = accessors;
+            }));
+  check_refused(box, "crowd empty.glb -o out/a.glb", "2^28");
   check_refused(box, "mrm hour.glb -o out/a.glb --levels 101", "1 to 100", "usage");
+}
+
+TEST_CASE("limits: a skin has 65535 joints") {
+  mesh::Model model = samples::character(500);
+  model.meshes[0].joints.resize(65536, model.meshes[0].joints.front());
+  CHECK(error_of([&] { samples::glb_of(model); }).starts_with("limit"));
 }
 
 TEST_CASE("limits: fog") {
@@ -233,15 +248,16 @@ TEST_CASE("limits: palettes") {
     box.write(name, text);
     check_refused(box, "recolor t.png -o out --palette " + name, words);
   };
-  check_palette("a.json", std::string(100'000, '['), "more than 64 deep");
-  check_palette("a.cfg", "a = " + std::string(100'000, '('), "the most is 64");
+  check_palette("a.json", std::string(66, '['), "more than 64 deep");
+  check_palette("a.cfg", "a = " + std::string(66, '('), "the most is 64");
   check_palette("a.cfg", R"(RootConfigFilename = "a.cfg";)", "more than 8 files");
   std::string doubling = "a = 1;";
-  for (int i = 0; i < 40; ++i) doubling += "a += a;";
+  for (int i = 0; i < 16; ++i) doubling += "a += a;";
+  doubling += "a += 1;";
   check_palette("a.cfg", doubling, "over 65536 values");
 
   Json palette = Json::Object{{"version", 1}};
-  for (int zone = 0; zone < 30; ++zone) {
+  for (int zone = 0; zone < 17; ++zone) {
     const std::string name = fmt::format("z{}", zone);
     box.write("t_" + name + ".png", solid_image(64, 64, {Channels::gray}, {1}));
     palette["zones"].push_back(Json::parse(fmt::format(

@@ -129,12 +129,16 @@ TEST_CASE("pack add-on: the folders above the inputs name the entries, whatever 
   CHECK(entries("mod/models --root mod") == Names{"models/a.tga"});
   CHECK(entries("mod/models --root .") == Names{"mod/models/a.tga"});
   CHECK(entries("mod/models --root mod --prefix base") == Names{"base/models/a.tga"});
-  CHECK(box.run("kiln-addon mod -o a.pk3 --prefix ../up").status == 2);
+  CHECK(box.run("kiln-addon mod -o a.pk3 --prefix '..\\up'").status == 2);
 
   box.write("mod/kiln.json", R"({"version": 1, "jobs": [
     {"tool": "addon", "inputs": ["models"], "output": "a.pk3", "options": {"root": "."}}]})");
   box.must_run("kiln-build mod");
   CHECK(entries_of(box, "mod/baked/a.pk3") == Names{"models/a.tga"});
+
+  box.write("mod/kiln.json", R"({"version": 1, "jobs": [{"tool": "texture", "inputs": ["textures"]},
+    {"tool": "addon", "inputs": ["models", "{out}/textures"], "options": {"root": "."}}]})");
+  CHECK(contains(box.run("kiln-build mod").err, "or all below {out}"));
 }
 
 }  // namespace kiln::test

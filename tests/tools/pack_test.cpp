@@ -287,6 +287,7 @@ TEST_CASE("pack: a manifest that emitting would replace is kept") {
   const Outcome again = box.must_run(emit);
   CHECK(contains(again.err, "jobs to 'kiln.json'"));
   CHECK_FALSE(contains(again.err, "warning"));
+  CHECK(contains(box.must_run(emit + " --strength 2").err, "kiln.json.bak2"));
   CHECK(text_of(box.bytes("kiln.json.bak")) == "mine");
 }
 

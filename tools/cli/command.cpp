@@ -38,7 +38,11 @@ int run_without_tool(const std::vector<std::string>& words, std::span<const Fron
     print(first == "--version" ? version_line : describe_tools(tools));
     return all_done;
   }
-  std::vector<std::string> names{"--help", "--version"};
+  if (first.starts_with('-')) {
+    refuse_unknown("option", first, std::vector<std::string>{"--help", "--version"});
+  }
+  std::vector<std::string> names;
+  names.reserve(tools.size());
   for (const Usage& tool : tools) names.emplace_back(tool.name);
   refuse_unknown("tool", first, names);
 }

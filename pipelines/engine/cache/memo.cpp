@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kiln/core/text.hpp"
+#include "kiln/formats/files/spelling.hpp"
 
 namespace kiln {
 
@@ -78,10 +78,10 @@ bool Probe::has_any_case(const Path& path) {
   const auto [entry, is_new] = folded_listings_.try_emplace(path.parent_path().native());
   if (const auto folder = is_new ? disk().find_any_case(path.parent_path()) : std::nullopt) {
     for (const FileSource::Entry& each : disk().list(*folder)) {
-      entry->second.insert(fold_case(each.name));
+      entry->second.insert(plain_spelling(each.name));
     }
   }
-  return entry->second.contains(fold_case(path.filename().native()));
+  return entry->second.contains(plain_spelling(path.filename().native()));
 }
 
 bool Probe::is_still_missing(const Path& path, std::span<const Path> found) try {

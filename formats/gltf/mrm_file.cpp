@@ -183,6 +183,7 @@ std::vector<Level> read_levels(const GlbReader& glb, const Json& mesh) {
 }
 
 Bytes select_level(const GlbReader& glb, size_t level) {
+  if (glb.binary().empty()) fail(ErrorKind::invalid, "the GLB file has no buffer for its levels");
   GlbBuilder copy;
   copy.add_view(glb.binary());
   copy.root() = without(glb.root(), {"buffers", "meshes"});

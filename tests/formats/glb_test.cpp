@@ -1,5 +1,6 @@
 #include "kiln/formats/gltf/glb.hpp"
 
+#include "kiln/formats/gltf/mrm_file.hpp"
 #include "kiln/tests/support/test.hpp"
 
 namespace kiln::test {
@@ -78,6 +79,11 @@ TEST_CASE("glb: whatever points outside the file is refused") {
   for (size_t size = 0; size < file.size(); size += 7) {
     CHECK(error_of([&] { GlbReader(ByteView(file).first(size)); }).starts_with("invalid: "));
   }
+}
+
+TEST_CASE("glb: a level of a file without a buffer is refused") {
+  const Bytes file = file_of(GlbBuilder());
+  CHECK(error_of([&] { select_level(GlbReader(file), 1); }).starts_with("invalid: "));
 }
 
 }  // namespace kiln::test

@@ -58,7 +58,8 @@ struct Box {
   float diagonal() const {
     return low.x <= high.x ? static_cast<float>(length(dvec3(high) - dvec3(low))) : 0;
   }
-  float distance2(vec3 point) const { return length2(max(max(low - point, point - high), 0.0F)); }
+  /// A maximum with zero would do too, but GCC makes branches of it.
+  float distance2(vec3 point) const { return length2(point - clamp(point, low, high)); }
 };
 
 /// How far from `from` (0) to `to` (1) the segment comes nearest to `point`.

@@ -114,23 +114,26 @@ TriangleTree::Hit TriangleTree::nearest(vec3 point, float near_enough, uint32_t 
     float gap;
     uint32_t branch;
   };
-  std::array<Visit, max_depth + 1> stack;
-  stack[0] = {0, 0};
-  size_t height = 1;
-  while (height > 0 && best.foot.distance2 > enough) {
-    const auto [gap, at] = stack[--height];
-    if (gap >= best.foot.distance2) continue;
-    const Branch& branch = branches_[at];
-    for (uint32_t i = branch.first; i < branch.first + branch.count; ++i) {
-      const Foot foot = foot_on(corners(order_[i]), point);
-      if (foot.distance2 < best.foot.distance2) best = {order_[i], foot};
+  std::array<Visit, max_depth> put_off;
+  size_t waiting = 0;
+  for (Visit visit{0, 0}; best.foot.distance2 > enough;) {
+    const Branch& branch = branches_[visit.branch];
+    if (visit.gap < best.foot.distance2) {
+      if (branch.count == 0) {
+        const Visit left{branches_[visit.branch + 1].box.distance2(point), visit.branch + 1};
+        const Visit right{branches_[branch.first].box.distance2(point), branch.first};
+        const bool right_is_nearer = right.gap < left.gap;
+        put_off[waiting++] = right_is_nearer ? left : right;
+        visit = right_is_nearer ? right : left;
+        continue;
+      }
+      for (uint32_t i = branch.first; i < branch.first + branch.count; ++i) {
+        const Foot foot = foot_on(corners(order_[i]), point);
+        if (foot.distance2 < best.foot.distance2) best = {order_[i], foot};
+      }
     }
-    if (branch.count > 0) continue;
-    Visit nearer{branches_[at + 1].box.distance2(point), at + 1};
-    Visit farther{branches_[branch.first].box.distance2(point), branch.first};
-    if (farther.gap < nearer.gap) std::swap(nearer, farther);
-    stack[height++] = farther;
-    stack[height++] = nearer;
+    if (waiting == 0) break;
+    visit = put_off[--waiting];
   }
   best.foot.distance2 /= scale_ * scale_;
   return best;

@@ -16,16 +16,23 @@ make_project() {
   echo '{"version": 1, "jobs": [{"tool": "texture", "inputs": ["in/**/*.tga"]}]}' >"$1/kiln.json"
 }
 
-# Moved aside and not removed: ext4 is slow to reuse inodes that were just freed.
-set_aside="sh -c 'for out in */baked; do [ ! -d \$out ] || mv \$out \$(mktemp -d -p .); done; sync'"
+# afresh FOLDER. Outputs are moved aside, since ext4 is slow to reuse inodes that were just freed.
+# Sources are read, so that no run finds them dropped from the page cache while another does not.
+cat >afresh <<'END'
+#!/bin/sh
+[ ! -d "$1/baked" ] || mv "$1/baked" "$(mktemp -d -p .)"
+sync
+find "$1/in" -type f -exec cat {} + >/dev/null
+END
+chmod +x afresh
 
 make_project small 10000 8
 make_project large 100000 8
 make_project usual 10000 64
 
 heading "build: 10,000 jobs of 8 px (ms)"
-clean=$(wall_ms 3 "$set_aside" "taskset -c 0 kiln-build small -q")
-bare=$(wall_ms 3 "$set_aside" "taskset -c 0 kiln-bare-bakes small/in small/baked")
+clean=$(wall_ms 3 "./afresh small" "taskset -c 0 kiln-build small -q")
+bare=$(wall_ms 3 "./afresh small" "taskset -c 0 kiln-bare-bakes small/in small/baked")
 row "one core, beyond the bare bakes, against 1 ms each" $((clean - bare)) 10000 1
 mv small/baked bare
 kiln-build small -q
@@ -33,8 +40,8 @@ row "nothing to do, against 0.5 s" "$(wall_ms 10 true "kiln-build small -q")" 50
 
 heading "build: 100,000 jobs against 10,000"
 idle=$(wall_ms 3 true "kiln-build small -q")
-clean=$(wall_ms 3 "$set_aside" "kiln-build small -q")
-row "clean (ms)" "$(wall_ms 1 "$set_aside" "kiln-build large -q")" "$clean" 12
+clean=$(wall_ms 3 "./afresh small" "kiln-build small -q")
+row "clean (ms)" "$(wall_ms 1 "./afresh large" "kiln-build large -q")" "$clean" 12
 row "nothing to do (ms)" "$(wall_ms 3 true "kiln-build large -q")" "$idle" 12
 mv large/baked large/old
 kiln-build large -q --json >report.json &
@@ -51,6 +58,6 @@ row "all processes, with --json, against 1 GB (MB)" "$most" 1000 1
 heading "build: two cores against one (ms)"
 for project in small:8 usual:64; do
   row "10,000 jobs of ${project#*:} px" \
-    "$(wall_ms 3 "$set_aside" "taskset -c 0,1 kiln-build ${project%:*} -q")" \
-    "$(wall_ms 3 "$set_aside" "taskset -c 0 kiln-build ${project%:*} -q")" 1/1.7
+    "$(wall_ms 3 "./afresh ${project%:*}" "taskset -c 0,1 kiln-build ${project%:*} -q")" \
+    "$(wall_ms 3 "./afresh ${project%:*}" "taskset -c 0 kiln-build ${project%:*} -q")" 1/1.7
 done

@@ -55,9 +55,22 @@ while kill -0 $! 2>/dev/null; do
 done
 row "all processes, with --json, against 1 GB (MB)" "$most" 1000 1
 
+# side-by-side FOLDER: two processes that share nothing, which shows what a second core can give here.
+cat >side-by-side <<'END'
+#!/bin/sh
+kiln-bare-bakes "$1/in" "$1/baked/first" &
+kiln-bare-bakes "$1/in" "$1/baked/second" && wait $!
+END
+chmod +x side-by-side
+
+# core_row LABEL FOLDER COMMAND
+core_row() {
+  row "$1" "$(wall_ms 3 "./afresh $2" "taskset -c 0,1 $3")" "$(wall_ms 3 "./afresh $2" "taskset -c 0 $3")" 1/1.7
+}
+
 heading "build: two cores against one (ms)"
 for project in small:8 usual:64; do
-  row "10,000 jobs of ${project#*:} px" \
-    "$(wall_ms 3 "./afresh ${project%:*}" "taskset -c 0,1 kiln-build ${project%:*} -q")" \
-    "$(wall_ms 3 "./afresh ${project%:*}" "taskset -c 0 kiln-build ${project%:*} -q")" 1/1.7
+  folder=${project%:*}
+  core_row "10,000 jobs of ${project#*:} px" "$folder" "kiln-build $folder -q"
+  core_row "  as a control, their bare bakes in two processes" "$folder" "./side-by-side $folder"
 done

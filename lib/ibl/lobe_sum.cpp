@@ -15,6 +15,10 @@
 #include <numbers>
 #include <unordered_map>
 
+// A packet fills one AVX-512 vector, so this kernel is worth the further target.
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | (HWY_AVX3 - 1))
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kiln/ibl/lobe_sum.cpp"
 #include <hwy/foreach_target.h>

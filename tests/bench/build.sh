@@ -63,9 +63,14 @@ kiln-bare-bakes "$1/in" "$1/baked/second" && wait $!
 END
 chmod +x side-by-side
 
-# core_row LABEL FOLDER COMMAND
+# core_row LABEL FOLDER COMMAND: medians of five. The two take turns, since the machine's speed drifts.
 core_row() {
-  row "$1" "$(wall_ms 3 "./afresh $2" "taskset -c 0,1 $3")" "$(wall_ms 3 "./afresh $2" "taskset -c 0 $3")" 1/1.7
+  local two=() one=()
+  for _ in {1..5}; do
+    two+=("$(wall_ms 1 "./afresh $2" "taskset -c 0,1 $3")")
+    one+=("$(wall_ms 1 "./afresh $2" "taskset -c 0 $3")")
+  done
+  row "$1" "$(median "${two[@]}")" "$(median "${one[@]}")" 1/1.7
 }
 
 heading "build: two cores against one (ms)"

@@ -32,6 +32,10 @@ least() {
   printf '%s\n' "$@" | sort -g | sed -n 1p
 }
 
+median() {
+  printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"
+}
+
 # heading TEXT: starts a table.
 heading() {
   printf '\n%-52s %10s %10s %7s %7s\n' "$1" Kiln against ratio target

@@ -28,5 +28,6 @@ if(NOT ASTCENC_LIBRARY MATCHES "\\.a$")
   target_compile_definitions(astcenc INTERFACE ASTCENC_DYNAMIC_LIBRARY)
 endif()
 
-# On x86 that leaves plain code, SSE4 and AVX2. Each further target would compile every kernel again.
+# On x86 that leaves plain code, SSE4 and AVX2. Each further target would compile every kernel again,
+# so a kernel that gains from AVX-512 asks for it in its own file.
 target_compile_definitions(hwy::hwy INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX2-1))")

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "kiln/formats/files/output_set.hpp"
-#include "kiln/formats/write_texture.hpp"
-#include "kiln/pipelines/engine/option.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
+#include "kiln/pipelines/recipe/option.hpp"
 #include "kiln/tests/samples/maps.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/samples/packs.hpp"

@@ -5,7 +5,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/files/spelling.hpp"
-#include "kiln/formats/text_file.hpp"
+#include "kiln/formats/text/text_file.hpp"
 
 namespace kiln::archives {
 namespace {

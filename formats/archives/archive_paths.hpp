@@ -8,7 +8,7 @@
 
 #include "kiln/core/bytes.hpp"
 #include "kiln/core/error.hpp"
-#include "kiln/formats/files/path.hpp"
+#include "kiln/formats/os/path.hpp"
 
 // A path may lead through an archive as through a folder: "download.zip/x.pk3/maps/a.bsp",
 // "a.bsp.bz2/a.bsp", "a.bsp/materials/x.vtf", "halflife.wad/NAME.mip". `disk()` serves such paths;

@@ -1,5 +1,5 @@
 #include "kiln/formats/archives/readers.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 
 namespace kiln::archives {
 namespace {

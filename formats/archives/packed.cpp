@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kiln/core/error.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 
 namespace kiln::archives {
 namespace {

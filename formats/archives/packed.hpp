@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "kiln/formats/archives/region.hpp"
-#include "kiln/formats/compression.hpp"
+#include "kiln/formats/bytes/compression.hpp"
 
 namespace kiln::archives {
 

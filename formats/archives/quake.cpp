@@ -1,5 +1,5 @@
 #include "kiln/formats/archives/readers.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 
 // PAK, WAD and the textures in a map: lists of ranges, with nothing packed.
 namespace kiln::archives {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 
 namespace kiln {
 namespace archives {

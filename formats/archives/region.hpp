@@ -6,7 +6,7 @@
 #include <span>
 
 #include "kiln/core/bytes.hpp"
-#include "kiln/formats/files/path.hpp"
+#include "kiln/formats/os/path.hpp"
 
 namespace kiln::archives {
 

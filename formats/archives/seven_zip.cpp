@@ -3,7 +3,7 @@
 
 #include "kiln/formats/archives/libarchive/cursor.hpp"
 #include "kiln/formats/archives/readers.hpp"
-#include "kiln/formats/load_module.hpp"
+#include "kiln/formats/os/load_module.hpp"
 
 namespace kiln::archives {
 namespace {

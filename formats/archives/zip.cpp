@@ -2,7 +2,7 @@
 
 #include "kiln/formats/archives/readers.hpp"
 #include "kiln/formats/archives/zip_records.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 
 namespace kiln::archives {
 namespace {

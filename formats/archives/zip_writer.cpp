@@ -2,8 +2,8 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/formats/archives/zip_records.hpp"
-#include "kiln/formats/byte_reader.hpp"
-#include "kiln/formats/compression.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/bytes/compression.hpp"
 
 namespace kiln {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 
 namespace kiln {
 

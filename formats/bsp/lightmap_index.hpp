@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kiln/formats/bsp/read_map.hpp"
-#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 #include "kiln/lightmap/atlas.hpp"
 
 namespace kiln::bsp {

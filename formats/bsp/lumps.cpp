@@ -4,8 +4,8 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/compression.hpp"
-#include "kiln/formats/text_file.hpp"
+#include "kiln/formats/bytes/compression.hpp"
+#include "kiln/formats/text/text_file.hpp"
 
 namespace kiln::bsp {
 namespace {

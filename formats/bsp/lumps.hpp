@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 
 // Every family of maps is a directory of lumps, most of them arrays of records.
 namespace kiln::bsp {

@@ -8,7 +8,7 @@
 #include "kiln/core/error.hpp"
 #include "kiln/core/srgb.hpp"
 #include "kiln/formats/gltf/glb.hpp"
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 
 namespace kiln::bsp {
 namespace {

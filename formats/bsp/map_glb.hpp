@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 #include "kiln/lightmap/light.hpp"
 #include "kiln/lightmap/mesh.hpp"
 

@@ -5,7 +5,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
 #include "kiln/formats/bsp/quake3.hpp"
-#include "kiln/formats/read_texture.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
 #include "kiln/lightmap/light.hpp"
 
 namespace kiln::bsp::quake3 {

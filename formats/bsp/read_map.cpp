@@ -6,7 +6,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 
 namespace kiln::bsp {
 namespace {

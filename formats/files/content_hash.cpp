@@ -1,6 +1,6 @@
 #include "kiln/formats/files/content_hash.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <new>

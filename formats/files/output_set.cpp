@@ -14,7 +14,7 @@
 #include <shared_mutex>
 
 #include "kiln/core/error.hpp"
-#include "kiln/formats/files/descriptor.hpp"
+#include "kiln/formats/os/descriptor.hpp"
 
 namespace kiln {
 namespace {

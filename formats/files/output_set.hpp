@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 #include "kiln/formats/files/content_hash.hpp"
-#include "kiln/formats/files/path.hpp"
+#include "kiln/formats/os/path.hpp"
 
 namespace kiln {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "kiln/formats/files/path.hpp"
+#include "kiln/formats/os/path.hpp"
 
 namespace kiln {
 

@@ -2,7 +2,7 @@
 #include <limits>
 #include <string>
 
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb_layout.hpp"
 
 namespace kiln::gltf {

@@ -3,7 +3,7 @@
 #include <string>
 #include <type_traits>
 
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb_layout.hpp"
 
 namespace kiln::gltf {

@@ -5,7 +5,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/json.hpp"
+#include "kiln/formats/text/json.hpp"
 
 // Most members of a glTF object may be left out.
 namespace kiln::gltf {

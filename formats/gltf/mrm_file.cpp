@@ -1,6 +1,6 @@
 #include "kiln/formats/gltf/mrm_file.hpp"
 
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/gltf/scene_writer.hpp"

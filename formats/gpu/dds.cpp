@@ -7,7 +7,7 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/core/measure.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gpu/texel_decoder.hpp"
 #include "kiln/formats/gpu/texel_encoder.hpp"
 

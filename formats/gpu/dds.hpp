@@ -1,9 +1,9 @@
 #pragma once
 
-#include "kiln/formats/byte_sink.hpp"
-#include "kiln/formats/decoded_texture.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 #include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/pixel_format.hpp"
+#include "kiln/formats/textures/decoded_texture.hpp"
 
 namespace kiln {
 

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "kiln/formats/byte_sink.hpp"
-#include "kiln/formats/decoded_texture.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
+#include "kiln/formats/textures/decoded_texture.hpp"
 
 namespace kiln {
 

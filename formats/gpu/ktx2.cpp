@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kiln/formats/compression.hpp"
+#include "kiln/formats/bytes/compression.hpp"
 #include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/format_descriptor.hpp"
 #include "kiln/formats/gpu/ktx_metadata.hpp"

@@ -4,7 +4,7 @@
 
 #include "kiln/core/convert.hpp"
 #include "kiln/core/rows.hpp"
-#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 
 namespace kiln {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/core/texture.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 
 // The key and value section, which both versions of KTX lay out alike.
 namespace kiln {

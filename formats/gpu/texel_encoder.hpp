@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "kiln/core/image.hpp"
-#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 #include "kiln/formats/gpu/astc.hpp"
 #include "kiln/formats/gpu/pixel_format.hpp"
 

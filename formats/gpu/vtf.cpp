@@ -4,7 +4,7 @@
 
 #include "kiln/core/convert.hpp"
 #include "kiln/formats/bsp/lumps.hpp"
-#include "kiln/formats/compression.hpp"
+#include "kiln/formats/bytes/compression.hpp"
 #include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/texel_decoder.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/formats/decoded_texture.hpp"
+#include "kiln/formats/textures/decoded_texture.hpp"
 
 namespace kiln {
 

@@ -2,7 +2,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/image.hpp"
-#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 
 // The picture formats that come by the thousand, read and written without OpenImageIO. A decoder
 // takes integer samples for sRGB colour and leaves the colour under transparent texels alone. A

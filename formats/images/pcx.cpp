@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/images/codecs.hpp"
 
 namespace kiln {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "kiln/core/error.hpp"
-#include "kiln/formats/byte_reader.hpp"
-#include "kiln/formats/compression.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/bytes/compression.hpp"
 #include "kiln/formats/images/png_filters.hpp"
 
 namespace kiln {

@@ -4,7 +4,7 @@
 #include <new>
 
 #include "kiln/core/convert.hpp"
-#include "kiln/formats/compression.hpp"
+#include "kiln/formats/bytes/compression.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/images/png_fast_path.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "kiln/core/convert.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/images/growing_image.hpp"
 

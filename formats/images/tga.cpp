@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "kiln/core/convert.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/images/codecs.hpp"
 
 namespace kiln {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "kiln/core/text.hpp"
-#include "kiln/formats/read_texture.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
 
 namespace kiln::materials {
 

@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/models/import.hpp"
 

@@ -1,9 +1,9 @@
 #include "kiln/formats/models/import.hpp"
 
-#include "kiln/formats/byte_reader.hpp"
-#include "kiln/formats/load_module.hpp"
-#include "kiln/formats/read_texture.hpp"
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/os/load_module.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 
 namespace kiln::importing {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/formats/byte_sink.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 #include "kiln/mesh/junctions/junction.hpp"
 
 namespace kiln {

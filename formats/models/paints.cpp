@@ -5,7 +5,7 @@
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/models/read_model.hpp"
-#include "kiln/formats/read_texture.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
 
 namespace kiln {
 namespace {

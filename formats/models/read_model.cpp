@@ -4,9 +4,9 @@
 #include <set>
 
 #include "kiln/core/text.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/models/import.hpp"
-#include "kiln/formats/text_file.hpp"
+#include "kiln/formats/text/text_file.hpp"
 #include "kiln/mesh/assemble.hpp"
 
 namespace kiln {

@@ -9,8 +9,8 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/files/path.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
+#include "kiln/formats/os/path.hpp"
 
 namespace kiln {
 namespace {

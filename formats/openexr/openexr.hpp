@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "kiln/core/image.hpp"
-#include "kiln/formats/byte_sink.hpp"
-#include "kiln/formats/load_module.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
+#include "kiln/formats/os/load_module.hpp"
 
 namespace kiln {
 

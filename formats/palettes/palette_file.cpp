@@ -6,10 +6,10 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/json.hpp"
 #include "kiln/formats/palettes/panoply.hpp"
-#include "kiln/formats/text_file.hpp"
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/text/json.hpp"
+#include "kiln/formats/text/text_file.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 
 namespace kiln {
 namespace {

@@ -6,7 +6,7 @@
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/palettes/config_file.hpp"
-#include "kiln/formats/text_file.hpp"
+#include "kiln/formats/text/text_file.hpp"
 
 namespace kiln {
 namespace {

@@ -1,6 +1,6 @@
 #include "kiln/formats/volumes/atlas.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "kiln/formats/volumes/godot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kiln {
 

@@ -1,6 +1,6 @@
 #include "kiln/ibl/spheres.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <glm/common.hpp>

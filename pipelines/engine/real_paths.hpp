@@ -3,8 +3,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "kiln/formats/files/path.hpp"
-#include "kiln/formats/files/path_text.hpp"
+#include "kiln/formats/os/path.hpp"
+#include "kiln/formats/os/path_text.hpp"
 
 namespace kiln {
 

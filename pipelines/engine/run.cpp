@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "kiln/pipelines/engine/cache/leftovers.hpp"
 #include "kiln/pipelines/engine/late_side_files.hpp"
-#include "kiln/pipelines/engine/wire.hpp"
-#include "kiln/pipelines/engine/workers/crew.hpp"
+#include "kiln/pipelines/engine/runners/crew.hpp"
+#include "kiln/pipelines/engine/store/leftovers.hpp"
+#include "kiln/pipelines/engine/store/wire.hpp"
 
 namespace kiln {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "kiln/pipelines/engine/result.hpp"
+#include "kiln/pipelines/engine/runners/slurm/submit.hpp"
 #include "kiln/pipelines/engine/schedule.hpp"
-#include "kiln/pipelines/engine/slurm/submit.hpp"
 
 namespace kiln {
 

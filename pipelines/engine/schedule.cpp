@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "kiln/core/text.hpp"
-#include "kiln/formats/files/path_text.hpp"
+#include "kiln/formats/os/path_text.hpp"
 #include "kiln/pipelines/engine/real_paths.hpp"
 
 namespace kiln {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kiln/pipelines/engine/plan.hpp"
+#include "kiln/pipelines/engine/plan/plan.hpp"
 
 namespace kiln {
 

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <new>
 
-#include "kiln/pipelines/engine/request.hpp"
+#include "kiln/pipelines/engine/plan/request.hpp"
 
 namespace kiln {
 namespace {

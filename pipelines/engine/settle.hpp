@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "kiln/pipelines/engine/cache/ledger.hpp"
+#include "kiln/pipelines/engine/store/ledger.hpp"
 
 // Brings one job's outputs up to date, in the cheapest way that is sure.
 namespace kiln {

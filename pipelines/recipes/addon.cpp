@@ -4,7 +4,7 @@
 #include <set>
 
 #include "kiln/formats/archives/zip_writer.hpp"
-#include "kiln/formats/read_texture.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
 #include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 

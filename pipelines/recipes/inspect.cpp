@@ -1,7 +1,7 @@
 #include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/formats/models/read_model.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
-#include "kiln/formats/read_texture.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
 #include "kiln/pipelines/recipes/common/color_table.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"

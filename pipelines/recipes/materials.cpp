@@ -2,7 +2,7 @@
 #include <array>
 
 #include "kiln/core/text.hpp"
-#include "kiln/pipelines/engine/record.hpp"
+#include "kiln/pipelines/recipe/record.hpp"
 #include "kiln/pipelines/recipes/common/if_baked.hpp"
 #include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"

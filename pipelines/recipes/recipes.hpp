@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 namespace kiln {
 

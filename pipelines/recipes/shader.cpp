@@ -1,7 +1,7 @@
 #include <array>
 
 #include "kiln/formats/materials/daemon_script.hpp"
-#include "kiln/pipelines/engine/record.hpp"
+#include "kiln/pipelines/recipe/record.hpp"
 #include "kiln/pipelines/recipes/common/if_baked.hpp"
 #include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"

@@ -15,5 +15,5 @@ string(JOIN " " built_with
   openexr/${openexr_VERSION}
   openimageio/${oiio_VERSION}
   stb_dxt/${stb_dxt_hash})
-set_source_files_properties(formats/library_versions.cpp PROPERTIES
+set_source_files_properties(formats/versions/library_versions.cpp PROPERTIES
   COMPILE_DEFINITIONS "KILN_BUILT_WITH=\"${built_with}\"")

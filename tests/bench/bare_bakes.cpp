@@ -4,7 +4,7 @@
 #include <exception>
 #include <span>
 
-#include "kiln/pipelines/engine/plan.hpp"
+#include "kiln/pipelines/engine/plan/plan.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 int main(int argc, char** argv) try {

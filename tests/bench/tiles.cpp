@@ -4,8 +4,8 @@
 #include <span>
 
 #include "kiln/formats/files/output_set.hpp"
-#include "kiln/formats/write_texture.hpp"
-#include "kiln/pipelines/engine/option.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
+#include "kiln/pipelines/recipe/option.hpp"
 #include "kiln/tests/samples/textures.hpp"
 
 int main(int argc, char** argv) try {

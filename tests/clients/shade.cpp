@@ -6,8 +6,8 @@
 
 #include "kiln/core/convert.hpp"
 #include "kiln/formats/files/file_reader.hpp"
-#include "kiln/formats/json.hpp"
-#include "kiln/formats/read_texture.hpp"
+#include "kiln/formats/text/json.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
 #include "kiln/ibl/spheres.hpp"
 
 namespace kiln {

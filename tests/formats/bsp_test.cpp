@@ -1,7 +1,7 @@
 #include <random>
 
 #include "kiln/formats/bsp/read_map.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/lightmap/atlas.hpp"
 #include "kiln/tests/samples/archives.hpp"
 #include "kiln/tests/samples/map_parts.hpp"

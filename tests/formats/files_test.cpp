@@ -1,6 +1,6 @@
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/formats/files/output_set.hpp"
-#include "kiln/formats/text_file.hpp"
+#include "kiln/formats/text/text_file.hpp"
 #include "kiln/tests/support/sandbox.hpp"
 #include "kiln/tests/support/test.hpp"
 

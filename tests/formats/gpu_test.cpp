@@ -1,7 +1,7 @@
 #include <map>
 
 #include "kiln/core/convert.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/test.hpp"

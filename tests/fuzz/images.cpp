@@ -1,14 +1,14 @@
 #include <libdeflate.h>
 
-#include "kiln/formats/byte_reader.hpp"
-#include "kiln/formats/compression.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/bytes/compression.hpp"
 #include "kiln/formats/gpu/dds.hpp"
 #include "kiln/formats/gpu/ktx1.hpp"
 #include "kiln/formats/gpu/ktx2.hpp"
 #include "kiln/formats/gpu/vtf.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/images/indexed.hpp"
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/tests/fuzz/targets.hpp"
 #include "kiln/tests/samples/legacy_textures.hpp"
 #include "kiln/tests/samples/skies.hpp"

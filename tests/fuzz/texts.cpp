@@ -3,10 +3,10 @@
 #include "kiln/formats/materials/shader_script.hpp"
 #include "kiln/formats/materials/vmt.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
-#include "kiln/formats/text_file.hpp"
-#include "kiln/pipelines/engine/manifest.hpp"
+#include "kiln/formats/text/text_file.hpp"
+#include "kiln/pipelines/engine/plan/manifest.hpp"
 #include "kiln/pipelines/engine/settle.hpp"
-#include "kiln/pipelines/engine/wire.hpp"
+#include "kiln/pipelines/engine/store/wire.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tests/fuzz/targets.hpp"
 

@@ -1,16 +1,16 @@
 #include "kiln/tests/samples/archives.hpp"
 
 #include <bzlib.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lzma.h>
 #include <zlib.h>
 
 #include <stdexcept>
 
-#include "kiln/formats/byte_reader.hpp"
-#include "kiln/formats/byte_sink.hpp"
-#include "kiln/formats/compression.hpp"
-#include "kiln/formats/files/path.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
+#include "kiln/formats/bytes/compression.hpp"
+#include "kiln/formats/os/path.hpp"
 #include "kiln/tests/samples/map_parts.hpp"
 
 namespace kiln::samples {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 
 namespace kiln::samples {

@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "kiln/formats/compression.hpp"
+#include "kiln/formats/bytes/compression.hpp"
 #include "kiln/tests/samples/archives.hpp"
 #include "kiln/tests/samples/map_parts.hpp"
 

@@ -1,6 +1,6 @@
 #include "kiln/tests/samples/map_parts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 

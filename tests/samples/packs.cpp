@@ -1,7 +1,7 @@
 #include "kiln/tests/samples/packs.hpp"
 
 #include "kiln/formats/archives/zip_writer.hpp"
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/tests/samples/textures.hpp"
 
 namespace kiln::samples {

@@ -1,6 +1,6 @@
 #include "kiln/tests/support/baked_mesh.hpp"
 
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/formats/gltf/members.hpp"
 

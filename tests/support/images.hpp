@@ -3,9 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "kiln/formats/files/path.hpp"
-#include "kiln/formats/read_texture.hpp"
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/os/path.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 
 namespace kiln::test {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kiln/core/bytes.hpp"
-#include "kiln/formats/files/path.hpp"
+#include "kiln/formats/os/path.hpp"
 
 namespace kiln::test {
 

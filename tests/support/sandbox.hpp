@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "kiln/formats/decoded_texture.hpp"
-#include "kiln/formats/files/path.hpp"
-#include "kiln/formats/json.hpp"
+#include "kiln/formats/os/path.hpp"
+#include "kiln/formats/text/json.hpp"
+#include "kiln/formats/textures/decoded_texture.hpp"
 
 namespace kiln::test {
 

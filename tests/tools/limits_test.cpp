@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "kiln/formats/archives/zip_writer.hpp"
-#include "kiln/formats/byte_reader.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
 #include "kiln/tests/samples/archives.hpp"
 #include "kiln/tests/samples/map_parts.hpp"

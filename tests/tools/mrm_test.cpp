@@ -2,7 +2,7 @@
 
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/mesh/pose.hpp"
-#include "kiln/pipelines/engine/plan.hpp"
+#include "kiln/pipelines/engine/plan/plan.hpp"
 #include "kiln/pipelines/engine/run.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tests/samples/meshes.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "kiln/pipelines/engine/option.hpp"
+#include "kiln/pipelines/recipe/option.hpp"
 
 namespace kiln {
 

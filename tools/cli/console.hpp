@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "kiln/pipelines/engine/recipe.hpp"
 #include "kiln/pipelines/engine/result.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 namespace spdlog {
 class logger;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/pipelines/engine/plan.hpp"
+#include "kiln/pipelines/engine/plan/plan.hpp"
 #include "kiln/tools/cli/console.hpp"
 
 namespace kiln {

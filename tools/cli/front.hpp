@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kiln/pipelines/engine/plan.hpp"
+#include "kiln/pipelines/engine/plan/plan.hpp"
 #include "kiln/tools/cli/arguments.hpp"
 #include "kiln/tools/cli/help.hpp"
 

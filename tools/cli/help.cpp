@@ -1,6 +1,6 @@
 #include "kiln/tools/cli/help.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kiln/core/text.hpp"
 

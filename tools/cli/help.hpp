@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kiln/pipelines/engine/option.hpp"
+#include "kiln/pipelines/recipe/option.hpp"
 
 namespace kiln {
 

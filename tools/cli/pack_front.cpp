@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "kiln/formats/text_file.hpp"
-#include "kiln/pipelines/pack/plan_pack.hpp"
+#include "kiln/formats/text/text_file.hpp"
+#include "kiln/pipelines/recipes/pack/plan_pack.hpp"
 #include "kiln/tools/cli/shared_options.hpp"
 
 namespace kiln {

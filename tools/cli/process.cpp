@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "kiln/pipelines/engine/workers/interrupts.hpp"
+#include "kiln/pipelines/engine/runners/interrupts.hpp"
 
 namespace kiln {
 

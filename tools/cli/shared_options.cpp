@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "kiln/pipelines/engine/sizes.hpp"
+#include "kiln/pipelines/recipe/sizes.hpp"
 
 namespace kiln::shared {
 

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "kiln/tools/cli/shared_options.hpp"
 #include "kiln/tools/manuals/manuals.hpp"

@@ -1,5 +1,5 @@
 // write-manuals DIR: the man pages and the shells' completion files. The build runs it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kiln/formats/files/output_set.hpp"
 #include "kiln/tools/cli/front.hpp"

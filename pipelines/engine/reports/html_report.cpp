@@ -4,7 +4,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/pipelines/engine/reports/reports.hpp"
-#include "kiln/pipelines/engine/sizes.hpp"
+#include "kiln/pipelines/recipe/sizes.hpp"
 
 // The page is whole without its script, which many CI servers forbid. The script adds a filter.
 namespace kiln {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "kiln/formats/images/indexed.hpp"
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 namespace kiln {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/ibl/presets.hpp"
-#include "kiln/pipelines/engine/option.hpp"
+#include "kiln/pipelines/recipe/option.hpp"
 
 namespace kiln {
 

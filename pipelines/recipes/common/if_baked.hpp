@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 // For recipes that name other jobs' outputs, and must not name one that failed.
 namespace kiln {

@@ -3,9 +3,9 @@
 #include <span>
 #include <string>
 
-#include "kiln/formats/read_texture.hpp"
-#include "kiln/formats/write_texture.hpp"
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 #include "kiln/texture/preview.hpp"
 
 // How recipes read and write images, and the options that they share for it.

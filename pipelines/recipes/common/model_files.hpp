@@ -3,7 +3,7 @@
 #include "kiln/formats/models/read_model.hpp"
 #include "kiln/mesh/crowd.hpp"
 #include "kiln/mesh/preview.hpp"
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 // How recipes read and show models.
 namespace kiln {

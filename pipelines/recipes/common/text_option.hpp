@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/pipelines/engine/option.hpp"
+#include "kiln/pipelines/recipe/option.hpp"
 
 namespace kiln {
 

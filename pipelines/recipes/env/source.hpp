@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/ibl/sphere.hpp"
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 namespace kiln::env {
 

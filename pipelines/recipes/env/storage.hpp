@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/ibl/sphere.hpp"
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 // Between light in floats and what a pixel format keeps of it.
 namespace kiln::env {

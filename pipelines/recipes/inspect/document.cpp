@@ -1,7 +1,7 @@
 #include <array>
 
 #include "kiln/formats/models/junction_file.hpp"
-#include "kiln/pipelines/engine/manifest.hpp"
+#include "kiln/pipelines/engine/plan/manifest.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 

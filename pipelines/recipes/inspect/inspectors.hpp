@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/formats/archives/archive_paths.hpp"
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 // Each inspector puts what it finds in the job's stats, starting with "kind", and draws the preview
 // if one is wanted.

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 
 namespace kiln::mrm {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kiln/core/text.hpp"
-#include "kiln/formats/read_texture.hpp"
-#include "kiln/pipelines/engine/input_search.hpp"
+#include "kiln/formats/textures/read_texture.hpp"
+#include "kiln/pipelines/engine/plan/input_search.hpp"
 #include "kiln/pipelines/recipes/recolor/options.hpp"
 
 namespace kiln::recolor {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 #include "kiln/recolor/palette.hpp"
 
 namespace kiln::recolor {

@@ -2,7 +2,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
-#include "kiln/pipelines/engine/record.hpp"
+#include "kiln/pipelines/recipe/record.hpp"
 
 namespace kiln::recolor {
 namespace {

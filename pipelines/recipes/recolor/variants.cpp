@@ -7,7 +7,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
 
-#include "kiln/formats/write_texture.hpp"
+#include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/pipelines/recipes/recolor/mask_finder.hpp"
 #include "kiln/pipelines/recipes/recolor/options.hpp"
 

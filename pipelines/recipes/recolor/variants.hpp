@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/pipelines/engine/recipe.hpp"
+#include "kiln/pipelines/recipe/recipe.hpp"
 #include "kiln/recolor/palette.hpp"
 
 // Which masks a texture has, and so which files it gives.

@@ -1,7 +1,0 @@
-#include "kiln/formats/byte_sink.hpp"
-
-namespace kiln {
-
-void MemorySink::append(ByteView bytes) { bytes_.insert(bytes_.end(), bytes.begin(), bytes.end()); }
-
-}  // namespace kiln

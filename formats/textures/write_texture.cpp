@@ -1,0 +1,196 @@
+#include "kiln/formats/textures/write_texture.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "kiln/core/convert.hpp"
+#include "kiln/core/measure.hpp"
+#include "kiln/formats/gpu/ktx1.hpp"
+#include "kiln/formats/gpu/ktx2.hpp"
+#include "kiln/formats/gpu/texel_decoder.hpp"
+#include "kiln/formats/gpu/texel_encoder.hpp"
+#include "kiln/formats/images/codecs.hpp"
+#include "kiln/formats/oiio/oiio.hpp"
+#include "kiln/formats/openexr/openexr.hpp"
+#include "kiln/formats/textures/storage_loss.hpp"
+
+namespace kiln {
+namespace {
+
+/// In the order of `Container`.
+constexpr auto extensions = std::to_array<std::string_view>(
+    {"ktx2", "dds", "ktx", "png", "tga", "webp", "exr", "hdr", "tif", "tiff"});
+
+std::string_view name_of(Container container) { return extensions[static_cast<size_t>(container)]; }
+
+const PixelFormat& format_for(const Layout& layout, const EncodeOptions& options) {
+  return options.format != nullptr ? *options.format : default_format(layout);
+}
+
+/// BC1 has a variant with holes, for images whose opacity needs it.
+const PixelFormat& format_for(std::span<const Image> images, const EncodeOptions& options) {
+  const Layout& layout = images.front().layout();
+  const PixelFormat& format = format_for(layout, options);
+  const bool holes =
+      format.name == "bc1" && layout.has_opacity() && !std::ranges::all_of(images, is_opaque);
+  return holes ? pixel_format("bc1a") : format;
+}
+
+Channels picture_channels_for(const Layout& layout, const EncodeOptions& options) {
+  using enum Container;
+  const Container container = options.container;
+  if (container == hdr || layout.channels == Channels::rg) return Channels::rgb;
+  if (!layout.is_gray()) return layout.channels;
+  if (options.expand_gray) return Channels::rgba;
+  if (layout.has_alpha() && (container == tga || container == webp)) return Channels::rgba;
+  return container == webp ? Channels::rgb : layout.channels;
+}
+
+Sample picture_sample_for(const Layout& layout, Container container) {
+  switch (container) {
+    case Container::exr:
+    case Container::hdr: return Sample::f32;
+    case Container::tif: return layout.sample;
+    case Container::png:
+      // The sRGB curve makes 8 bits enough for light. Data has no such help.
+      if (layout.sample == Sample::f32) return layout.is_color() ? Sample::u8 : Sample::u16;
+      return layout.sample;
+    default: return Sample::u8;
+  }
+}
+
+Layout picture_layout(const Layout& source, const EncodeOptions& options) {
+  Layout layout = source.with(picture_channels_for(source, options))
+                      .with(picture_sample_for(source, options.container));
+  if (source.is_color()) {
+    layout.content = layout.sample == Sample::f32 ? Content::linear_color : Content::srgb_color;
+  }
+  return layout;
+}
+
+Image stacked(const Texture::Level& images) {
+  const Image& first = images.front();
+  check_image_size(first.width(), first.height() * static_cast<int64_t>(images.size()));
+  Image strip(first.width(), first.height() * static_cast<int>(images.size()), first.layout());
+  uint8_t* out = strip.row(0);
+  for (const Image& image : images) out = std::ranges::copy(image.bytes(), out).out;
+  return strip;
+}
+
+void write_picture(const Image& image, const Layout& layout, const EncodeOptions& options,
+                   ByteSink& sink) {
+  switch (options.container) {
+    case Container::png: return write_png(image, layout, options.png_level, sink);
+    case Container::tga: return write_tga(image, layout, sink);
+    case Container::webp: return write_webp(image, layout, sink);
+    case Container::hdr: return write_radiance(image, layout, sink);
+    case Container::exr: return openexr().encode(image, layout, sink);
+    default: return oiio().encode(image, layout, "tiff", sink);
+  }
+}
+
+Warnings write_as_picture(const Texture::Level& images, const EncodeOptions& options,
+                          ByteSink& sink) {
+  const Layout layout = picture_layout(images.front().layout(), options);
+  if (images.size() == 1) {
+    write_picture(images.front(), layout, options, sink);
+  } else {
+    write_picture(stacked(images), layout, options, sink);
+  }
+  const float most = layout.sample == Sample::f32 ? std::numeric_limits<float>::max() : 1;
+  const bool is_signed = layout.sample == Sample::f32 && options.container != Container::hdr;
+  return storage_losses(images, {name_of(options.container), layout, is_signed ? -most : 0, most});
+}
+
+}  // namespace
+
+std::span<const std::string_view> container_extensions() { return extensions; }
+
+std::optional<Container> container_for(std::string_view extension) {
+  const auto index = std::ranges::find(extensions, extension) - extensions.begin();
+  if (index == std::ssize(extensions)) return std::nullopt;
+  return extension == "tiff" ? Container::tif : static_cast<Container>(index);
+}
+
+const PixelFormat& default_format(const Layout& layout) {
+  const bool floats = layout.sample == Sample::f32;
+  if (!layout.is_color() && layout.channels == Channels::gray) {
+    if (floats) return pixel_format("r16f");
+    return pixel_format(layout.sample == Sample::u16 ? "r16" : "r8");
+  }
+  if (!layout.is_color() && layout.channels == Channels::rg) {
+    return pixel_format(floats ? "rg16f" : "rg8");
+  }
+  return pixel_format(floats ? "rgba16f" : "rgba8");
+}
+
+void check_pairing(const EncodeOptions& options) {
+  const std::string_view container = name_of(options.container);
+  if (options.zstd && options.container != Container::ktx2) {
+    refuse("--zstd needs a ktx2 output, not {}", container);
+  }
+  if (options.format == nullptr) return;
+  const std::string_view format = options.format->name;
+  if (!is_gpu_container(options.container)) {
+    refuse("--format {} needs a ktx2, dds or ktx output, not {}", format, container);
+  }
+  if (options.container != Container::dds) return;
+  if (!dds_can_hold(*options.format, DdsHeader::dx10)) {
+    refuse("dds cannot hold {}; write ktx2 or ktx", format);
+  }
+  if (!dds_can_hold(*options.format, options.dds_header)) {
+    refuse("a legacy dds header cannot describe {}; use --dds-header dx10", format);
+  }
+}
+
+Sample working_sample(Sample source, const EncodeOptions& options) {
+  const bool deep = options.format != nullptr && options.format->sample != Sample::u8;
+  return std::max(source, deep ? Sample::u16 : Sample::u8);
+}
+
+bool keeps_alpha(const Layout& layout, const EncodeOptions& options) {
+  if (is_gpu_container(options.container)) return format_for(layout, options).has_alpha();
+  return picture_layout(layout, options).has_alpha();
+}
+
+Warnings write_texture(const Texture& texture, const EncodeOptions& options, ByteSink& sink) {
+  const Texture::Level& images = texture.levels.front();
+  if (!is_gpu_container(options.container)) return write_as_picture(images, options, sink);
+
+  const PixelFormat& format = format_for(images, options);
+  TexelEncoder encoder(format, texture.base().layout(), options.alpha_cutoff);
+  switch (options.container) {
+    case Container::dds: write_dds(texture, encoder, options.dds_header, sink); break;
+    case Container::ktx: write_ktx1(texture, encoder, sink); break;
+    default: write_ktx2(texture, encoder, options.zstd, sink); break;
+  }
+  const bool holes = format.name == "bc1a";
+  Warnings warnings = storage_losses(images, {holes ? "bc1" : format.name, encoder.layout(),
+                                              format.min_value(), format.max_value(), holes});
+  const Layout& source = texture.base().layout();
+  if (options.format == nullptr && source.content == Content::data &&
+      source.sample > format.sample) {
+    warnings.push_back(fmt::format(
+        "{} rounds this 16-bit data to 8 bits; --format rgba32f keeps it whole", format.name));
+  }
+  return warnings;
+}
+
+Image as_stored(const Image& image, const EncodeOptions& options) {
+  if (!is_gpu_container(options.container)) {
+    return convert(image, picture_layout(image.layout(), options));
+  }
+  TexelEncoder encoder(format_for({&image, 1}, options), image.layout(), options.alpha_cutoff);
+  MemorySink texels;
+  encoder.write(image, texels);
+  TaggedFormat format = encoder.format();
+  format.format.channels = encoder.layout().channels;
+  ByteReader reader(texels.bytes(), "the encoded image");
+  Image stored = TexelDecoder(format).read(reader, image.width(), image.height());
+  stored.reinterpret(encoder.layout().content);
+  stored.reinterpret(encoder.layout().alpha);
+  return stored;
+}
+
+}  // namespace kiln

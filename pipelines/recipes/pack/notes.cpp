@@ -1,0 +1,25 @@
+#include "kiln/pipelines/recipes/pack/notes.hpp"
+
+#include <algorithm>
+
+#include "kiln/formats/archives/archive_paths.hpp"
+#include "kiln/formats/files/file_source.hpp"
+
+namespace kiln::pack {
+
+void Notes::warn(const Path& file, std::string_view text) {
+  warnings.push_back(fmt::format("{}: {}", file.string(), text));
+}
+
+std::optional<Bytes> Notes::read(const File& file) {
+  if (std::ranges::count(unreadable, file.path) > 0) return std::nullopt;
+  try {
+    if (files_holding(file.path).empty()) sources.push_back(file.path);
+    if (std::optional<Bytes> bytes = disk().read(file.path)) return bytes;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the job gives the cause.
+  }
+  unreadable.push_back(file.path);
+  return std::nullopt;
+}
+
+}  // namespace kiln::pack

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kiln/pipelines/recipe/recipe.hpp"
+
+namespace kiln::pack {
+
+/// One job, as a manifest would say it. Jobs and manifests are both made from these, so they agree.
+struct Step {
+  std::string_view tool;
+  Path input;          ///< Empty if it has none.
+  std::string output;  ///< Below the output folder.
+  Json options = Json::Object();
+  /// If set, its inputs are all that the steps before it write into this folder.
+  std::string gathers;
+  /// The outputs of other steps that it names, for its `--if-baked`. A manifest leaves them out, so
+  /// that a job can be struck from it.
+  std::set<std::string> names;
+};
+
+std::vector<Job> jobs_of(std::span<const Step> steps, const Path& output_folder);
+
+/// The text of a manifest that is to lie at `path`, with one job to a line.
+std::string manifest_of(std::span<const Step> steps, const Path& path);
+
+}  // namespace kiln::pack

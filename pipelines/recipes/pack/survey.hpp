@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kiln/pipelines/recipes/pack/settings.hpp"
+
+namespace kiln::pack {
+
+struct SurveyedMap {
+  const File* file = nullptr;
+  std::string format;  ///< Empty if it is broken.
+  std::vector<FoundMaterial> materials;
+  std::vector<std::string> missing;  ///< Sorted.
+  std::vector<Path> strays;          ///< Its side files that lie in other packs.
+};
+
+/// All that is known about the packs before any image is decoded. Its parts point to each other.
+class Survey {
+ public:
+  /// `output` is as `MountSettings` has it.
+  Survey(const Settings& settings, const Path& output, Notes& notes);
+  Survey(const Survey&) = delete;
+  Survey& operator=(const Survey&) = delete;
+  ~Survey() = default;
+
+  const std::deque<Pack>& packs() const { return packs_; }
+  const Lookup& lookup() const { return lookup_; }
+  const std::deque<SurveyedMap>& maps() const { return maps_; }
+  const Assets& assets() const { return assets_; }
+  bool has_shader(std::string_view name) const { return library_.has_shader(name); }
+
+  /// Of the images that share this one's name, the one that counts: in its pack, and in all.
+  const File& choice_in_pack(const File& image) const;
+  const File& choice(const File& image) const;
+
+ private:
+  std::deque<SurveyedMap> survey_maps();
+  void survey_map(SurveyedMap& map);
+  std::vector<FoundMaterial> undrawn_materials(bool used_only);
+  std::vector<const FoundMaterial*> drawn_materials() const;
+  const File& best_of(const File& image, Preferred preferred) const;
+  void warn_of_namesakes();
+
+  Notes& notes_;
+  std::deque<Pack> packs_;
+  Lookup lookup_;
+  MaterialLibrary library_;
+  std::deque<SurveyedMap> maps_;
+  std::vector<FoundMaterial> undrawn_;
+  Assets assets_;
+};
+
+}  // namespace kiln::pack

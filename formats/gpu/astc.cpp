@@ -16,6 +16,15 @@ void check(astcenc_error status) {
   }
 }
 
+/// astcenc has no version macro, and from 5.4 on it also takes a context to share tables with.
+astcenc_error allocate(const astcenc_config* config, unsigned threads, auto** context) {
+  if constexpr (requires { astcenc_context_alloc(config, threads, context); }) {
+    return astcenc_context_alloc(config, threads, context);
+  } else {
+    return astcenc_context_alloc(config, threads, context, nullptr);
+  }
+}
+
 astcenc_image describe(const Image& image, void** slices) {
   return {static_cast<unsigned>(image.width()), static_cast<unsigned>(image.height()), 1,
           ASTCENC_TYPE_U8, slices};
@@ -30,7 +39,7 @@ AstcCodec::AstcCodec(const TaggedFormat& format)
   check(astcenc_config_init(format.srgb ? ASTCENC_PRF_LDR_SRGB : ASTCENC_PRF_LDR, side, side, 1,
                             ASTCENC_PRE_FAST, 0, &config));
   astcenc_context* context = nullptr;
-  check(astcenc_context_alloc(&config, threads_, &context));
+  check(allocate(&config, threads_, &context));
   context_.reset(context);
 }
 

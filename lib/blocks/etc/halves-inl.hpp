@@ -1,0 +1,296 @@
+// ETC1's modes: each half of a block has a base colour, and a table of gray steps around it.
+#if defined(KILN_BLOCKS_ETC_HALVES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KILN_BLOCKS_ETC_HALVES_INL
+#undef KILN_BLOCKS_ETC_HALVES_INL
+#else
+#define KILN_BLOCKS_ETC_HALVES_INL
+#endif
+
+#include "kiln/blocks/etc/palette-inl.hpp"
+
+// Unless colours clamp, the selectors depend on gray alone, and once they are chosen the best base
+// is the mean colour less the mean step. So the search runs on gray, where it is cheap, and only
+// the best of each table is measured in colour.
+HWY_BEFORE_NAMESPACE();
+namespace kiln::HWY_NAMESPACE::etc {
+
+using Half = std::array<Rgb, 8>;
+
+struct HalvesEffort {
+  int tables;    ///< How many are tried, around the one that spans a half's grays.
+  int starts;    ///< Places of the base that are tried for each. An odd number.
+  int polishes;  ///< Rounds of small changes to the winner.
+};
+
+/// A half's base colour and table.
+struct Ramp {
+  Floats cost{};
+  Rgb code{};
+  Floats table{};
+};
+
+HWY_INLINE void replace(Mask where, const Ramp& with, Ramp& old) {
+  old.cost = hn::IfThenElse(where, with.cost, old.cost);
+  old.table = hn::IfThenElse(where, with.table, old.table);
+  for (int c = 0; c < 3; ++c) old.code[c] = hn::IfThenElse(where, with.code[c], old.code[c]);
+}
+
+HWY_INLINE Palette ramp_palette(const Rgb& base, Floats small, Floats large) {
+  Palette palette;
+  palette.set(0, base, small);
+  palette.set(1, base, large);
+  palette.set(2, base, hn::Neg(small));
+  palette.set(3, base, hn::Neg(large));
+  return palette;
+}
+
+/// The codes that a base may have.
+struct Room {
+  Grid grid;
+  Rgb low{};
+  Rgb high{grid.top, grid.top, grid.top};
+
+  /// For half `half` of a differential block, whose other half has the code `other`.
+  Room near(const Rgb& other, int half) const {
+    Room room = *this;
+    for (int c = 0; c < 3; ++c) {
+      room.low[c] = hn::Max(low[c], other[c] - splat(half == 1 ? 4 : 3));
+      room.high[c] = hn::Min(high[c], other[c] + splat(half == 1 ? 3 : 4));
+    }
+    return room;
+  }
+
+  Rgb confine(const Rgb& code) const {
+    return {hn::Clamp(code[0], low[0], high[0]), hn::Clamp(code[1], low[1], high[1]),
+            hn::Clamp(code[2], low[2], high[2])};
+  }
+};
+
+/// The likely choices of selectors for one half.
+class RampSearch {
+ public:
+  RampSearch(const Half& texels, const HalvesEffort& effort) : texels_(texels), effort_(effort) {
+    for (int c = 0; c < 3; ++c) {
+      Floats sum = splat(0);
+      for (const Rgb& texel : texels) sum += texel[c];
+      hue_[c] = sum * splat(0.125F);
+    }
+    const Floats mean = gray_of(hue_);
+    for (Floats& channel : hue_) channel -= mean;
+    std::array<Floats, 8> grays;
+    Floats low = splat(255);
+    Floats high = splat(0);
+    for (int i = 0; i < 8; ++i) {
+      grays[i] = gray_of(texels[i]);
+      low = hn::Min(low, grays[i]);
+      high = hn::Max(high, grays[i]);
+    }
+    Floats first = splat(static_cast<float>(-((effort.tables - 1) / 2)));
+    for (int t = 0; t < 7; ++t) {
+      first +=
+          hn::IfThenElseZero(high - low > splat(large_steps[t] + large_steps[t + 1]), splat(1));
+    }
+    first = clamp(first, splat(static_cast<float>(8 - effort.tables)));
+    for (int t = 0; t < effort.tables; ++t) {
+      Table& table = tables_[t];
+      table.index = first + splat(static_cast<float>(t));
+      table.small = look_up(small_steps.data(), table.index);
+      table.large = look_up(large_steps.data(), table.index);
+      for (int s = 0; s < effort.starts; ++s) {
+        const float place = static_cast<float>(2 * s + 1 - effort.starts) / (effort.starts + 1.5F);
+        select(grays, (low + high) * splat(0.5F) + table.large * splat(place), table, s);
+      }
+    }
+  }
+
+  Ramp best_in(const Room& room) const {
+    Ramp best{splat(no_fit)};
+    for (int t = 0; t < effort_.tables; ++t) {
+      const Table& table = tables_[t];
+      Ramp ramp{.cost = splat(no_fit), .table = table.index};
+      for (int s = 0; s < effort_.starts; ++s) {
+        Rgb code;
+        Floats cost = table.scatter[s];
+        for (int c = 0; c < 3; ++c) {
+          const Floats wanted = hue_[c] + table.gray[s];
+          code[c] = hn::Clamp(room.grid.code_of(wanted), room.low[c], room.high[c]);
+          const Floats miss = room.grid.widen(code[c]) - wanted;
+          cost += miss * miss;
+        }
+        replace(cost < ramp.cost, code, ramp.code);
+        ramp.cost = hn::Min(cost, ramp.cost);
+      }
+      ramp.cost = ramp_palette(room.grid.widen(ramp.code), table.small, table.large).cost(texels_);
+      replace(ramp.cost < best.cost, ramp, best);
+    }
+    return best;
+  }
+
+ private:
+  static constexpr int most_starts = 11;
+
+  struct Table {
+    Floats index, small, large;
+    std::array<Floats, most_starts> gray;     ///< Of the best base.
+    std::array<Floats, most_starts> scatter;  ///< A texel's mean squared error along gray.
+  };
+
+  static void select(const std::array<Floats, 8>& grays, Floats base, Table& table, int start) {
+    const Floats between = (table.small + table.large) * splat(0.5F);
+    Floats sum = splat(0);
+    Floats squares = splat(0);
+    for (const Floats gray : grays) {
+      const Floats away = gray - base;
+      const Floats size = hn::IfThenElse(hn::Abs(away) > between, table.large, table.small);
+      const Floats rest = gray - clamp(base + hn::CopySignToAbs(size, away), splat(255));
+      sum += rest;
+      squares += rest * rest;
+    }
+    const Floats mean = sum * splat(0.125F);
+    table.gray[start] = base + mean;
+    table.scatter[start] = (squares - sum * mean) * splat(3.0F / 8);
+  }
+
+  const Half& texels_;
+  HalvesEffort effort_;
+  Rgb hue_;  ///< The mean colour less its gray.
+  std::array<Table, 8> tables_;
+};
+
+/// A block in the individual or the differential mode.
+struct Halves {
+  std::array<Ramp, 2> ramps;
+  Floats differential{};
+  Floats flipped{};
+
+  Floats cost() const { return ramps[0].cost + ramps[1].cost; }
+
+  void keep_better(const Halves& other) {
+    const Mask better = other.cost() < cost();
+    for (int h = 0; h < 2; ++h) replace(better, other.ramps[h], ramps[h]);
+    replace(better, other.differential, differential);
+    replace(better, other.flipped, flipped);
+  }
+};
+
+/// The texel in reading order that is the `i`th of a half, counted down the columns.
+constexpr int texel_of(int half, int i, bool flipped) {
+  return flipped ? 8 * half + i % 2 * 4 + i / 2 : transposed(8 * half + i);
+}
+
+HWY_INLINE std::array<Half, 2> split(const Colors& texels, Mask flipped) {
+  std::array<Half, 2> halves;
+  for (int i = 0; i < 16; ++i) {
+    halves[i / 8][i % 8] = texels[texel_of(i / 8, i % 8, false)];
+    replace(flipped, texels[texel_of(i / 8, i % 8, true)], halves[i / 8][i % 8]);
+  }
+  return halves;
+}
+
+inline Halves search_halves(const Colors& texels, Floats flipped, const HalvesEffort& effort) {
+  const std::array<Half, 2> halves = split(texels, flipped > splat(0));
+  const std::array search{RampSearch(halves[0], effort), RampSearch(halves[1], effort)};
+  const Room coarse{Grid(4)};
+  const Room fine{Grid(5)};
+  const std::array free{search[0].best_in(fine), search[1].best_in(fine)};
+
+  const Rgb reached = fine.near(free[0].code, 1).confine(free[1].code);
+  Rgb excess;
+  for (int c = 0; c < 3; ++c) excess[c] = free[1].code[c] - reached[c];
+  const Mask apart = dot(excess, excess) > splat(0);
+
+  Halves best{free, splat(1), flipped};
+  replace(apart, splat(no_fit), best.ramps[0].cost);
+  best.keep_better({{search[0].best_in(coarse), search[1].best_in(coarse)}, splat(0), flipped});
+  if (!any(apart)) return best;
+  // Where the halves are near enough, these find what is known already.
+  for (int kept = 0; kept < 2; ++kept) {
+    Halves pair{free, splat(1), flipped};
+    replace(apart, search[1 - kept].best_in(fine.near(free[kept].code, 1 - kept)),
+            pair.ramps[1 - kept]);
+    best.keep_better(pair);
+  }
+  return best;
+}
+
+/// Tries the neighbours of a ramp, with the exact error: colours that clamp upset the search on
+/// gray.
+inline void polish(const Half& texels, const Room& room, Ramp& ramp) {
+  const auto try_ramp = [&](const Rgb& code, Floats table) HWY_ATTR {
+    const Floats small = look_up(small_steps.data(), table);
+    const Floats large = look_up(large_steps.data(), table);
+    const std::array steps{small, large, hn::Neg(small), hn::Neg(large)};
+    const auto votes = ramp_palette(room.grid.widen(code), small, large).vote(texels);
+    Ramp moved{splat(0), code, table};
+    for (int c = 0; c < 3; ++c) {
+      Floats least = splat(no_fit);
+      for (const float move : {0.0F, -1.0F, 1.0F}) {
+        const Floats next = hn::Clamp(code[c] + splat(move), room.low[c], room.high[c]);
+        const Floats base = room.grid.widen(next);
+        Floats cost = splat(0);
+        for (int s = 0; s < 4; ++s) cost += votes[s].cost(c, base + steps[s]);
+        replace(cost < least, next, moved.code[c]);
+        least = hn::Min(least, cost);
+      }
+      moved.cost += least;
+    }
+    replace(moved.cost < ramp.cost, moved, ramp);
+  };
+  const Ramp start = ramp;
+  try_ramp(start.code, start.table);
+  // Wider steps from a base nearer black or white may lose only what clamping takes away.
+  for (const float move : {-1.0F, 1.0F}) {
+    const Rgb code = room.confine(
+        {start.code[0] + splat(move), start.code[1] + splat(move), start.code[2] + splat(move)});
+    try_ramp(code, hn::Min(start.table + splat(1), splat(7)));
+  }
+}
+
+inline Encoding encode_halves(const Colors& texels, const HalvesEffort& effort) {
+  Halves best = search_halves(texels, splat(0), effort);
+  best.keep_better(search_halves(texels, splat(1), effort));
+  const Mask flipped = best.flipped > splat(0);
+  const Mask differential = best.differential > splat(0);
+  const std::array<Half, 2> halves = split(texels, flipped);
+  Grid grid(4);
+  replace(differential, Grid(5).top, grid.top);
+  replace(differential, Grid(5).scale, grid.scale);
+  for (int i = 0; i < 2 * effort.polishes; ++i) {
+    const int h = i % 2;
+    Room room{grid};
+    const Room near = room.near(best.ramps[1 - h].code, h);
+    replace(differential, near.low, room.low);
+    replace(differential, near.high, room.high);
+    polish(halves[h], room, best.ramps[h]);
+  }
+
+  Encoding block{best.cost()};
+  for (int c = 0; c < 3; ++c) {
+    const Floats first = best.ramps[0].code[c];
+    const Floats second = best.ramps[1].code[c];
+    const Floats rise = second - first + hn::IfThenElseZero(second < first, splat(8));
+    block.put(hn::IfThenElse(differential, first * splat(8) + rise, first * splat(16) + second),
+              56 - 8 * c);
+  }
+  block.put(best.differential, 33);
+  block.put(best.flipped, 32);
+  for (int h = 0; h < 2; ++h) {
+    const Ramp& ramp = best.ramps[h];
+    block.put(ramp.table, 37 - 3 * h);
+    const Palette palette =
+        ramp_palette(grid.widen(ramp.code), look_up(small_steps.data(), ramp.table),
+                     look_up(large_steps.data(), ramp.table));
+    for (int i = 0; i < 8; ++i) {
+      const Ints selector = palette.selector(halves[h][i]);
+      Ints bits = selector_bits(selector, 8 * h + i);
+      replace(flipped, selector_bits(selector, transposed(texel_of(h, i, true))), bits);
+      block.put(bits, 0);
+    }
+  }
+  return block;
+}
+
+}  // namespace kiln::HWY_NAMESPACE::etc
+HWY_AFTER_NAMESPACE();
+
+#endif

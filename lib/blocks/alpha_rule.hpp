@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "kiln/blocks/blocks.hpp"
 #include "kiln/blocks/lines.hpp"
 
@@ -31,7 +33,7 @@ class AlphaRule {
     }
   }
 
-  bool allows(uint8_t alpha, int decoded) const {
+  bool allows(uint8_t alpha, float decoded) const {
     return least_[alpha] <= decoded && decoded <= most_[alpha];
   }
 
@@ -44,6 +46,39 @@ class AlphaRule {
       high = std::max(high, tile[i][3]);
     }
     return {most_[low], least_[high]};
+  }
+
+  /// Moves each texel whose alpha is not allowed to the best level where it is. If there is none,
+  /// the error becomes infinite. `picked` ends with alpha, and `mix(first, second, level)` decodes.
+  template <class Mix>
+  void enforce(const LineJob<Rgba8>& job, std::span<const uint8_t> picked, int level_count, Mix mix,
+               LineFit& fit) const {
+    const auto decoded = [&](size_t c, int level) -> float {
+      return mix(fit.ends[0][c], fit.ends[1][c], level);
+    };
+    for (size_t i = 0; i < job.texels.size(); ++i) {
+      const Rgba8& texel = (*job.tile)[job.texels[i]];
+      const auto is_allowed = [&](int level) {
+        return allows(texel[3], decoded(picked.size() - 1, level));
+      };
+      if (is_allowed(fit.levels[i])) continue;
+      const auto error_at = [&](int level) {
+        float error = 0;
+        for (size_t c = 0; c < picked.size(); ++c) {
+          const float miss = texel[picked[c]] - decoded(c, level);
+          error += miss * miss;
+        }
+        return error;
+      };
+      fit.error -= error_at(fit.levels[i]);
+      float least = std::numeric_limits<float>::infinity();
+      for (int level = 0; level < level_count; ++level) {
+        if (!is_allowed(level) || error_at(level) >= least) continue;
+        least = error_at(level);
+        fit.levels[i] = level;
+      }
+      fit.error += least;
+    }
   }
 
  private:

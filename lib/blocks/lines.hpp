@@ -35,6 +35,15 @@ struct LineFit {
   Tile<uint8_t> levels{};        ///< Of the job's texels, in its order. 0 is at the first end.
 };
 
+/// In reading order. Texels that are not the job's get `other`.
+template <class Texel>
+Tile<uint8_t> levels_in_tile(const LineJob<Texel>& job, const LineFit& fit, uint8_t other) {
+  Tile<uint8_t> levels;
+  levels.fill(other);
+  for (size_t i = 0; i < job.texels.size(); ++i) levels[job.texels[i]] = fit.levels[i];
+  return levels;
+}
+
 /// Levels of up to 4 bits side by side, the first lowest.
 inline uint64_t squeeze(const Tile<uint8_t>& levels, int bits) {
   auto halves = std::bit_cast<std::array<uint64_t, 2>>(levels);

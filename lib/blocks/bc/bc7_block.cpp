@@ -17,8 +17,6 @@ int p_bit_count(const Bc7Mode& mode) {
   return mode.p_bits == PBits::each ? 2 : mode.p_bits == PBits::shared ? 1 : 0;
 }
 
-int widen(int code, int bits) { return code << (8 - bits) | code >> (2 * bits - 8); }
-
 /// The two planes' ends as they are stored: the lone channel last, and alpha in its place.
 Ends merge_planes(const Bc7Block& block) {
   const int lone = lone_channel(block.variant);

@@ -231,39 +231,11 @@ class Search {
     }
   }
 
-  /// Moves texels whose alpha the rule forbids to the best level that it allows. Alpha is last.
   void enforce_rule(const Bc7Line& line, const LineJob<Rgba8>& job, LineFit& fit) const {
-    const auto decoded = [&](int c, int level) {
-      return bptc_mix(fit.ends[0][c], fit.ends[1][c], line.level_bits, level);
+    const auto mix = [&](int first, int second, int level) {
+      return bptc_mix(first, second, line.level_bits, level);
     };
-    const int alpha = line.channels - 1;
-    for (size_t i = 0; i < job.texels.size(); ++i) {
-      const Rgba8& texel = (*job.tile)[job.texels[i]];
-      if (rule_.allows(texel[3], decoded(alpha, fit.levels[i]))) continue;
-      const auto error_at = [&](int level) {
-        int error = 0;
-        for (int c = 0; c < line.channels; ++c) {
-          const int miss = texel[line.picked[c]] - decoded(c, level);
-          error += miss * miss;
-        }
-        return static_cast<float>(error);
-      };
-      fit.error -= error_at(fit.levels[i]);
-      float least = unfitted;
-      for (int level = 0; level < 1 << line.level_bits; ++level) {
-        if (!rule_.allows(texel[3], decoded(alpha, level)) || error_at(level) >= least) continue;
-        least = error_at(level);
-        fit.levels[i] = level;
-      }
-      fit.error += least;
-      if (least == unfitted) return;
-    }
-  }
-
-  static float error_of(std::span<const LineFit> lines) {
-    float error = 0;
-    for (const LineFit& line : lines) error += line.error;
-    return error;
+    rule_.enforce(job, std::span(line.picked).first(line.channels), 1 << line.level_bits, mix, fit);
   }
 
   bool improves(Trial trial, std::span<const LineFit> lines) const {

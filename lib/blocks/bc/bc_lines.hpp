@@ -5,6 +5,9 @@
 // The line fitter, for the endpoints and levels of each BC format. There is a fit for each job.
 namespace kiln {
 
+/// An endpoint of 4 to 8 bits decodes with its top bits repeated below it.
+constexpr uint8_t widen(int code, int bits) { return code << (8 - bits) | code >> (2 * bits - 8); }
+
 struct Bc7Line {
   int channels = 3;
   Picked picked = in_order;

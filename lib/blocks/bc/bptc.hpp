@@ -20,6 +20,12 @@ inline int bptc_mix(int first, int second, int level_bits, int level) {
   return (first * (64 - weight) + second * weight + 32) >> 6;
 }
 
+inline float error_of(std::span<const LineFit> lines) {
+  float error = 0;
+  for (const LineFit& line : lines) error += line.error;
+  return error;
+}
+
 /// An anchor's level is stored without its top bit. Where that is set, this turns the subset's line
 /// round. Returns the levels of all texels, in reading order.
 inline Tile<uint8_t> anchor_lines(const Shape& shape, int level_bits, std::span<LineFit> lines) {

@@ -15,7 +15,7 @@ include(scripts/cmake/Versions.cmake)
 # Each layer sees its own headers and those of the layers that it names.
 kiln_layer(lib INCLUDED_AS kiln)
 target_link_libraries(kiln_lib PUBLIC fmt::fmt glm::glm PRIVATE hwy::hwy TBB::tbb PkgConfig::stb)
-target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer)
+target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer ${UTF8PROC_LIBRARY})
 
 kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib)
 target_link_libraries(kiln_formats PRIVATE

@@ -5,6 +5,7 @@
 
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb_layout.hpp"
+#include "kiln/formats/text/edited_json.hpp"
 
 namespace kiln::gltf {
 namespace {
@@ -118,7 +119,8 @@ GlbReader::GlbReader(ByteView file) {
   chunks.seek(header_size);
   const uint32_t text_size = chunks.u32();
   if (chunks.u32() != json_chunk) fail(ErrorKind::invalid, "the GLB file starts with no JSON");
-  root_ = Json::parse(chunks.text(text_size));
+  // Read as a .gltf is, so that one opens whether it is packed or not.
+  root_ = parse_edited_json(bytes_of(chunks.text(text_size)));
   if (chunks.remaining() < chunk_header_size) return;
   const uint32_t binary_size = chunks.u32();
   if (chunks.u32() == binary_chunk) binary_ = chunks.take(binary_size);

@@ -5,6 +5,7 @@
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/models/import.hpp"
+#include "kiln/formats/text/edited_json.hpp"
 
 namespace kiln::importing {
 namespace {
@@ -268,7 +269,7 @@ std::optional<GlbReader> open_gltf(ByteView bytes, Bytes& storage, Import& impor
   if (is_binary && ByteReader(bytes, "the GLB file").at<uint32_t>(4) == 1) return std::nullopt;
   std::optional<GlbReader> glb = is_binary ? std::optional(GlbReader(bytes)) : std::nullopt;
   const Json text =
-      glb ? Json() : concerning("it is no glTF", [&] { return Json::parse(text_of(bytes)); });
+      glb ? Json() : concerning("it is no glTF", [&] { return parse_edited_json(bytes); });
   const Json& root = glb ? glb->root() : text;
   // Version 1 goes by names, not by indices.
   if (const Json* meshes = root.find("meshes"); meshes != nullptr && meshes->is_object())

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "kiln/formats/gltf/members.hpp"
+#include "kiln/formats/text/edited_json.hpp"
 
 namespace kiln {
 namespace {
@@ -119,7 +120,7 @@ void write_junction_file(const JunctionFile& file, ByteSink& sink) {
 }
 
 JunctionFile read_junction_file(ByteView bytes) {
-  const Json json = Json::parse(text_of(bytes));
+  const Json json = parse_edited_json(bytes);
   if (const int64_t version = read_member(json, "version", &Json::integer); version != 1) {
     fail(ErrorKind::unsupported, "version {} is not known; this Kiln reads 1", version);
   }

@@ -7,7 +7,7 @@
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/palettes/panoply.hpp"
-#include "kiln/formats/text/json.hpp"
+#include "kiln/formats/text/edited_json.hpp"
 #include "kiln/formats/text/text_file.hpp"
 #include "kiln/formats/textures/write_texture.hpp"
 
@@ -129,7 +129,7 @@ Palette read_palette(FileReader& files, const Path& path) {
   return concerning(path.string(), [&] {
     const std::string text = decode_text(bytes);
     Palette palette = extension_of(path) == "json" || is_json(text)
-                          ? parse_json_palette(Json::parse(text))
+                          ? parse_json_palette(parse_edited_json(bytes_of(text)))
                           : parse_panoply(text, files, path.parent_path());
     palette.output_format =
         fold_case(palette.output_format.substr(palette.output_format.starts_with('.') ? 1 : 0));

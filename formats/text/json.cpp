@@ -9,7 +9,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/text/text_file.hpp"
+#include "kiln/formats/text/json_parser.hpp"
 
 namespace kiln {
 namespace {
@@ -52,44 +52,6 @@ Json from_native(const Native& native) {
   return members;
 }
 
-/// The last character of the string or comment that starts at `at`, or else `at`.
-size_t token_end(std::string_view text, size_t at) {
-  const std::string_view rest = text.substr(at);
-  if (rest.starts_with("//")) return std::min(text.find('\n', at), text.size());
-  if (rest.starts_with("/*")) return std::min(text.find("*/", at + 2), text.size()) + 1;
-  if (rest.starts_with('"')) {
-    for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
-  }
-  return at;
-}
-
-/// Turns each comma before a closing bracket into a space, so errors keep their line and column.
-void blank_trailing_commas(std::string& text) {
-  char* comma = nullptr;
-  for (size_t at = 0; at < text.size(); at = token_end(text, at) + 1) {
-    const char letter = text[at];
-    if (comma != nullptr && (letter == ']' || letter == '}')) *comma = ' ';
-    if (std::string_view(" \t\r\n/").find(letter) != std::string_view::npos) continue;
-    comma = letter == ',' ? &text[at] : nullptr;
-  }
-}
-
-/// Doubles each backslash that starts no escape, as in a Windows path pasted into a string.
-std::string escape_stray_backslashes(std::string_view text) {
-  std::string escaped;
-  for (size_t at = 0; at < text.size(); ++at) {
-    escaped += text[at];
-    if (text[at] != '\\' || at + 1 == text.size()) continue;
-    const std::string_view digits = text.substr(at + 2, 4);
-    const bool unicode =
-        text[at + 1] == 'u' &&
-        digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
-    const bool simple = std::string_view("\"\\/bfnrt").find(text[at + 1]) != std::string_view::npos;
-    escaped += unicode || simple ? text[++at] : '\\';
-  }
-  return escaped;
-}
-
 }  // namespace
 
 Json::Json() = default;
@@ -114,9 +76,9 @@ Json::Json(float value) {
   value_ = shortest;
 }
 
-Json Json::parse(std::string_view text) {
-  std::string utf8 = escape_stray_backslashes(decode_text(bytes_of(text)));
-  blank_trailing_commas(utf8);
+Json Json::parse(std::string_view text) { return parse_json(text, JsonComments::refused); }
+
+Json parse_json(std::string_view text, JsonComments comments) {
   std::vector<std::set<std::string>> open_objects;
   const auto check = [&](int depth, Native::parse_event_t event, const Native& parsed) {
     if (depth > max_depth) fail(ErrorKind::limit, "the JSON nests more than {} deep", max_depth);
@@ -130,7 +92,7 @@ Json Json::parse(std::string_view text) {
     return true;
   };
   try {
-    return from_native(Native::parse(utf8, check, true, true));
+    return from_native(Native::parse(text, check, true, comments == JsonComments::skipped));
   } catch (const Native::exception& error) {
     const std::string_view message = error.what();
     fail(ErrorKind::invalid, "{}", message.substr(message.find("] ") + 2));  // Without its code.

@@ -49,9 +49,8 @@ class Json {
     return items;
   }
 
-  /// Reads JSON as people save it: UTF-8 or UTF-16, with a BOM, comments, trailing commas and
-  /// stray backslashes. Throws an `invalid` error with the line, also for a key that an object has
-  /// twice.
+  /// Reads the JSON of RFC 8259 and no more; edited_json.hpp is for files that people edit. Throws
+  /// an `invalid` error with the line, also for a key that an object has twice.
   static Json parse(std::string_view text);
 
   /// On one line unless `indent` is given. Bytes that are not UTF-8 become U+FFFD.

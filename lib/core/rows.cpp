@@ -203,12 +203,6 @@ void load_linear_row(const Image& image, int y, Row row) {
   if (srgb) decode_srgb(row.slice(0, layout.color_count()));
 }
 
-void store_linear_row(Row row, Image& image, int y) {
-  const Layout& layout = image.layout();
-  if (layout.content == Content::srgb_color) encode_srgb(row.slice(0, layout.color_count()));
-  store_row(row, image, y);
-}
-
 void expand_to_rgba(Channels channels, Row row) {
   const Layout layout{.channels = channels};
   if (channels == Channels::gray_alpha) std::copy_n(row[1], row.width, row[3]);

@@ -23,9 +23,6 @@ void load_rgba_row(const Image& image, int y, Row row);
 /// Stores values as they are. Integer samples are clamped and rounded to nearest; NaN gives 0.
 void store_row(ConstRow row, Image& image, int y);
 
-/// The reverse of `load_linear_row`. It leaves `row` encoded.
-void store_linear_row(Row row, Image& image, int y);
-
 /// The sRGB transfer function, on every channel of the row.
 void decode_srgb(Row row);
 void encode_srgb(Row row);

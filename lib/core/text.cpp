@@ -1,6 +1,9 @@
 #include "kiln/core/text.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "kiln/core/error.hpp"
@@ -8,19 +11,16 @@
 namespace kiln {
 namespace {
 
-/// For the code points of two UTF-8 bytes, whose lower case has two as well.
-unsigned lower_case(unsigned letter) {
-  const auto within = [&](unsigned first, unsigned last) {
-    return letter >= first && letter <= last;
-  };
-  if ((within(0xC0, 0xDE) && letter != 0xD7) || within(0x391, 0x3AB) || within(0x410, 0x42F)) {
-    return letter + 0x20;
+/// Returns the letter's size in bytes, and 1 for a byte that starts none.
+size_t lower_first_letter(std::span<uint8_t> text) {
+  utf8proc_int32_t letter = 0;
+  const auto size = utf8proc_iterate(text.data(), std::ssize(text), &letter);
+  if (size < 0) return 1;
+  std::array<uint8_t, 4> lower{};
+  if (utf8proc_encode_char(utf8proc_tolower(letter), lower.data()) == size) {
+    std::copy_n(lower.begin(), size, text.begin());
   }
-  if (within(0x400, 0x40F)) return letter + 0x50;
-  // Latin Extended-A alternates upper and lower case, in runs that start even or odd.
-  if (within(0x100, 0x12F) || within(0x132, 0x137) || within(0x14A, 0x177)) return letter | 1;
-  if (within(0x139, 0x148) || within(0x179, 0x17E)) return letter + (letter & 1);
-  return letter;
+  return size;
 }
 
 /// Insertions, deletions, replacements and swaps of neighbours (optimal string alignment).
@@ -46,15 +46,13 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string fold_case(std::string_view text) {
   std::string folded(text);
-  for (size_t i = 0; i < folded.size(); ++i) {
-    const auto lead = static_cast<uint8_t>(folded[i]);
-    const auto next = static_cast<uint8_t>(folded[i + 1]);  // A string ends in a readable NUL.
-    if (lead >= 'A' && lead <= 'Z') {
-      folded[i] = static_cast<char>(lead + 'a' - 'A');
-    } else if ((lead & 0xE0) == 0xC0 && (next & 0xC0) == 0x80) {
-      const unsigned letter = lower_case((lead & 0x1FU) << 6 | (next & 0x3FU));
-      folded[i] = static_cast<char>(0xC0 | letter >> 6);
-      folded[++i] = static_cast<char>(0x80 | (letter & 0x3F));
+  const std::span bytes(reinterpret_cast<uint8_t*>(folded.data()), folded.size());
+  for (size_t at = 0; at < bytes.size();) {
+    if (bytes[at] >= 0x80) {
+      at += lower_first_letter(bytes.subspan(at));
+    } else {
+      if (bytes[at] >= 'A' && bytes[at] <= 'Z') bytes[at] += 'a' - 'A';
+      ++at;
     }
   }
   return folded;

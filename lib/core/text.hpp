@@ -7,8 +7,9 @@
 
 namespace kiln {
 
-/// Lower case, for comparing names: ASCII and the Latin, Greek and Cyrillic letters of UTF-8.
-/// It does not depend on the locale. Bytes that are not UTF-8 stay as they are.
+/// Unicode's lower case, for comparing names, whatever the locale. An offset into the result holds
+/// for `text` too: the few letters that would change their size in UTF-8, such as the Turkish
+/// dotted I, stay as they are, and so do bytes that are not UTF-8.
 std::string fold_case(std::string_view text);
 
 std::vector<std::string_view> split(std::string_view text, char separator);

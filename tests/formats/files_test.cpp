@@ -89,12 +89,6 @@ TEST_CASE("files: text is read in the encodings that editors save") {
   }
 }
 
-TEST_CASE("json: comments and trailing commas are forgiven but never inside strings") {
-  const Json json = Json::parse(R"({"a": [1, 2, /* , */], // it's "here",]
-    "b": "x,] // \" /*,}", "c": "dir\wall\\x\u00e9",})");
-  CHECK(json.dump() == R"({"a":[1,2],"b":"x,] // \" /*,}","c":"dir\\wall\\xé"})");
-}
-
 TEST_CASE("json: errors say where and what") {
   CHECK(contains(error_of([] { Json::parse("{\n\"a\" 1}"); }), "line 2"));
   CHECK(contains(error_of([] { Json::parse(R"({"a": 1, "a": 2})"); }), "'a' stands twice"));

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kiln/formats/text/edited_json.hpp"
 #include "kiln/pipelines/recipe/option_json.hpp"
 
 namespace kiln {
@@ -88,7 +89,7 @@ std::vector<ManifestEntry> parse_entries(const Json& root, RecipeList recipes) {
 
 std::vector<ManifestEntry> parse_manifest(std::string_view text, RecipeList recipes) {
   try {
-    return parse_entries(Json::parse(text), recipes);
+    return parse_entries(parse_edited_json(bytes_of(text)), recipes);
   } catch (const Error& error) {
     throw UsageError(error.what());
   }

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "kiln/formats/models/junction_file.hpp"
+#include "kiln/formats/text/edited_json.hpp"
 #include "kiln/pipelines/engine/plan/manifest.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
@@ -65,7 +66,7 @@ constexpr std::array<Kind, 5> kinds{{{"manifest", "jobs", describe_manifest},
 
 bool inspect_document(Bake& bake, ByteView bytes) {
   if (extension_of(bake.input()) != "json") return false;
-  const Json document = Json::parse(text_of(bytes));
+  const Json document = parse_edited_json(bytes);
   for (const Kind& kind : kinds) {
     if (document.find(kind.member) == nullptr) continue;
     if (const Json& version = document.at("version"); version != Json(1)) {

@@ -41,7 +41,12 @@ TEST_CASE("text: the nearest name forgives slips and names cut short") {
 
 TEST_CASE("text: control characters cannot reach a terminal") {
   CHECK(printable("é\x1B[2J\n") == "é\\x1b[2J\\x0a");
-  CHECK(fold_case("A\xC9") == "a\xC9");
+}
+
+TEST_CASE("text: every script has its lower case, and offsets hold") {
+  CHECK(fold_case("@AZ[ É×Ÿ Ł ΆΣ ЁЖҐ Ệ Ա Ｗ 𐐀") == "@az[ é×ÿ ł άσ ёжґ ệ ա ｗ 𐐨");
+  CHECK(fold_case("Straße ς İ Ⱥ") == "straße ς İ Ⱥ");
+  CHECK(fold_case("A\xC9Z\x80É\xE1\xBB") == "a\xC9z\x80é\xE1\xBB");
 }
 
 }  // namespace kiln::test

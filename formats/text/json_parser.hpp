@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kiln/formats/text/json.hpp"
+
+namespace kiln {
+
+enum class JsonComments { refused, skipped };
+
+/// What `Json::parse` and `parse_edited_json` share. Call one of those.
+Json parse_json(std::string_view text, JsonComments comments);
+
+}  // namespace kiln

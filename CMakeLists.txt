@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(Kiln VERSION 0.1.0 DESCRIPTION "Offline asset baking for games" LANGUAGES CXX)
 
-option(KILN_WERROR "Treat compiler warnings as errors" ON)
+# Off for users, whose compiler may be newer than any that Kiln has met.
+option(KILN_WERROR "Treat compiler warnings as errors" "$ENV{KILN_WERROR}")
 option(KILN_BUILD_TESTS "Build the tests and their data generator" OFF)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -4,6 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 "$root/scripts/setup.sh"
-# Standard output is Kiln's alone, so that --json can be piped.
-ninja -C "$root/build" commands </dev/null | { grep -v '^ninja: \(Entering\|no work\)\|Re-checking' || true; } >&2
+# Standard output is Kiln's alone, so that --json can be piped. `cmake --install` needs the manuals.
+ninja -C "$root/build" commands manuals-and-completion </dev/null |
+  { grep -v '^ninja: \(Entering\|no work\)\|Re-checking' || true; } >&2
 exec "$root/build/bin/kiln" "$@"

@@ -5,10 +5,6 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cd "$root"
 
-if ! command -v npm >/dev/null || (($(node -p 'parseInt(process.versions.node)') < 20)); then
-  echo "Install Node.js 20 or later, with npm, then try again." >&2
-  exit 1
-fi
 scripts/setup.sh test clients
 ninja -C build commands kiln-shade
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Uses Kiln as others get it, outside the checkout: from the Debian package, from a moved prefix, in
-# another CMake project, and from a clone. Arguments pick among: package prefix project manual clone.
+# another CMake project, and from a clone.
+# Arguments pick among: package prefix project manual setup node clone.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -19,7 +20,7 @@ quietly cmake --install "$root/build" --prefix "$work/first"
 prefix="$work/moved prefix"
 mv first "$prefix"
 
-(($#)) || set -- package prefix project manual clone
+(($#)) || set -- package prefix project manual setup node clone
 for check in "$@"; do
   SECONDS=0
   mkdir "$work/$check"

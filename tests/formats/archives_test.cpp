@@ -396,9 +396,11 @@ TEST_CASE("archives: those of zip and 7-Zip are read") {
   const Members members = usual_members();
   for (const Member& member : members) box.write(Path("in") / member.name, member.bytes);
   box.must_run(
+      "seven=$(command -v 7zz || command -v 7z); "  // Its names on Debian 12 and 13.
       "export LC_ALL=C.UTF-8; cd in; zip -r ../a.zip .; zip -r -fz ../wide.zip .; "
-      "zip -r - . | cat >../piped.zip; 7zz a -mm=lzma:eos=off ../lzma.zip .; 7zz a ../a.7z .; "
-      "7zz a -m0=ppmd ../ppmd.7z .; zip -r -P word ../locked.zip .; 7zz a -pword ../locked.7z .");
+      "zip -r - . | cat >../piped.zip; $seven a -mm=lzma:eos=off ../lzma.zip .; "
+      "$seven a ../a.7z .; $seven a -m0=ppmd ../ppmd.7z .; zip -r -P word ../locked.zip .; "
+      "$seven a -pword ../locked.7z .");
   for (const char* name : {"a.zip", "wide.zip", "piped.zip", "lzma.zip", "a.7z", "ppmd.7z"}) {
     INFO(name);
     CHECK(holds(box / name, members));

@@ -1,5 +1,6 @@
 #include <libdeflate.h>
 
+#include <cmath>
 #include <map>
 
 #include "kiln/core/convert.hpp"

@@ -21,7 +21,7 @@ works_from() {
   "$kiln" build "$demo" -o baked --quiet
   is_the_demo baked
   "$kiln" texture "$demo/textures/brick.png" -o brick.tif --quiet
-  quietly 7zz a images.7z brick.tif
+  quietly "$(command -v 7zz || command -v 7z)" a images.7z brick.tif
   "$kiln" texture images.7z/brick.tif -o brick.exr --quiet
 }
 
@@ -163,13 +163,68 @@ check_manual() {
   LD_LIBRARY_PATH=$(find "$prefix" -name libkiln.so -printf %h) quietly ./example
 }
 
+# path_without PROGRAM...: a PATH with all else that this one has.
+path_without() {
+  local folder folders bin
+  bin=$(mktemp -d -p "$PWD")
+  IFS=: read -ra folders <<<"$PATH"
+  for folder in "${folders[@]}"; do
+    [[ ! -d $folder ]] || find "$folder/" -mindepth 1 -maxdepth 1 -exec cp -sn -t "$bin" {} + 2>/dev/null || true
+  done
+  (cd "$bin" && rm -f "$@")
+  echo "$bin"
+}
+
+# How the scripts configure a clone, told from its commands without running them.
+check_setup() {
+  local -x KILN_WERROR=
+  git clone --quiet "file://$root" kiln
+  PATH=$(path_without ccache) quietly kiln/scripts/setup.sh
+  ninja -C kiln/build -t commands commands >first.txt
+  grep -q -- -Wall first.txt || fail "found no compiler's command"
+  ! grep -q -- -Werror first.txt || fail "warnings are errors in a user's build"
+
+  quietly kiln/scripts/setup.sh test
+  ninja -C kiln/build -t query tests/kiln-tests >/dev/null
+  ninja -C kiln/build -t commands commands | cmp -s first.txt - ||
+    fail "the test command would compile the product again"
+
+  quietly cmake -S kiln --preset dev
+  grep -q -- -Werror kiln/build/compile_commands.json || fail "the preset allows warnings"
+  rm -r kiln/build
+  KILN_WERROR=ON quietly kiln/scripts/setup.sh
+  grep -q -- -Werror kiln/build/compile_commands.json || fail "KILN_WERROR allows warnings"
+}
+
+# With stand-ins for Node.js 18, and for an apt-get that has version 20 or has not.
+check_node() {
+  git clone --quiet "file://$root" kiln
+  mkdir bin
+  local PATH=$PWD/bin:$PATH
+  echo 18 >version
+  printf '#!/bin/sh\n%s\n' "cat '$PWD/version'" >bin/node
+  printf '#!/bin/sh\n%s\n' 'exec "$@"' | tee bin/sudo >bin/npm
+  printf '#!/bin/sh\n%s\n' "case \$* in *'nodejs (>= 20)'*) cp '$PWD/offered' '$PWD/version';; esac" >bin/apt-get
+  chmod +x bin/*
+
+  ! kiln/scripts/test-clients.sh 2>said || fail "Node.js 18 was accepted"
+  grep -q 'Install Node.js 20' said || fail "nothing asks for Node.js 20: $(cat said)"
+  [[ ! -e kiln/build ]] || fail "the build began before Node.js was asked for"
+  echo 20 >offered
+  quietly kiln/scripts/setup.sh clients
+  cmp offered version
+}
+
 # A whole build of what is committed. ccache spares the compiler only where the checkout's own build
 # had the same sources and flags, and was made with CCACHE_BASEDIR set to the checkout or above.
 check_clone() {
   git clone --quiet "file://$root" kiln
-  CCACHE_BASEDIR=$PWD/kiln CCACHE_STATSLOG=$PWD/ccache.log \
+  KILN_WERROR=$(sed -n 's/^KILN_WERROR:BOOL=//p' "$root/build/CMakeCache.txt") \
+    CCACHE_BASEDIR=$PWD/kiln CCACHE_STATSLOG=$PWD/ccache.log \
     quietly kiln/scripts/run.sh build kiln/testdata/demo/kiln.json
   is_the_demo kiln/testdata/demo/baked
+  quietly cmake --install kiln/build --prefix installed
+  [[ -f installed/share/man/man1/kiln.1 ]] || fail "run.sh left no man pages to install"
   [[ -z $(git -C kiln status --porcelain) ]] || fail "the build left files that git does not ignore"
   echo "The clone compiled $(grep -c '^cache_miss' ccache.log) of $(grep -c '^#' ccache.log) sources anew."
 }

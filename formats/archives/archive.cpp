@@ -5,7 +5,6 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/files/spelling.hpp"
-#include "kiln/formats/text/text_file.hpp"
 
 namespace kiln::archives {
 namespace {
@@ -20,16 +19,6 @@ void check_index_size(uint64_t bytes) {
   if (bytes > max_index_bytes) {
     fail(ErrorKind::limit, "the archive's names take over {} MiB", max_index_bytes >> 20);
   }
-}
-
-std::string from_code_page_437(std::string_view stored) {
-  constexpr std::u16string_view upper_half =
-      u"ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
-      u"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00A0";
-  static_assert(upper_half.size() == 128);
-  std::u16string wide = u"\uFEFF";
-  for (const uint8_t byte : bytes_of(stored)) wide += byte < 128 ? byte : upper_half[byte - 128];
-  return decode_text(bytes_of(wide));
 }
 
 /// Why an entry of this name, with forward slashes, is left out. Empty if it is not.
@@ -56,18 +45,6 @@ std::string as_prefix(std::string_view folder) {
 }
 
 }  // namespace
-
-std::string decode_name(std::string_view stored, bool from_dos) {
-  if (std::ranges::all_of(bytes_of(stored), [](uint8_t byte) { return byte < 128; })) {
-    return std::string(stored);
-  }
-  try {
-    std::string text = decode_text(bytes_of(stored));
-    if (text == stored || !from_dos) return text;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): Windows-1252 has gaps, and DOS none.
-  }
-  return from_code_page_437(stored);
-}
 
 void check_entry_count(uint64_t count) { check_index_size(count * index_bytes_per_entry); }
 

@@ -9,11 +9,9 @@
 #include "kiln/formats/archives/archive_paths.hpp"
 #include "kiln/formats/archives/packed.hpp"
 #include "kiln/formats/files/file_source.hpp"
+#include "kiln/formats/text/encodings.hpp"
 
 namespace kiln::archives {
-
-/// A name as UTF-8. One that is not is taken for Windows-1252, or for the code page of DOS.
-std::string decode_name(std::string_view stored, bool from_dos = false);
 
 /// Throws if so many entries are too many for an index, whatever their names.
 void check_entry_count(uint64_t count);

@@ -7,6 +7,7 @@
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
+#include "kiln/formats/text/encodings.hpp"
 
 namespace kiln::bsp {
 namespace {
@@ -80,7 +81,7 @@ std::vector<std::string> listed_wads(Lumps& lumps) {
   const std::vector<Entity> entities = parse_entities(text_of(lumps.bytes("entities")));
   std::vector<std::string> names;
   for (const std::string_view path : split(entities.empty() ? "" : entities[0].wad, ';')) {
-    if (!path.empty()) names.emplace_back(path.substr(path.find_last_of("/\\") + 1));
+    if (!path.empty()) names.push_back(decode_name(path.substr(path.find_last_of("/\\") + 1)));
   }
   return names;
 }

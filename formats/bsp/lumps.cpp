@@ -5,7 +5,7 @@
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bytes/compression.hpp"
-#include "kiln/formats/text/text_file.hpp"
+#include "kiln/formats/text/encodings.hpp"
 
 namespace kiln::bsp {
 namespace {
@@ -58,7 +58,7 @@ glm::vec3 vec3_at(const ByteReader& record, size_t offset) {
 
 std::string name_at(const ByteReader& record, size_t offset, size_t size) {
   const std::string_view field = text_of(record.view(offset, size));
-  return decode_text(bytes_of(field.substr(0, field.find('\0'))));
+  return decode_name(field.substr(0, field.find('\0')));
 }
 
 std::vector<LumpEntry> read_plain_directory(ByteView file, size_t start, size_t count) {

@@ -1,35 +1,15 @@
 #include "kiln/formats/text/text_file.hpp"
 
-#include <iconv.h>
-
-#include <memory>
 #include <optional>
 
 #include "kiln/core/error.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/text/encodings.hpp"
 
 namespace kiln {
 namespace {
 
-/// Empty if the bytes are not valid in `encoding`.
-std::optional<std::string> to_utf8(ByteView bytes, const char* encoding) {
-  iconv_t opened = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(opened) == -1) return std::nullopt;
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
-  std::string input(text_of(bytes));
-  std::string output(3 * input.size(), '\0');
-  char* from = input.data();
-  char* to = output.data();
-  size_t from_left = input.size();
-  size_t to_left = output.size();
-  if (iconv(converter.get(), &from, &from_left, &to, &to_left) == static_cast<size_t>(-1)) {
-    return std::nullopt;
-  }
-  output.resize(output.size() - to_left);
-  return output;
-}
-
-std::optional<std::string> to_utf8(ByteView bytes) {
+std::optional<std::string> in_utf8(ByteView bytes) {
   // Without a BOM, UTF-16 shows in the zero byte of a first ASCII character.
   const bool wide = bytes.size() >= 2;
   if (has_magic(bytes, "\xFF\xFE") || (wide && bytes[1] == 0)) return to_utf8(bytes, "UTF-16LE");
@@ -41,7 +21,7 @@ std::optional<std::string> to_utf8(ByteView bytes) {
 }  // namespace
 
 std::string decode_text(ByteView bytes) {
-  const std::optional<std::string> utf8 = to_utf8(bytes);
+  const std::optional<std::string> utf8 = in_utf8(bytes);
   if (!utf8) fail(ErrorKind::invalid, "this is no text in UTF-8, UTF-16 or Windows-1252");
   std::string text;
   for (size_t i = utf8->starts_with("\xEF\xBB\xBF") ? 3 : 0; i < utf8->size(); ++i) {

@@ -113,6 +113,19 @@ TEST_CASE("bsp: the names of BSPX lumps are reported as UTF-8") {
   CHECK(read(map).features == std::vector<std::string>{"bspx:\u00C9IGHTINGDIR"});
 }
 
+TEST_CASE("bsp: no byte in a texture's name fails a map") {
+  samples::MapScene scene = room;
+  scene.faces.front().material = "gr\x81n";
+  for (const Bytes& map :
+       {quake_map(scene, QuakeVariant::quake), quake_map(scene, QuakeVariant::quake2),
+        quake3_map(scene, "IBSP", {quake3_page(scene, 128)}), source_map(scene)}) {
+    const Sandbox box;
+    box.write("room.bsp", map);
+    box.must_run("kiln-lightmap room.bsp -o out");
+    CHECK(contains(box.text("out/room/map.glb"), "grün"));
+  }
+}
+
 TEST_CASE("bsp: tiling overrules the lumps that hint at the year of a CS:O2 map") {
   const size_t lump_61 = 8 + 16 * 61;
   const Bytes late = source_map(room, {.version = 100, .has_four_images = true});

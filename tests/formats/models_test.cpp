@@ -66,6 +66,82 @@ TEST_CASE("models: a character comes back from a GLB file as it was written") {
   }
 }
 
+TEST_CASE("models: the JSON of a GLB file is read as leniently as a .gltf") {
+  Bytes glb = triangle_glb([](gltf::GlbBuilder& builder, Json&) {
+    builder.root()["nodes"] = Json::parse(R"([{"mesh": 0, "name": "caf?|wall"}])");
+  });
+  const size_t at = text_of(glb).find("?|");
+  glb.at(at) = 0xE9;
+  glb.at(at + 1) = '\\';
+  CHECK(load(glb).model.nodes.at(0).name == "café\\wall");
+}
+
+TEST_CASE("models: a name in Windows-1252 keeps its letters") {
+  FileReader files;
+  const std::string obj = "o caf\xE9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+  CHECK(read_model(bytes_of(obj), "model.obj", files).model.meshes.at(0).name == "café");
+}
+
+TEST_CASE("models: an FBX skin in its bind pose is where its node puts it") {
+  // The skin is scaled by 2 and lies 3 along X in a group, which lies 5 along Y in another. Its
+  // bone is 1 along Z.
+  constexpr std::string_view fbx = R"(; FBX 7.4.0 project file
+FBXHeaderExtension: {
+  FBXVersion: 7400
+}
+Objects: {
+  Model: 1, "Model::outer", "Null" {
+    Properties70: {
+      P: "Lcl Translation", "Lcl Translation", "", "A",0,5,0
+    }
+  }
+  Model: 2, "Model::inner", "Null" {
+    Properties70: {
+      P: "Lcl Translation", "Lcl Translation", "", "A",3,0,0
+    }
+  }
+  Model: 3, "Model::skin", "Mesh" {
+    Properties70: {
+      P: "Lcl Scaling", "Lcl Scaling", "", "A",2,2,2
+    }
+  }
+  Model: 4, "Model::bone", "LimbNode" {
+    Properties70: {
+      P: "Lcl Translation", "Lcl Translation", "", "A",0,0,1
+    }
+  }
+  Geometry: 5, "Geometry::", "Mesh" {
+    Vertices: *9 { a: 0,0,0,1,0,0,0,1,0 }
+    PolygonVertexIndex: *3 { a: 0,1,-3 }
+  }
+  Deformer: 6, "Deformer::", "Skin" {
+    Version: 101
+  }
+  Deformer: 7, "SubDeformer::", "Cluster" {
+    Indexes: *3 { a: 0,1,2 }
+    Weights: *3 { a: 1,1,1 }
+    Transform: *16 { a: 2,0,0,0,0,2,0,0,0,0,2,0,3,5,-1,1 }
+    TransformLink: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,1,1 }
+  }
+}
+Connections: {
+  C: "OO",1,0
+  C: "OO",2,1
+  C: "OO",3,2
+  C: "OO",4,0
+  C: "OO",5,3
+  C: "OO",6,5
+  C: "OO",7,6
+  C: "OO",4,7
+}
+)";
+  FileReader files;
+  const Model model = read_model(bytes_of(fbx), "model.fbx", files).model;
+  REQUIRE(model.meshes.at(0).joints.size() == 1);
+  CHECK(corner_distance(triangles_of(posed_meshes(model, rest_pose(model))),
+                        {{{{3, 5, 0}, {5, 5, 0}, {3, 7, 0}}}}) < 1e-5F);
+}
+
 TEST_CASE("models: quantised attributes and colours without alpha are read rightly") {
   const ImportedModel read = load(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
     const auto add = [&](const char* name, ByteView bytes, Component component, Shape shape,

@@ -30,7 +30,7 @@ Channel convert_keys(uint32_t node, Property property, const Key* keys, size_t c
 void add_morph_channel(const aiMeshMorphAnim& source, double rate, mesh::Clip& clip,
                        Import& import) {
   const mesh::Model& model = import.model;
-  const std::string_view name = source.mName.C_Str();
+  const std::string name = name_of(source.mName);
   uint32_t node = find_node(model, name, true);
   // FBX's channels are called "node*geometry".
   if (node == none) node = find_node(model, name.substr(0, name.rfind('*')), true);
@@ -71,12 +71,12 @@ void convert_clips(const aiScene& scene, Import& import) {
   constexpr double usual_rate = 25;  // Assimp's own, where a file names none.
   for (const aiAnimation* source : std::span(scene.mAnimations, scene.mNumAnimations)) {
     const double rate = source->mTicksPerSecond > 0 ? source->mTicksPerSecond : usual_rate;
-    mesh::Clip clip{source->mName.C_Str()};
+    mesh::Clip clip{name_of(source->mName)};
     for (const aiNodeAnim* keys : std::span(source->mChannels, source->mNumChannels)) {
-      const uint32_t node = find_node(import.model, keys->mNodeName.C_Str(), false);
+      const uint32_t node = find_node(import.model, name_of(keys->mNodeName), false);
       if (node == none) {
         import.warn(fmt::format("the keys for '{}' are lost, as no node has that name",
-                                keys->mNodeName.C_Str()));
+                                name_of(keys->mNodeName)));
         continue;
       }
       clip.channels.push_back(convert_keys(node, Property::translation, keys->mPositionKeys,

@@ -3,6 +3,7 @@
 #include "kiln/formats/models/import.hpp"
 
 struct aiScene;
+struct aiString;
 
 // From Assimp's scene to the model.
 namespace kiln::importing {
@@ -12,6 +13,9 @@ mesh::Mesh convert_meshes(const aiScene& scene, std::span<const unsigned> indice
                           Import& import);
 void convert_materials(const aiScene& scene, Import& import);
 void convert_clips(const aiScene& scene, Import& import);
+
+/// In UTF-8. Assimp passes on the bytes that the file has.
+std::string name_of(const aiString& name);
 
 /// Of several with that name, one that `shows_mesh` or not, as asked. `none` if there is none.
 uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_mesh);

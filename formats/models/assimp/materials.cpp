@@ -92,7 +92,7 @@ void convert_textures(const aiScene& scene, const aiMaterial& source, int uv_set
 mesh::Material convert_material(const aiScene& scene, const aiMaterial& source, int uv_sets,
                                 Import& import) {
   mesh::Material material;
-  Json json = Json::Object{{"name", source.GetName().C_Str()}};
+  Json json = Json::Object{{"name", name_of(source.GetName())}};
   if (import.textures == Textures::read)
     convert_textures(scene, source, uv_sets, material, json, import);
   const auto unit = [](float value) { return value > 0 ? std::min(value, 1.0F) : 0; };

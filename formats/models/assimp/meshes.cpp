@@ -51,10 +51,10 @@ Weights gather_weights(const aiMesh& source, Mesh& part, Import& import) {
   Weights weights;
   std::vector<int> counts(source.HasBones() ? source.mNumVertices : 0);
   for (const aiBone* bone : std::span(source.mBones, source.mNumBones)) {
-    const uint32_t node = find_node(import.model, bone->mName.C_Str(), false);
+    const uint32_t node = find_node(import.model, name_of(bone->mName), false);
     if (node == none) {
       import.warn(fmt::format("the weights for '{}' are lost, as no node has that name",
-                              bone->mName.C_Str()));
+                              name_of(bone->mName)));
       continue;
     }
     const uint32_t joint = joint_for(part, node, bone->mOffsetMatrix);
@@ -75,7 +75,7 @@ std::vector<int> gather_targets(const aiMesh& source, Mesh& part, Import& import
   std::vector<int> places;
   std::map<std::string, int> repeats;
   for (const aiAnimMesh* shape : std::span(source.mAnimMeshes, source.mNumAnimMeshes)) {
-    std::string name = shape->mName.C_Str();
+    std::string name = name_of(shape->mName);
     // Some versions of Assimp call FBX's "Key" "Key.Key".
     if (const std::string half = name.substr(0, name.size() / 2);
         name == fmt::format("{0}.{0}", half))
@@ -228,7 +228,7 @@ Mesh convert_meshes(const aiScene& scene, std::span<const unsigned> indices, uin
     sources.push_back(scene.mMeshes[index]);
   }
   Mesh part;
-  part.name = sources.front()->mName.C_Str();
+  part.name = name_of(sources.front()->mName);
   concerning(fmt::format("mesh '{}'", part.name),
              [&] { convert_all(sources, node, part, import); });
   if (const std::string& name = import.model.nodes[node].name; !name.empty()) part.name = name;

@@ -2,12 +2,14 @@
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <assimp/version.h>
 
 #include <assimp/Importer.hpp>
 #include <map>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/models/assimp/convert.hpp"
+#include "kiln/formats/text/encodings.hpp"
 #include "kiln/mesh/pose.hpp"
 
 namespace kiln::importing {
@@ -63,7 +65,7 @@ bool check_faces(const aiScene& scene) {
       for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
         if (index < each->mNumVertices && each->HasPositions()) continue;
         fail(ErrorKind::invalid, "mesh '{}' has a face with vertex {}, but only {} vertices",
-             each->mName.C_Str(), index, each->mNumVertices);
+             name_of(each->mName), index, each->mNumVertices);
       }
     }
   }
@@ -97,7 +99,7 @@ std::vector<std::vector<unsigned>> convert_nodes(const aiScene& scene, Import& i
     waiting.pop_back();
     const auto index = static_cast<uint32_t>(import.model.nodes.size());
     mesh::Node& made = import.model.nodes.emplace_back(
-        mesh::Node{node->mName.C_Str(), parent, decompose(*node, import)});
+        mesh::Node{name_of(node->mName), parent, decompose(*node, import)});
     if (node->mNumMeshes > 0) {
       const auto [entry, is_new] =
           known.try_emplace({node->mMeshes, node->mMeshes + node->mNumMeshes}, parts.size());
@@ -107,6 +109,37 @@ std::vector<std::vector<unsigned>> convert_nodes(const aiScene& scene, Import& i
     for (unsigned i = node->mNumChildren; i-- > 0;) waiting.emplace_back(node->mChildren[i], index);
   }
   return parts;
+}
+
+/// An inverse bind matrix takes a mesh's own space into a bone's. For FBX, Assimp 5.4 makes it of
+/// the bone's inverse in the scene and, by mistake, the local matrix of the mesh's parent. This
+/// puts the mesh's placement in the scene there, as Assimp 6 does.
+void mend_inverse_binds(const aiScene& scene) {
+  struct Visit {
+    const aiNode* node;
+    aiMatrix4x4 parent_local;
+    aiMatrix4x4 parent_global;
+  };
+  // The root is no node of the file. Assimp turns it to Y up after it has made the bones.
+  std::vector<Visit> waiting{{scene.mRootNode, {}, {}}};
+  std::vector<bool> is_mended(scene.mNumMeshes);
+  while (!waiting.empty()) {
+    auto [node, parent_local, parent_global] = waiting.back();
+    waiting.pop_back();
+    const aiMatrix4x4 local = node == scene.mRootNode ? aiMatrix4x4() : node->mTransformation;
+    const aiMatrix4x4 global = parent_global * local;
+    for (unsigned i = node->mNumChildren; i-- > 0;) {
+      waiting.push_back({node->mChildren[i], local, global});
+    }
+    if (parent_local.Determinant() == 0) continue;
+    const aiMatrix4x4 correction = parent_local.Inverse() * global;
+    for (const unsigned index : std::span(node->mMeshes, node->mNumMeshes)) {
+      if (is_mended[index]) continue;  // Its bones were made for the first node that shows it.
+      is_mended[index] = true;
+      const aiMesh& part = *scene.mMeshes[index];
+      for (aiBone* bone : std::span(part.mBones, part.mNumBones)) bone->mOffsetMatrix *= correction;
+    }
+  }
 }
 
 /// An FBX file binds each mesh in its node's space. Parts can meet only in one that they share.
@@ -151,6 +184,8 @@ void import_scene(ByteView bytes, const Path& name, Import& import) {
     import.warn("its .mtl file is missing, so its materials are lost");
   if (scene->mNumCameras + scene->mNumLights > 0)
     import.warn("its cameras and lights are left out");
+  const bool is_fbx = extension_of(name) == "fbx";
+  if (is_fbx && aiGetVersionMajor() == 5 && aiGetVersionMinor() == 4) mend_inverse_binds(*scene);
   const std::vector<std::vector<unsigned>> parts = convert_nodes(*scene, import);
   for (uint32_t i = 0; i < parts.size(); ++i) {
     import.model.meshes.push_back(
@@ -158,13 +193,15 @@ void import_scene(ByteView bytes, const Path& name, Import& import) {
   }
   convert_materials(*scene, import);
   convert_clips(*scene, import);
-  if (extension_of(name) == "fbx") {
+  if (is_fbx) {
     import.metres_per_unit = fbx_unit(*scene);
     bind_in_scene_space(import.model);
   }
 }
 
 }  // namespace
+
+std::string name_of(const aiString& name) { return decode_name(name.C_Str()); }
 
 uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_mesh) {
   uint32_t found = none;

@@ -53,7 +53,7 @@ void survey_tiles(std::span<const LineJob<Rgba8>> jobs, std::span<Survey> survey
       const PerLane<float> along = lanes_of(scatter.along);
       for (int lane = 0; lane < lane_count; ++lane) {
         Survey& survey = surveys[batch[lane]];
-        (c < 0 ? survey.whole : survey.without[c]) = {across[lane], along[lane]};
+        (c < 0 ? survey.whole : survey.without[c]) = Scatter{across[lane], along[lane]};
       }
     }
     for (int c = 0; c < 4; ++c) {

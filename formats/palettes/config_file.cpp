@@ -100,7 +100,7 @@ class Parser {
     Values left = product(depth);
     while (rest_.starts_with('+') || rest_.starts_with('-')) {
       const double sign = advance(1) == "+" ? 1 : -1;
-      left = {number_in(left) + sign * number_in(product(depth))};
+      left = Values{number_in(left) + sign * number_in(product(depth))};
     }
     return left;
   }
@@ -110,7 +110,7 @@ class Parser {
     while (rest_.starts_with('*') || rest_.starts_with('/')) {
       const bool multiplies = advance(1) == "*";
       const double right = number_in(operand(depth));
-      left = {multiplies ? number_in(left) * right : number_in(left) / right};
+      left = Values{multiplies ? number_in(left) * right : number_in(left) / right};
     }
     return left;
   }

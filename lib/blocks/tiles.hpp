@@ -44,6 +44,12 @@ void write_tile(const Tile<Texel>& tile, int column, int row, Image& image) {
   }
 }
 
+inline Tile<std::array<uint8_t, 3>> without_alpha(const Tile<std::array<uint8_t, 4>>& tile) {
+  Tile<std::array<uint8_t, 3>> colors;
+  for (int i = 0; i < 16; ++i) std::copy_n(tile[i].begin(), 3, colors[i].begin());
+  return colors;
+}
+
 /// Calls `work(first, end)` for bands of block rows, on all threads.
 inline void parallel_block_rows(const Image& image, const std::function<void(int, int)>& work) {
   parallel_rows(block_rows(image), size_t{32} * image.width(), work);

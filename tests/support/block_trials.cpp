@@ -71,6 +71,14 @@ Image trial_blocks(Blocks kind, int width, int height, Layout layout, unsigned s
   return image;
 }
 
+Image block_means(const Image& image) {
+  return make_image(image.width(), image.height(), image.layout(), [&](int x, int y, int c) {
+    double sum = 0;
+    for (int i = 0; i < 16; ++i) sum += image.value(x / 4 * 4 + i % 4, y / 4 * 4 + i / 4, c);
+    return sum / 16;
+  });
+}
+
 double psnr_of(const Image& source, const Image& decoded) {
   const int channels = source.layout().channel_count();
   double sum = 0;
@@ -85,12 +93,24 @@ double psnr_of(const Image& source, const Image& decoded) {
   return 10 * std::log10(static_cast<double>(source.texel_count()) * channels / sum);
 }
 
-int count_alpha_crossings(const Image& a, const Image& b, int first) {
+int count_changed_ends(const Image& source, const Image& decoded) {
   int count = 0;
-  for (size_t i = 3; i < a.bytes().size(); i += 4) {
-    count += (a.bytes()[i] >= first) != (b.bytes()[i] >= first) ? 1 : 0;
+  for (size_t i = 3; i < source.bytes().size(); i += 4) {
+    count += source.bytes()[i] % 255 == 0 && decoded.bytes()[i] != source.bytes()[i] ? 1 : 0;
   }
   return count;
+}
+
+bool keeps_alpha_tests(const BlockCodec& codec, unsigned seed) {
+  const Alpha alpha = seed % 2 == 0 ? Alpha::opacity : Alpha::data;
+  const Image image = trial_blocks(Blocks::mixed, 64, 64, codec.layout().with(alpha), seed);
+  for (const auto& [cutoff, first] : {std::pair{0.5F, 128}, {0.003F, 1}, {0.2F, 51}, {1.0F, 255}}) {
+    const Image decoded = codec.round_trip(image, {qualities[seed % 3], cutoff});
+    for (size_t i = 3; i < image.bytes().size(); i += 4) {
+      if ((image.bytes()[i] >= first) != (decoded.bytes()[i] >= first)) return false;
+    }
+  }
+  return true;
 }
 
 bool encodes_alike_everywhere(const BlockCodec& codec, const Image& image,

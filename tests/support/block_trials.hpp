@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -7,6 +8,8 @@
 
 // Made-up blocks, and the laws that hold for any codec of them.
 namespace kiln::test {
+
+inline constexpr std::array qualities{Quality::fast, Quality::normal, Quality::best};
 
 struct BlockCodec {
   BlockEncoder encoder;
@@ -34,11 +37,18 @@ enum class Blocks {
 /// 8-bit samples, where each block is drawn anew.
 Image trial_blocks(Blocks kind, int width, int height, Layout layout, unsigned seed = 1);
 
+/// Each block filled with its mean. The sides are multiples of 4.
+Image block_means(const Image& image);
+
 /// In dB, over the stored values of the channels that `source` has.
 double psnr_of(const Image& source, const Image& decoded);
 
-/// Texels whose alpha is at least `first` in one of two RGBA images only.
-int count_alpha_crossings(const Image& a, const Image& b, int first);
+/// Texels of an RGBA image whose alpha was 0 or 255, and is something else when decoded.
+int count_changed_ends(const Image& source, const Image& decoded);
+
+/// Whether all texels stay on their side of some cut-offs. The seed picks the blocks, the quality
+/// and what alpha means.
+bool keeps_alpha_tests(const BlockCodec& codec, unsigned seed);
 
 /// Whether all Highway targets and numbers of threads give the same bytes.
 bool encodes_alike_everywhere(const BlockCodec& codec, const Image& image,

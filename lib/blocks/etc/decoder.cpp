@@ -45,7 +45,8 @@ Tile<Rgba> paint(Word word, std::array<Palette, 2> halves, bool holes) {
   Tile<Rgba> tile;
   for (int i = 0; i < 16; ++i) {
     const int bit = transposed(i);
-    tile[i] = halves[half_of(i, word[32] != 0)][2 * word[16 + bit] + word[bit]];
+    const int half = (word[32] == 1 ? i : bit) / 8;
+    tile[i] = halves[half][2 * word[16 + bit] + word[bit]];
   }
   return tile;
 }
@@ -153,12 +154,8 @@ void decode_r11(ByteView blocks, Image& image, bool is_signed) {
 }  // namespace etc
 
 void decode_etc2_rgb(ByteView blocks, Image& image) {
-  decode_tiles(blocks, 8, image, [](const uint8_t* block) {
-    const Tile<etc::Rgba> colors = etc::decode_color(block, false);
-    Tile<std::array<uint8_t, 3>> tile;
-    for (int i = 0; i < 16; ++i) std::copy_n(colors[i].begin(), 3, tile[i].begin());
-    return tile;
-  });
+  decode_tiles(blocks, 8, image,
+               [](const uint8_t* block) { return without_alpha(etc::decode_color(block, false)); });
 }
 
 void decode_etc2_rgba1(ByteView blocks, Image& image) {

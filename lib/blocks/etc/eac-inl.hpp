@@ -6,6 +6,7 @@
 #define KILN_BLOCKS_ETC_EAC_INL
 #endif
 
+#include "kiln/blocks/alpha_limits.hpp"
 #include "kiln/blocks/etc/format.hpp"
 #include "kiln/blocks/etc/lanes-inl.hpp"
 
@@ -15,6 +16,32 @@ namespace kiln::HWY_NAMESPACE::etc {
 using namespace kiln::etc;
 
 using Values = std::array<Floats, 16>;
+
+struct Span {
+  Floats low;
+  Floats high;
+};
+
+HWY_INLINE Span span_of(const Values& values) {
+  Span span{values[0], values[0]};
+  for (const Floats value : values) span = {hn::Min(span.low, value), hn::Max(span.high, value)};
+  return span;
+}
+
+/// How far a palette must reach at either end, for values of `range` to keep to the limits.
+HWY_INLINE Span needed_span(const Span& range, const AlphaLimits& limits) {
+  Span needed{splat(1e4F), splat(-1e4F)};
+  if (limits.first_passing > 0) {
+    const Floats first = splat(limits.first_passing);
+    replace(range.low < first, first - splat(1), needed.low);
+    replace(range.high >= first, first, needed.high);
+  }
+  if (limits.exact_ends) {
+    replace(range.low == splat(0), splat(0), needed.low);
+    replace(range.high == splat(255), splat(255), needed.high);
+  }
+  return needed;
+}
 
 /// What a block's fields are worth, which differs between alpha and R11.
 struct EacScale {

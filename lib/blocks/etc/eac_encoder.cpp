@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "kiln/blocks/alpha_rule.hpp"
+#include "kiln/blocks/alpha_limits.hpp"
 #include "kiln/blocks/etc.hpp"
 #include "kiln/blocks/etc/format.hpp"
 
@@ -32,35 +32,13 @@ Effort effort_of(Quality quality) {
   }
 }
 
-/// `AlphaRule`, in a form for lanes.
-struct Limits {
-  bool exact_ends = false;
-  float first_passing = 0;
-};
-
-struct Span {
-  Floats low;
-  Floats high;
-};
-
 class Search {
  public:
-  Search(const Values& values, const EacScale& scale, const Limits& limits)
-      : values_(values), scale_(scale), range_{values[0], values[0]} {
-    for (const Floats value : values) {
-      range_ = {hn::Min(range_.low, value), hn::Max(range_.high, value)};
-    }
-    needed_ = {splat(1e4F), splat(-1e4F)};
-    if (limits.first_passing > 0) {
-      const Floats first = splat(limits.first_passing);
-      replace(range_.low < first, first - splat(1), needed_.low);
-      replace(range_.high >= first, first, needed_.high);
-    }
-    if (limits.exact_ends) {
-      replace(range_.low == splat(0), splat(0), needed_.low);
-      replace(range_.high == splat(255), splat(255), needed_.high);
-    }
-  }
+  Search(const Values& values, const EacScale& scale, const AlphaLimits& limits)
+      : values_(values),
+        scale_(scale),
+        range_(span_of(values)),
+        needed_(needed_span(range_, limits)) {}
 
   EacRamp run(const Effort& effort) const {
     std::array<Ints, 6> finalists;
@@ -143,10 +121,10 @@ class Search {
   const Values& values_;
   EacScale scale_;
   Span range_;
-  Span needed_;  ///< How far the palette must reach.
+  Span needed_;
 };
 
-Encoding encode_values(const Values& values, const EacScale& scale, const Limits& limits,
+Encoding encode_values(const Values& values, const EacScale& scale, const AlphaLimits& limits,
                        const Effort& effort) {
   const EacRamp ramp = Search(values, scale, limits).run(effort);
   const EacLevels levels(ramp.table, scale.step(ramp.multiplier));
@@ -173,8 +151,8 @@ Encoding encode_values(const Values& values, const EacScale& scale, const Limits
 }
 
 template <class Sample, size_t Channels>
-void encode_channel(const Image& image, int channel, const EacScale& scale, const Limits& limits,
-                    Quality quality, uint8_t* blocks, size_t stride) {
+void encode_channel(const Image& image, int channel, const EacScale& scale,
+                    const AlphaLimits& limits, Quality quality, uint8_t* blocks, size_t stride) {
   const float factor = scale.top / std::numeric_limits<Sample>::max();
   const auto encode = [&](const std::array<std::array<Floats, 1>, 16>& texels) HWY_ATTR {
     Values values;
@@ -188,8 +166,7 @@ void encode_channel(const Image& image, int channel, const EacScale& scale, cons
 }  // namespace etc
 
 void encode_alpha_words(const Image& image, const BlockSettings& settings, uint8_t* blocks) {
-  const int passing = least_passing_alpha(settings.alpha_cutoff.value_or(0));
-  const etc::Limits limits{image.layout().has_opacity(), static_cast<float>(passing)};
+  const AlphaLimits limits(image.layout(), settings);
   etc::encode_channel<uint8_t, 4>(image, 3, etc::alpha_scale, limits, settings.quality, blocks, 16);
 }
 

@@ -40,7 +40,4 @@ constexpr int eac_modifier(int table, int index) {
 /// Blocks count their texels down the columns. This turns reading order into that, and back.
 constexpr int transposed(int texel) { return texel % 4 * 4 + texel / 4; }
 
-/// The half that holds a texel in reading order. Flipped halves lie on top of each other.
-constexpr int half_of(int texel, bool flipped) { return flipped ? texel / 8 : texel % 4 / 2; }
-
 }  // namespace kiln::etc

@@ -35,13 +35,62 @@ HWY_INLINE void replace(Mask where, const Ramp& with, Ramp& old) {
   for (int c = 0; c < 3; ++c) old.code[c] = hn::IfThenElse(where, with.code[c], old.code[c]);
 }
 
-HWY_INLINE Palette ramp_palette(const Rgb& base, Floats small, Floats large) {
-  Palette palette;
-  palette.set(0, base, small);
-  palette.set(1, base, large);
-  palette.set(2, base, hn::Neg(small));
-  palette.set(3, base, hn::Neg(large));
-  return palette;
+/// A table's two sizes of step.
+struct Steps {
+  Floats small;
+  Floats large;
+
+  /// By selector.
+  HWY_INLINE std::array<Floats, 4> all() const {
+    return {small, large, hn::Neg(small), hn::Neg(large)};
+  }
+
+  HWY_INLINE Palette around(const Rgb& base) const {
+    Palette palette;
+    for (int s = 0; s < 4; ++s) palette.set(s, base, all()[s]);
+    return palette;
+  }
+
+  /// A gray plus the step that is nearest to `away`.
+  HWY_INLINE Floats shade(Floats gray, Floats away) const {
+    const Floats size = hn::IfThenElse(hn::Abs(away) > (small + large) * splat(0.5F), large, small);
+    return clamp(gray + hn::CopySignToAbs(size, away), splat(255));
+  }
+};
+
+HWY_INLINE Steps steps_of(Floats table) {
+  return {look_up(small_steps.data(), table), look_up(large_steps.data(), table)};
+}
+
+/// A colour less its gray.
+HWY_INLINE Rgb hue_of(const Rgb& color) {
+  const Floats gray = gray_of(color);
+  return {color[0] - gray, color[1] - gray, color[2] - gray};
+}
+
+HWY_INLINE Rgb mean_of(const Half& texels) {
+  Rgb mean{};
+  for (const Rgb& texel : texels) {
+    for (int c = 0; c < 3; ++c) mean[c] += texel[c] * splat(0.125F);
+  }
+  return mean;
+}
+
+/// The first of `count` tables in a row, around the one that best spans so much gray.
+HWY_INLINE Floats first_table(Floats extent, int count) {
+  const int before = (count - 1) / 2;
+  Floats first = splat(static_cast<float>(-before));
+  for (int t = 0; t < 7; ++t) {
+    first += hn::IfThenElseZero(extent > splat(large_steps[t] + large_steps[t + 1]), splat(1));
+  }
+  return clamp(first, splat(static_cast<float>(8 - count)));
+}
+
+HWY_INLINE Grid grid_of(Mask differential) {
+  Grid grid(4);
+  replace(differential, Grid(5).top, grid.top);
+  replace(differential, Grid(5).scale, grid.scale);
+  return grid;
 }
 
 /// The codes that a base may have.
@@ -70,13 +119,7 @@ struct Room {
 class RampSearch {
  public:
   RampSearch(const Half& texels, const HalvesEffort& effort) : texels_(texels), effort_(effort) {
-    for (int c = 0; c < 3; ++c) {
-      Floats sum = splat(0);
-      for (const Rgb& texel : texels) sum += texel[c];
-      hue_[c] = sum * splat(0.125F);
-    }
-    const Floats mean = gray_of(hue_);
-    for (Floats& channel : hue_) channel -= mean;
+    hue_ = hue_of(mean_of(texels));
     std::array<Floats, 8> grays;
     Floats low = splat(255);
     Floats high = splat(0);
@@ -85,20 +128,14 @@ class RampSearch {
       low = hn::Min(low, grays[i]);
       high = hn::Max(high, grays[i]);
     }
-    Floats first = splat(static_cast<float>(-((effort.tables - 1) / 2)));
-    for (int t = 0; t < 7; ++t) {
-      first +=
-          hn::IfThenElseZero(high - low > splat(large_steps[t] + large_steps[t + 1]), splat(1));
-    }
-    first = clamp(first, splat(static_cast<float>(8 - effort.tables)));
+    const Floats first = first_table(high - low, effort.tables);
     for (int t = 0; t < effort.tables; ++t) {
       Table& table = tables_[t];
       table.index = first + splat(static_cast<float>(t));
-      table.small = look_up(small_steps.data(), table.index);
-      table.large = look_up(large_steps.data(), table.index);
+      table.steps = steps_of(table.index);
       for (int s = 0; s < effort.starts; ++s) {
         const float place = static_cast<float>(2 * s + 1 - effort.starts) / (effort.starts + 1.5F);
-        select(grays, (low + high) * splat(0.5F) + table.large * splat(place), table, s);
+        select(grays, (low + high) * splat(0.5F) + table.steps.large * splat(place), table, s);
       }
     }
   }
@@ -120,7 +157,7 @@ class RampSearch {
         replace(cost < ramp.cost, code, ramp.code);
         ramp.cost = hn::Min(cost, ramp.cost);
       }
-      ramp.cost = ramp_palette(room.grid.widen(ramp.code), table.small, table.large).cost(texels_);
+      ramp.cost = table.steps.around(room.grid.widen(ramp.code)).cost(texels_);
       replace(ramp.cost < best.cost, ramp, best);
     }
     return best;
@@ -130,19 +167,17 @@ class RampSearch {
   static constexpr int most_starts = 11;
 
   struct Table {
-    Floats index, small, large;
+    Floats index;
+    Steps steps;
     std::array<Floats, most_starts> gray;     ///< Of the best base.
     std::array<Floats, most_starts> scatter;  ///< A texel's mean squared error along gray.
   };
 
   static void select(const std::array<Floats, 8>& grays, Floats base, Table& table, int start) {
-    const Floats between = (table.small + table.large) * splat(0.5F);
     Floats sum = splat(0);
     Floats squares = splat(0);
     for (const Floats gray : grays) {
-      const Floats away = gray - base;
-      const Floats size = hn::IfThenElse(hn::Abs(away) > between, table.large, table.small);
-      const Floats rest = gray - clamp(base + hn::CopySignToAbs(size, away), splat(255));
+      const Floats rest = gray - table.steps.shade(base, gray - base);
       sum += rest;
       squares += rest * rest;
     }
@@ -153,7 +188,7 @@ class RampSearch {
 
   const Half& texels_;
   HalvesEffort effort_;
-  Rgb hue_;  ///< The mean colour less its gray.
+  Rgb hue_;
   std::array<Table, 8> tables_;
 };
 
@@ -178,13 +213,19 @@ constexpr int texel_of(int half, int i, bool flipped) {
   return flipped ? 8 * half + i % 2 * 4 + i / 2 : transposed(8 * half + i);
 }
 
-HWY_INLINE std::array<Half, 2> split(const Colors& texels, Mask flipped) {
-  std::array<Half, 2> halves;
-  for (int i = 0; i < 16; ++i) {
-    halves[i / 8][i % 8] = texels[texel_of(i / 8, i % 8, false)];
-    replace(flipped, texels[texel_of(i / 8, i % 8, true)], halves[i / 8][i % 8]);
+HWY_INLINE Half half_of(const Colors& texels, int half, Mask flipped) {
+  Half picked;
+  for (int i = 0; i < 8; ++i) {
+    for (int c = 0; c < 3; ++c) {
+      picked[i][c] = hn::IfThenElse(flipped, texels[texel_of(half, i, true)][c],
+                                    texels[texel_of(half, i, false)][c]);
+    }
   }
-  return halves;
+  return picked;
+}
+
+HWY_INLINE std::array<Half, 2> split(const Colors& texels, Mask flipped) {
+  return {half_of(texels, 0, flipped), half_of(texels, 1, flipped)};
 }
 
 inline Halves search_halves(const Colors& texels, Floats flipped, const HalvesEffort& effort) {
@@ -217,10 +258,8 @@ inline Halves search_halves(const Colors& texels, Floats flipped, const HalvesEf
 /// gray.
 inline void polish(const Half& texels, const Room& room, Ramp& ramp) {
   const auto try_ramp = [&](const Rgb& code, Floats table) HWY_ATTR {
-    const Floats small = look_up(small_steps.data(), table);
-    const Floats large = look_up(large_steps.data(), table);
-    const std::array steps{small, large, hn::Neg(small), hn::Neg(large)};
-    const auto votes = ramp_palette(room.grid.widen(code), small, large).vote(texels);
+    const Steps steps = steps_of(table);
+    const auto votes = steps.around(room.grid.widen(code)).vote(texels);
     Ramp moved{splat(0), code, table};
     for (int c = 0; c < 3; ++c) {
       Floats least = splat(no_fit);
@@ -228,7 +267,7 @@ inline void polish(const Half& texels, const Room& room, Ramp& ramp) {
         const Floats next = hn::Clamp(code[c] + splat(move), room.low[c], room.high[c]);
         const Floats base = room.grid.widen(next);
         Floats cost = splat(0);
-        for (int s = 0; s < 4; ++s) cost += votes[s].cost(c, base + steps[s]);
+        for (int s = 0; s < 4; ++s) cost += votes[s].cost(c, base + steps.all()[s]);
         replace(cost < least, next, moved.code[c]);
         least = hn::Min(least, cost);
       }
@@ -252,9 +291,7 @@ inline Encoding encode_halves(const Colors& texels, const HalvesEffort& effort) 
   const Mask flipped = best.flipped > splat(0);
   const Mask differential = best.differential > splat(0);
   const std::array<Half, 2> halves = split(texels, flipped);
-  Grid grid(4);
-  replace(differential, Grid(5).top, grid.top);
-  replace(differential, Grid(5).scale, grid.scale);
+  const Grid grid = grid_of(differential);
   for (int i = 0; i < 2 * effort.polishes; ++i) {
     const int h = i % 2;
     Room room{grid};
@@ -277,9 +314,7 @@ inline Encoding encode_halves(const Colors& texels, const HalvesEffort& effort) 
   for (int h = 0; h < 2; ++h) {
     const Ramp& ramp = best.ramps[h];
     block.put(ramp.table, 37 - 3 * h);
-    const Palette palette =
-        ramp_palette(grid.widen(ramp.code), look_up(small_steps.data(), ramp.table),
-                     look_up(large_steps.data(), ramp.table));
+    const Palette palette = steps_of(ramp.table).around(grid.widen(ramp.code));
     for (int i = 0; i < 8; ++i) {
       const Ints selector = palette.selector(halves[h][i]);
       Ints bits = selector_bits(selector, 8 * h + i);

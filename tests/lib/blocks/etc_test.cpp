@@ -15,8 +15,6 @@ const BlockCodec rgba{encode_etc2_rgba, decode_etc2_rgba, Channels::rgba, 16};
 const BlockCodec r11{encode_eac_r, decode_eac_r, Channels::gray, 8};
 const BlockCodec rg11{encode_eac_rg, decode_eac_rg, Channels::rg, 16};
 
-constexpr std::array qualities{Quality::fast, Quality::normal, Quality::best};
-
 uint32_t checksum_of_random_blocks(const BlockCodec& codec) {
   const Image image = codec.decode(codec.random_blocks(4096), 256, 256);
   return libdeflate_crc32(0, image.bytes().data(), image.bytes().size());
@@ -83,12 +81,7 @@ TEST_CASE("etc: a harder search loses less, and none more than a block's mean wo
   for (const BlockCodec& codec : {rgb, rgba, r11, rg11}) {
     for (const Blocks kind : {Blocks::noisy, Blocks::extreme}) {
       const Image image = trial_blocks(kind, 64, 64, codec.layout());
-      const Image means = make_image(64, 64, codec.layout(), [&](int x, int y, int c) {
-        double sum = 0;
-        for (int i = 0; i < 16; ++i) sum += image.value(x / 4 * 4 + i % 4, y / 4 * 4 + i / 4, c);
-        return sum / 16;
-      });
-      double last = psnr_of(image, means) + 2;
+      double last = psnr_of(image, block_means(image)) + 2;
       for (const Quality quality : qualities) {
         const double psnr = psnr_on(codec, image, quality);
         CHECK(psnr >= last);
@@ -130,12 +123,7 @@ TEST_CASE("eac: opaque texels stay opaque, clear ones clear, and no multiplier i
   for (const unsigned seed : seeds(3)) {
     const Image image = trial_blocks(Blocks::mixed, 64, 64, rgba.layout(), seed);
     const Bytes blocks = rgba.encode(image, {.quality = qualities[seed % 3]});
-    const Image decoded = rgba.decode(blocks, 64, 64);
-    int changed = 0;
-    for (size_t i = 3; i < image.bytes().size(); i += 4) {
-      changed += image.bytes()[i] % 255 == 0 && decoded.bytes()[i] != image.bytes()[i] ? 1 : 0;
-    }
-    CHECK(changed == 0);
+    CHECK(count_changed_ends(image, rgba.decode(blocks, 64, 64)) == 0);
     int zeros = 0;
     for (size_t i = 1; i < blocks.size(); i += 16) zeros += blocks[i] < 16 ? 1 : 0;
     CHECK(zeros == 0);
@@ -143,16 +131,7 @@ TEST_CASE("eac: opaque texels stay opaque, clear ones clear, and no multiplier i
 }
 
 TEST_CASE("eac: every texel stays on its side of an alpha test") {
-  for (const unsigned seed : seeds(6)) {
-    const Alpha alpha = seed % 2 == 0 ? Alpha::opacity : Alpha::data;
-    const Image image = trial_blocks(Blocks::mixed, 64, 64, rgba.layout().with(alpha), seed);
-    for (const auto& [cutoff, first] :
-         {std::pair{0.5F, 128}, {0.003F, 1}, {0.2F, 51}, {1.0F, 255}}) {
-      CAPTURE(seed, cutoff);
-      const Image decoded = rgba.round_trip(image, {qualities[seed % 3], cutoff});
-      CHECK(count_alpha_crossings(image, decoded, first) == 0);
-    }
-  }
+  for (const unsigned seed : seeds(6)) CHECK(keeps_alpha_tests(rgba, seed));
 }
 
 TEST_CASE("etc: the bytes are the same on every target and for any number of threads") {

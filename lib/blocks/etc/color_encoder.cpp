@@ -20,15 +20,11 @@ struct Effort {
   float good_enough;  ///< A block with at most this squared error is not tried as T or H.
 };
 
-Effort effort_of(Quality quality) {
-  switch (quality) {
-    case Quality::fast:
-      return {{.tables = 2, .starts = 3, .polishes = 0}, {.splits = 1, .rounds = 0}, 1000};
-    case Quality::normal:
-      return {{.tables = 4, .starts = 5, .polishes = 1}, {.splits = 1, .rounds = 1}, 150};
-    default: return {{.tables = 8, .starts = 11, .polishes = 2}, {.splits = 2, .rounds = 3}, 0};
-  }
-}
+constexpr std::array<Effort, 3> efforts{{
+    {{.tables = 2, .starts = 3}, {.splits = 1, .rounds = 0}, 1000},
+    {{.tables = 4, .starts = 5, .polishes = 6, .least_gain = 50}, {.splits = 1, .rounds = 1}, 150},
+    {{.tables = 8, .starts = 11, .polishes = 8}, {.splits = 2, .rounds = 3}, 0},
+}};
 
 Encoding encode_color(const Colors& texels, const Effort& effort) {
   Encoding best = encode_planar(texels);
@@ -48,7 +44,7 @@ Encoding encode_color(const Colors& texels, const Effort& effort) {
 }  // namespace etc
 
 void encode_etc2_colors(const Image& image, Quality quality, uint8_t* blocks) {
-  const etc::Effort effort = etc::effort_of(quality);
+  const etc::Effort& effort = etc::efforts[static_cast<int>(quality)];
   const auto encode = [&](const etc::Colors& texels)
                           HWY_ATTR { return etc::encode_color(texels, effort); };
   if (image.layout().has_alpha()) {

@@ -58,9 +58,9 @@ inline constexpr EacScale alpha_scale{1, 0, 255, 1};
 inline constexpr EacScale r11_scale{8, 4, 2047, 0};
 
 struct EacRamp {
-  Floats base{};
-  Floats multiplier{};
-  Floats table{};
+  Floats base;
+  Floats multiplier;
+  Floats table;
 
   /// As the first 16 bits of a block.
   Ints bits() const { return whole(base * splat(256) + multiplier * splat(16) + table); }

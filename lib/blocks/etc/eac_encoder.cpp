@@ -24,14 +24,9 @@ struct Effort {
   int reach;        ///< How far those neighbours go.
 };
 
-Effort effort_of(Quality quality) {
-  switch (quality) {
-    case Quality::fast: return {1, 1, 1, 0};
-    case Quality::normal: return {2, 2, 3, 1};
-    default: return {3, 7, 6, 2};
-  }
-}
+constexpr std::array<Effort, 3> efforts{{{1, 1, 1, 0}, {2, 2, 3, 1}, {3, 7, 6, 2}}};
 
+/// Each table is tried from a few starts, with one step of Lloyd's iteration for the base.
 class Search {
  public:
   Search(const Values& values, const EacScale& scale, const AlphaLimits& limits)
@@ -41,10 +36,11 @@ class Search {
         needed_(needed_span(range_, limits)) {}
 
   EacRamp run(const Effort& effort) const {
-    std::array<Ints, 6> finalists;
+    if (!any(range_.low < range_.high)) return flat_ramp();
+    std::array<Ints, efforts.back().finalists> finalists;
     for (Ints& key : finalists) key = hn::Set(ints, std::numeric_limits<int32_t>::max());
-    const int tables = range_is_empty() ? 0 : 16;
-    for (int table = 0; table < tables; ++table) {
+
+    for (int table = 0; table < 16; ++table) {
       Ints key = rank_table(table, effort);
       for (int i = 0; i < effort.finalists; ++i) {
         const Ints worse = hn::Max(key, finalists[i]);
@@ -52,9 +48,9 @@ class Search {
         key = worse;
       }
     }
-    EacRamp best;
+    EacRamp best{};
     Floats least = splat(no_fit);
-    for (int i = 0; i < std::min(tables, effort.finalists); ++i) {
+    for (int i = 0; i < effort.finalists; ++i) {
       const EacRamp start = EacRamp::from_bits(finalists[i]);
       const EacLevels levels(start.table, scale_.step(start.multiplier));
       for (int move = -effort.reach; move <= effort.reach; ++move) {
@@ -70,8 +66,6 @@ class Search {
   }
 
  private:
-  bool range_is_empty() const { return !any(range_.low < range_.high); }
-
   /// Table 13 has the modifiers -3 to 2 without a gap.
   EacRamp flat_ramp() const {
     return {clamp(round_even(scale_.base_of(range_.low)), splat(255)),
@@ -83,7 +77,7 @@ class Search {
     return clamp(base, splat(255));
   }
 
-  /// The table's best ramp, under an estimate of its error.
+  /// The table's best ramp, in the low bits of its estimated error. So the two sort as one number.
   Ints rank_table(int table, const Effort& effort) const {
     const float span = static_cast<float>(2 * eac_modifiers[table][3] + 1);
     const Floats spanning = (range_.high - range_.low) * splat(1 / (span * scale_.unit));
@@ -140,7 +134,7 @@ Encoding encode_values(const Values& values, const EacScale& scale, const AlphaL
       keys[i] = hn::Min(keys[i], key + hn::IfThenElseZero(crosses, splat(256)));
     }
   }
-  Encoding block;
+  Encoding block{};
   block.put(ramp.bits(), 48);
   for (int i = 0; i < 16; ++i) {
     const Ints index = hn::And(whole(keys[transposed(i)] * splat(8)), hn::Set(ints, 7));
@@ -157,7 +151,7 @@ void encode_channel(const Image& image, int channel, const EacScale& scale,
   const auto encode = [&](const std::array<std::array<Floats, 1>, 16>& texels) HWY_ATTR {
     Values values;
     for (int i = 0; i < 16; ++i) values[i] = round_even(texels[i][0] * splat(factor));
-    return encode_values(values, scale, limits, effort_of(quality));
+    return encode_values(values, scale, limits, efforts[static_cast<int>(quality)]);
   };
   encode_words<std::array<Sample, Channels>, 1>(image, channel, blocks, stride, encode);
 }
@@ -176,8 +170,9 @@ void encode_r11_words(const Image& image, Quality quality, uint8_t* blocks) {
   const auto encode =
       channels == 1 ? (deep ? etc::encode_channel<uint16_t, 1> : etc::encode_channel<uint8_t, 1>)
                     : (deep ? etc::encode_channel<uint16_t, 2> : etc::encode_channel<uint8_t, 2>);
-  for (int c = 0; c < channels; ++c)
+  for (int c = 0; c < channels; ++c) {
     encode(image, c, etc::r11_scale, {}, quality, blocks + 8 * c, size_t{8} * channels);
+  }
 }
 
 }  // namespace kiln::HWY_NAMESPACE

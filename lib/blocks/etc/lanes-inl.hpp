@@ -31,11 +31,11 @@ HWY_INLINE void replace(Mask where, const std::array<T, N>& with, std::array<T, 
   for (size_t i = 0; i < N; ++i) replace(where, with[i], old[i]);
 }
 
-/// A block of 64 bits, and its squared error.
+/// A block of 64 bits, and its squared error less any amount that all its rivals leave out too.
 struct Encoding {
-  Floats error{};
-  Ints high{};
-  Ints low{};
+  Floats error;
+  Ints high;
+  Ints low;
 
   /// Sets the bits from `bottom` up, which are all in one half, to a whole number.
   void put(Floats value, int bottom) { put(whole(value), bottom); }

@@ -46,8 +46,8 @@ struct Grid {
 
 /// Which texels chose a colour.
 struct Votes {
-  Floats count{};
-  Rgb sum{};
+  Floats count;
+  Rgb sum;
 
   /// Their squared error in one channel if it were `value`, less their own squares.
   Floats cost(int channel, Floats value) const {
@@ -61,7 +61,7 @@ std::array<Votes, 4> count_votes(const std::array<Rgb, N>& texels,
                                  const std::array<Ints, N>& selectors) {
   std::array<Votes, 4> all;
   for (int s = 0; s < 4; ++s) {
-    Votes votes;
+    Votes votes{};
     for (size_t i = 0; i < N; ++i) {
       const Mask chosen = hn::RebindMask(floats, selectors[i] == hn::Set(ints, s));
       votes.count += hn::IfThenElseZero(chosen, splat(1));

@@ -39,6 +39,8 @@ inline Plane fit_plane(const Colors& texels, int channel, const Grid& grid) {
     codes[k][0] = hn::Clamp(under, splat(0), grid.top - splat(1));
     codes[k][1] = codes[k][0] + splat(1);
   }
+  // A tilt could bring a flat colour nearer, but would show as stripes from block to block.
+  const Mask is_level = hn::And(slopes[0] == splat(0), slopes[1] == splat(0));
   Plane best{splat(no_fit), {splat(0), splat(0), splat(0)}};
   for (int up = 0; up < 8; ++up) {
     const std::array corners{codes[0][up & 1], codes[1][up >> 1 & 1], codes[2][up >> 2]};
@@ -47,7 +49,8 @@ inline Plane fit_plane(const Colors& texels, int channel, const Grid& grid) {
     const Floats across = (h - o) * splat(0.25F);
     const Floats down = (v - o) * splat(0.25F);
     const Rgb miss{o + (across + down) * splat(1.5F) - mean, across - slopes[0], down - slopes[1]};
-    const Floats cost = dot(miss, miss) * splat(20) - miss[0] * miss[0] * splat(4);
+    Floats cost = dot(miss, miss) * splat(20) - miss[0] * miss[0] * splat(4);
+    if (up % 7 != 0) replace(is_level, splat(no_fit), cost);
     replace(cost < best.cost, corners, best.corners);
     best.cost = hn::Min(best.cost, cost);
   }

@@ -25,9 +25,9 @@ inline constexpr Paints t_paints{{0, 1, 1, 1}, {0, 1, 0, -1}};
 inline constexpr Paints h_paints{{0, 0, 1, 1}, {1, -1, 1, -1}};
 
 struct TwoColors {
-  Floats cost{};
-  std::array<Rgb, 2> code{};
-  Floats distance{};  ///< Its index.
+  Floats cost;
+  std::array<Rgb, 2> code;
+  Floats distance;  ///< Its index.
 
   void keep_better(const TwoColors& other) {
     const Mask better = other.cost < cost;
@@ -46,17 +46,18 @@ struct TwoColors {
   }
 };
 
-/// The index of the last distance that is at most `step`, or 0.
+/// The index of the lower of the two distances around `step`.
 HWY_INLINE Floats distance_under(Floats step) {
   Floats index = splat(0);
   for (int i = 1; i < 7; ++i) index += hn::IfThenElseZero(step >= splat(distances[i]), splat(1));
   return index;
 }
 
-/// The bases and the distance that suit the votes best.
+/// The bases and the distance that suit the votes best. Least squares gives a distance between two
+/// of the table, and both are tried.
 template <const Paints& paints>
 TwoColors solve_two_colors(const std::array<Votes, 4>& votes) {
-  std::array<Votes, 2> groups;
+  std::array<Votes, 2> groups{};
   std::array signs{splat(0), splat(0)};
   Floats spread = splat(0);
   Floats slope = splat(0);
@@ -119,12 +120,11 @@ TwoColors fit_two_colors(const Colors& texels, const std::array<Mask, 16>& secon
   for (int i = 0; i < 16; ++i) {
     const Floats gray = gray_of(texels[i]);
     const auto one_if = [](Mask lanes) HWY_ATTR { return hn::IfThenElseZero(lanes, splat(1)); };
-    selectors[i] =
-        whole(&paints == &h_paints
-                  ? hn::IfThenElse(second[i], splat(2) + one_if(gray < second_mean),
-                                   one_if(gray < first_mean))
-                  : hn::IfThenElseZero(second[i], splat(2) + one_if(gray < low + margin) -
-                                                      one_if(gray > high - margin)));
+    selectors[i] = whole(
+        paints.sign[0] != 0 ? hn::IfThenElse(second[i], splat(2) + one_if(gray < second_mean),
+                                             one_if(gray < first_mean))
+                            : hn::IfThenElseZero(second[i], splat(2) + one_if(gray < low + margin) -
+                                                                one_if(gray > high - margin)));
   }
   TwoColors best = solve_two_colors<paints>(count_votes(texels, selectors));
   for (int round = 0; round < rounds; ++round) {

@@ -110,7 +110,7 @@ void put_levels(Block& block, BlockBits& bits) {
   uint64_t word = 0;
   int filled = 0;
   for_each_level(block, [&](uint64_t level, int width) {
-    if (filled + width > 64) bits.put(std::exchange(word, 0), std::exchange(filled, 0));
+    if (filled + width >= 64) bits.put(std::exchange(word, 0), std::exchange(filled, 0));
     word |= level << filled;
     filled += width;
   });

@@ -185,7 +185,7 @@ class Search {
   }
 
   void fit_listed(const Effort& effort) {
-    for (uint8_t mode = 0; mode < modes.size(); ++mode) {
+    for (size_t mode = 0; mode < modes.size(); ++mode) {
       for (std::vector<Trial>& trials : lists_[mode]) {
         if (!trials.empty()) fit(mode, trials, effort);
         trials.clear();

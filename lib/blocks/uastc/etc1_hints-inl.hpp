@@ -7,7 +7,7 @@
 #define KILN_BLOCKS_UASTC_ETC1_HINTS_INL
 #endif
 
-#include "kiln/blocks/etc/halves-inl.hpp"
+#include "kiln/blocks/etc/ramp-inl.hpp"
 #include "kiln/blocks/uastc/format.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -54,19 +54,17 @@ class HintedHalf {
 
   HWY_NOINLINE HintedHalf(const Colors& source, const Colors& decoded, int half, Mask flipped,
                           int tables)
-      : tables_(tables) {
-    const Half sources = half_of(source, half, flipped);
+      : tables_(tables), texels_(half_of(source, half, flipped)) {
     const Half decodes = half_of(decoded, half, flipped);
     decoded_mean_ = mean_of(decodes);
-    hue_ = hue_of(mean_of(sources));
     Floats low = splat(255);
     Floats high = splat(0);
     for (int i = 0; i < 8; ++i) {
-      grays_[i] = gray_of(sources[i]);
       lumas_[i] = luma_of(decodes[i]);
-      low = hn::Min(low, grays_[i]);
-      high = hn::Max(high, grays_[i]);
+      low = hn::Min(low, lumas_[i]);
+      high = hn::Max(high, lumas_[i]);
     }
+
     first_table_ = first_table(high - low, tables);
     for (int t = 0; t < tables; ++t)
       steps_[t] = steps_of(first_table_ + splat(static_cast<float>(t)));
@@ -78,33 +76,19 @@ class HintedHalf {
     return hn::Floor((decoded_mean_[channel] * grid.top + splat(127.55F)) * splat(1.0F / 255));
   }
 
-  /// The error along gray and in hue, less what no choice changes. Also gives the best table, and
-  /// the base that would suit its selectors best.
-  HWY_INLINE Floats cost(const Rgb& base, Floats& table, Rgb& ideal) const {
-    const Floats gray = gray_of(base);
-    const Floats luma = luma_of(base);
+  /// The least error of any table. Also gives that table, and the base that would suit its
+  /// selectors.
+  HWY_INLINE Floats error(const Rgb& base, Floats& table, Rgb& ideal) const {
     Floats least = splat(no_fit);
-    Floats best_sum = splat(0);
-    table = first_table_;
     for (int t = 0; t < tables_; ++t) {
-      Floats sum = splat(0);
-      Floats squares = splat(0);
-      for (int i = 0; i < 8; ++i) {
-        const Floats miss = grays_[i] - steps_[t].shade(gray, lumas_[i] - luma);
-        sum += miss;
-        squares += miss * miss;
-      }
-      replace(squares < least, first_table_ + splat(static_cast<float>(t)), table);
-      replace(squares < least, sum, best_sum);
-      least = hn::Min(least, squares);
+      Rgb misses{};
+      const Floats error = measure(base, steps_[t], misses);
+      replace(error < least, first_table_ + splat(static_cast<float>(t)), table);
+      for (int c = 0; c < 3; ++c)
+        replace(error < least, base[c] + misses[c] * splat(0.125F), ideal[c]);
+      least = hn::Min(least, error);
     }
-    Floats hue_cost = splat(0);
-    for (int c = 0; c < 3; ++c) {
-      const Floats hue = base[c] - gray;
-      hue_cost += hue * (hue - hue_[c] - hue_[c]);
-      ideal[c] = hue_[c] + gray + best_sum * splat(0.125F);
-    }
-    return least * splat(3) + hue_cost * splat(8);
+    return least;
   }
 
  private:
@@ -113,10 +97,33 @@ class HintedHalf {
     return dot(color, {splat(54 / 256.0F), splat(183 / 256.0F), splat(19 / 256.0F)});
   }
 
+  /// Also adds up what each channel misses by.
+  HWY_INLINE Floats measure(const Rgb& base, const Steps& steps, Rgb& misses) const {
+    const std::array rising{hn::Neg(steps.large), hn::Neg(steps.small), steps.small, steps.large};
+    std::array<Rgb, 4> palette;
+    for (int s = 0; s < 4; ++s) {
+      for (int c = 0; c < 3; ++c) palette[s][c] = clamp(base[c] + rising[s], splat(255));
+    }
+    std::array<Floats, 3> borders;
+    for (int s = 0; s < 3; ++s)
+      borders[s] = (luma_of(palette[s]) + luma_of(palette[s + 1])) * splat(0.5F);
+    Floats squares = splat(0);
+    for (int i = 0; i < 8; ++i) {
+      Rgb shown = palette[0];
+      for (int s = 0; s < 3; ++s) replace(lumas_[i] >= borders[s], palette[s + 1], shown);
+      for (int c = 0; c < 3; ++c) {
+        const Floats miss = texels_[i][c] - shown[c];
+        misses[c] += miss;
+        squares = hn::MulAdd(miss, miss, squares);
+      }
+    }
+    return squares;
+  }
+
   int tables_;
+  Half texels_;
   Rgb decoded_mean_;
-  Rgb hue_;
-  std::array<Floats, 8> grays_;
+
   std::array<Floats, 8> lumas_;
   Floats first_table_;
   std::array<Steps, most_tables> steps_;
@@ -150,9 +157,9 @@ class BiasSearch {
         base[0][c] = grid.widen(code(0));
         base[1][c] = grid.widen(within_reach(code(0), code(1), differential));
       }
-      std::array<Rgb, 2> ideal;
-      hints.cost = halves_[0].cost(base[0], hints.tables[0], ideal[0]) +
-                   halves_[1].cost(base[1], hints.tables[1], ideal[1]);
+      std::array<Rgb, 2> ideal = base;
+      hints.cost = halves_[0].error(base[0], hints.tables[0], ideal[0]) +
+                   halves_[1].error(base[1], hints.tables[1], ideal[1]);
       best.keep_better(hints);
       if (!is_last) hints.bias_word = nearest_bias(ideal, grid, differential);
     }

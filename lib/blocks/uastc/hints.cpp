@@ -73,7 +73,7 @@ PerLane<int32_t> each_lane(Floats values) {
 
 void choose_uastc_hints(std::span<const Tile<Rgba8>* const> tiles, Quality quality,
                         const AlphaLimits& limits, std::span<uastc::Block> blocks) {
-  constexpr std::array<etc::HintEffort, 3> efforts{{{2, 0}, {3, 2}, {5, 8}}};
+  constexpr std::array<etc::HintEffort, 3> efforts{{{2, 0}, {4, 2}, {5, 8}}};
   for (size_t first = 0; first < blocks.size(); first += lane_count) {
     const size_t count = std::min<size_t>(lane_count, blocks.size() - first);
     PerLane<Tile<Rgba8>> sources{};

@@ -62,7 +62,7 @@ HWY_EXPORT(fit_uastc_lines);
 
 uastc::Plane uastc::plane_of(const Mode& mode, int index, int lone) {
   Plane plane{.mode = &mode, .second = index == 1};
-  for (uint8_t c = 0; c < (mode.has_alpha() ? 4 : 3); ++c) {
+  for (int c = 0; c < (mode.has_alpha() ? 4 : 3); ++c) {
     if (plane.second == (mode.planes == 2 && c == lone)) plane.picked[plane.channels++] = c;
   }
   return plane;

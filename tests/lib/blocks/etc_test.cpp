@@ -44,12 +44,13 @@ TEST_CASE("etc: the specification's T block has its four colours") {
   CHECK(texel_of(image, 0, 3) == std::vector{36, 172, 189});
 }
 
-TEST_CASE("etc: solid colours come back as near as the planar mode's 6 bits allow") {
+TEST_CASE("etc: solid blocks stay solid, and come back as near as the planar mode's 6 bits allow") {
   const Image image = trial_blocks(Blocks::solid, 128, 128, rgb.layout());
   for (const Quality quality : qualities) {
     const Image decoded = rgb.round_trip(image, {.quality = quality});
     CHECK(max_difference(image, decoded) < 3.5 / 255);
     CHECK(psnr_of(image, decoded) > 47);
+    CHECK(decoded == block_means(decoded));
   }
 }
 
@@ -103,7 +104,8 @@ TEST_CASE("etc: blocks that overhang the image hold its texels") {
 TEST_CASE("eac: every solid value is exact") {
   for (const BlockCodec& codec : {rgba, r11, rg11}) {
     const Image image = make_image(64, 64, codec.layout(), [&](int x, int y, int c) {
-      return c + 1 == codec.layout().channel_count() ? (y / 4 * 16 + x / 4) / 255.0 : 0;
+      const int block = y / 4 * 16 + x / 4;
+      return c + 1 == codec.layout().channel_count() ? block / 255.0 : 0;
     });
     for (const Quality quality : qualities) {
       CHECK(codec.round_trip(image, {.quality = quality}) == image);

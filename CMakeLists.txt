@@ -20,7 +20,7 @@ target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer ${UTF8PROC_L
 
 kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib)
 target_link_libraries(kiln_formats PRIVATE
-  astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::codecs PkgConfig::stb
+  astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::codecs
   ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)

@@ -18,6 +18,10 @@ target_link_libraries(kiln-shade PRIVATE kiln)
 add_executable(stb-perlin bench/stb_perlin.cpp)
 target_link_libraries(stb-perlin PRIVATE PkgConfig::stb)
 
+# The meter of the block encoders, with their yardstick.
+add_executable(kiln-codecs EXCLUDE_FROM_ALL bench/codecs.cpp)
+target_link_libraries(kiln-codecs PRIVATE kiln PkgConfig::stb)
+
 # The inputs and the peer of the build benchmark.
 add_executable(kiln-tiles EXCLUDE_FROM_ALL bench/tiles.cpp)
 target_link_libraries(kiln-tiles PRIVATE kiln_samples)
@@ -36,8 +40,8 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
 set(test_cases ${test_sources})
 list(FILTER test_cases INCLUDE REGEX "(_test|support/main)\\.cpp$")
 set_source_files_properties(${test_cases} PROPERTIES COMPILE_OPTIONS -O0)
-set_target_properties(kiln-tests kiln-generate kiln-shade stb-perlin kiln-tiles kiln-bare-bakes PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(kiln-tests kiln-generate kiln-shade stb-perlin kiln-tiles kiln-bare-bakes kiln-codecs
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 catch_discover_tests(kiln-tests PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
 

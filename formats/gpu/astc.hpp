@@ -10,13 +10,15 @@ struct astcenc_context;
 
 namespace kiln {
 
-/// astcenc for 8-bit RGBA. Its tables take milliseconds to build, so one serves a whole texture.
+/// astcenc, for RGBA in the format's samples. Its tables take milliseconds to build, so one serves
+/// a whole texture.
 class AstcCodec {
  public:
-  explicit AstcCodec(const TaggedFormat& format);
+  explicit AstcCodec(const TaggedFormat& format, Quality quality = Quality::normal);
 
   void compress(const Image& image, std::span<uint8_t> blocks);
   void decompress(ByteView blocks, Image& image);
+  bool has_hdr_block(ByteView blocks);
 
  private:
   unsigned threads_;

@@ -8,6 +8,7 @@
 #include "kiln/core/measure.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/texel_decoder.hpp"
 #include "kiln/formats/gpu/texel_encoder.hpp"
 
@@ -92,14 +93,9 @@ bool describe_legacy(const PixelFormat& format, Header& header) {
     return true;
   }
   header.texel_bits = 8 * format.block_bytes;
-  if (format.name == "rgba8") {
-    header.format_flags = by_rgb_masks | with_alpha;
-    header.masks = {0xFF, 0xFF00, 0xFF0000, 0xFF000000};
-  } else if (format.name == "r8" || format.name == "r16") {
-    header.format_flags = luminance;
-    header.masks = {(1U << header.texel_bits) - 1};
-  }
-  return header.format_flags != 0;
+  header.format_flags = format.channel_count() == 1 ? luminance : by_rgb_masks | with_alpha;
+  header.masks = format.masks;
+  return format.masks[0] != 0;
 }
 
 PixelFormat masked_format(const Header& header) {
@@ -142,8 +138,11 @@ TaggedFormat dx10_format(uint32_t dxgi) {
   // A typeless format comes just before its UNORM form, and tools write it for that.
   constexpr std::array typeless{27U, 70U, 73U, 76U, 79U, 82U, 94U, 97U};
   const uint32_t code = dxgi + static_cast<uint32_t>(std::ranges::count(typeless, dxgi));
-  if (const auto format = find_format(&PixelFormat::dxgi, code)) return *format;
-  fail(ErrorKind::unsupported, "DXGI format {} is not supported", dxgi);
+  std::optional<TaggedFormat> found = find_format(&PixelFormat::dxgi, code);
+  if (!found) fail(ErrorKind::unsupported, "DXGI format {} is not supported", dxgi);
+  // Direct3D's BC1 may always have holes.
+  if (found->format.name == "bc1") found->format = pixel_format("bc1a");
+  return *found;
 }
 
 /// Calls `visit(level, image)` in the order of the file: a volume goes level by level, and all else
@@ -178,6 +177,45 @@ Extent extent_of(const Header& header, const Dx10Header& dx10, const PixelFormat
 template <class Change>
 void for_each_image(Texture& texture, Change change) {
   for (Texture::Level& level : texture.levels) std::ranges::for_each(level, change);
+}
+
+void write_header(const Extent& extent, const TaggedFormat& tagged, const Layout& layout,
+                  DdsHeader kind, ByteSink& sink) {
+  const PixelFormat& format = tagged.format;
+  const Extent::Declared size = extent.declared();
+  Header header{
+      .height = size.height, .width = size.width, .depth = size.depth, .levels = size.levels};
+  header.flags |= format.is_compressed() ? has_size : has_pitch;
+  header.pitch_or_size = static_cast<uint32_t>(
+      format.image_bytes(extent.width, format.is_compressed() ? extent.height : 1));
+  if (extent.levels > 1) {
+    header.flags |= has_levels;
+    header.caps |= caps_complex | caps_mips;
+  }
+  const bool cube = extent.shape == Shape::cube;
+  const bool volume = extent.shape == Shape::volume;
+  if (cube || volume) header.caps |= caps_complex;
+  if (cube) header.caps2 = caps2_whole_cube;
+  if (volume) header.caps2 = caps2_volume;
+  if (volume) header.flags |= has_depth;
+
+  if (kind == DdsHeader::legacy) {
+    if (!describe_legacy(format, header) || extent.shape == Shape::array) {
+      fail(ErrorKind::unsupported,
+           "a legacy DDS header cannot describe this {} texture in {}; use --dds-header dx10, or "
+           "another --format",
+           name_of(extent.shape), format.name);
+    }
+    sink.number(header);
+    return;
+  }
+  header.format_flags = by_four_cc;
+  header.four_cc_code = four_cc("DX10");
+  AlphaMode alpha_mode = layout.alpha == Alpha::data ? AlphaMode::custom : AlphaMode::straight;
+  if (!format.has_alpha()) alpha_mode = AlphaMode::opaque;
+  sink.number(header);
+  sink.number(Dx10Header{format.dxgi.pick(tagged.srgb), volume ? dimension_3d : dimension_2d,
+                         cube ? dx10_cube : 0, std::max(size.layers, 1U), alpha_mode});
 }
 
 }  // namespace
@@ -224,48 +262,9 @@ DecodedTexture decode_dds(ByteView bytes) {
   return decoded;
 }
 
-void write_dds_header(const Extent& extent, const TaggedFormat& tagged, const Layout& layout,
-                      DdsHeader kind, ByteSink& sink) {
-  const PixelFormat& format = tagged.format;
-  const Extent::Declared size = extent.declared();
-  Header header{
-      .height = size.height, .width = size.width, .depth = size.depth, .levels = size.levels};
-  header.flags |= format.is_compressed() ? has_size : has_pitch;
-  header.pitch_or_size = static_cast<uint32_t>(
-      format.image_bytes(extent.width, format.is_compressed() ? extent.height : 1));
-  if (extent.levels > 1) {
-    header.flags |= has_levels;
-    header.caps |= caps_complex | caps_mips;
-  }
-  const bool cube = extent.shape == Shape::cube;
-  const bool volume = extent.shape == Shape::volume;
-  if (cube || volume) header.caps |= caps_complex;
-  if (cube) header.caps2 = caps2_whole_cube;
-  if (volume) header.caps2 = caps2_volume;
-  if (volume) header.flags |= has_depth;
-
-  if (kind == DdsHeader::legacy) {
-    if (!describe_legacy(format, header) || extent.shape == Shape::array) {
-      fail(ErrorKind::unsupported,
-           "a legacy DDS header cannot describe this {} texture in {}; use --dds-header dx10, or "
-           "another --format",
-           name_of(extent.shape), format.name);
-    }
-    sink.number(header);
-    return;
-  }
-  header.format_flags = by_four_cc;
-  header.four_cc_code = four_cc("DX10");
-  AlphaMode alpha_mode = layout.alpha == Alpha::data ? AlphaMode::custom : AlphaMode::straight;
-  if (!format.has_alpha()) alpha_mode = AlphaMode::opaque;
-  sink.number(header);
-  sink.number(Dx10Header{format.dxgi.pick(tagged.srgb), volume ? dimension_3d : dimension_2d,
-                         cube ? dx10_cube : 0, std::max(size.layers, 1U), alpha_mode});
-}
-
 void write_dds(const Texture& texture, TexelEncoder& encoder, DdsHeader header, ByteSink& sink) {
   const Extent extent = Extent::of(texture);
-  write_dds_header(extent, encoder.format(), encoder.layout(), header, sink);
+  write_header(extent, encoder.format(), encoder.layout(), header, sink);
   in_file_order(extent,
                 [&](int level, int image) { encoder.write(texture.levels[level][image], sink); });
 }

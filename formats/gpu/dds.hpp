@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kiln/formats/bytes/byte_sink.hpp"
-#include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/pixel_format.hpp"
 #include "kiln/formats/textures/decoded_texture.hpp"
 
@@ -16,8 +15,6 @@ bool dds_can_hold(const PixelFormat& format, DdsHeader header);
 
 DecodedTexture decode_dds(ByteView bytes);
 
-void write_dds_header(const Extent& extent, const TaggedFormat& tagged, const Layout& layout,
-                      DdsHeader kind, ByteSink& sink);
 void write_dds(const Texture& texture, TexelEncoder& encoder, DdsHeader header, ByteSink& sink);
 
 }  // namespace kiln

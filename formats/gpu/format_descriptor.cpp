@@ -1,15 +1,14 @@
 #include "kiln/formats/gpu/format_descriptor.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace kiln {
 namespace {
 
-enum class Model : uint32_t { rgbsda = 1, bc1 = 128, bc3 = 130, bc4 = 131, bc5 = 132, astc = 162 };
-
 constexpr uint32_t alpha_channel = 15;
 constexpr uint32_t is_linear = 0x10, is_exponent = 0x20, is_signed = 0x40, is_float = 0x80;
-constexpr uint32_t primaries_bt709 = 1, transfer_linear = 1, transfer_srgb = 2;
+constexpr uint32_t primaries_none = 0, primaries_bt709 = 1, transfer_linear = 1, transfer_srgb = 2;
 constexpr auto float_one = std::bit_cast<uint32_t>(1.0F);
 
 struct Field {
@@ -20,22 +19,29 @@ struct Field {
   uint32_t upper = UINT32_MAX;
 };
 
-struct Description {
-  Model model;
-  std::vector<Field> fields;
-};
+constexpr auto uastc_channels =
+    std::to_array<std::pair<Channels, uint32_t>>({{Channels::rgb, 0},
+                                                  {Channels::rgba, 3},
+                                                  {Channels::gray, 4},
+                                                  {Channels::gray_alpha, 5},
+                                                  {Channels::rg, 6}});
 
-std::vector<Field> equal_fields(const PixelFormat& format, uint32_t alpha) {
+Field unsigned_float(uint32_t offset, uint32_t bits, uint32_t channel) {
+  return {offset, bits, channel | is_float, 0, float_one};
+}
+
+Field signed_float(uint32_t offset, uint32_t bits, uint32_t channel) {
+  return {offset, bits, channel | is_signed | is_float, std::bit_cast<uint32_t>(-1.0F), float_one};
+}
+
+std::vector<Field> equal_fields(const PixelFormat& format) {
   const uint32_t bits = 8 * format.word_bytes();
-  std::vector<Field> fields;
-  for (uint32_t i = 0; i < static_cast<uint32_t>(format.channel_count()); ++i) {
-    const uint32_t channel = i == 3 ? alpha : i;
-    if (format.is_float()) {
-      fields.push_back({i * bits, bits, channel | is_signed | is_float,
-                        std::bit_cast<uint32_t>(-1.0F), float_one});
-    } else {
-      fields.push_back({i * bits, bits, channel, 0, (1U << bits) - 1});
-    }
+  std::array<uint32_t, 4> channels{0, 1, 2, alpha_channel};
+  if (format.coding == Coding::bgra) std::swap(channels[0], channels[2]);
+  std::vector<Field> fields(format.channel_count());
+  for (uint32_t i = 0; i < fields.size(); ++i) {
+    fields[i] = format.is_float() ? signed_float(i * bits, bits, channels[i])
+                                  : Field{i * bits, bits, channels[i], 0, (1U << bits) - 1};
   }
   return fields;
 }
@@ -49,45 +55,65 @@ std::vector<Field> shared_exponent_fields() {
   return fields;
 }
 
-Description describe(const TaggedFormat& tagged) {
-  const PixelFormat& format = tagged.format;
-  const uint32_t alpha = alpha_channel | (tagged.srgb ? is_linear : 0);
-  switch (format.coding) {
-    case Coding::bc1: return {Model::bc1, {{0, 64, format.has_alpha() ? 1U : 0U}}};
-    case Coding::bc3: return {Model::bc3, {{0, 64, alpha}, {64, 64, 0}}};
-    case Coding::bc4: return {Model::bc4, {{0, 64, 0}}};
-    case Coding::bc5: return {Model::bc5, {{0, 64, 0}, {64, 64, 1}}};
-    case Coding::astc: return {Model::astc, {{0, 128, 0}}};
-    case Coding::rgb9e5: return {Model::rgbsda, shared_exponent_fields()};
-    case Coding::r11g11b10f:
-      return {Model::rgbsda,
-              {{0, 11, is_float | 0, 0, float_one},
-               {11, 11, is_float | 1, 0, float_one},
-               {22, 10, is_float | 2, 0, float_one}}};
-    default: return {Model::rgbsda, equal_fields(format, alpha)};
+std::vector<Field> block_fields(const PixelFormat& format, Channels uses) {
+  const auto& [model, channel, second_half] = format.descriptor;
+  const uint32_t bits = 8 * format.block_bytes;
+  if (second_half) return {{0, bits / 2, channel}, {bits / 2, bits / 2, *second_half}};
+  if (format.is_universal()) {
+    const auto entry = std::ranges::find(uastc_channels, uses, [](auto e) { return e.first; });
+    return {{0, bits, entry->second}};
   }
+  if (!format.is_float()) return {{0, bits, channel}};
+  // The specification calls HDR ASTC signed, though no endpoint can be negative.
+  return {(model == ColorModel::astc ? signed_float : unsigned_float)(0, bits, channel)};
+}
+
+std::vector<Field> fields_of(const PixelFormat& format, Channels uses) {
+  if (format.is_compressed()) return block_fields(format, uses);
+  if (format.coding == Coding::rgb9e5) return shared_exponent_fields();
+  if (format.coding == Coding::r11g11b10f) {
+    return {unsigned_float(0, 11, 0), unsigned_float(11, 11, 1), unsigned_float(22, 10, 2)};
+  }
+  return equal_fields(format);
 }
 
 }  // namespace
 
-std::vector<uint32_t> format_descriptor(const TaggedFormat& format) {
-  const auto [model, fields] = describe(format);
+std::vector<uint32_t> format_descriptor(const TaggedFormat& tagged, Channels uses) {
+  const auto& [format, srgb] = tagged;
+  const std::vector<Field> fields = fields_of(format, uses);
   const auto block_bytes = static_cast<uint32_t>(24 + 16 * fields.size());
-  const uint32_t transfer = format.srgb ? transfer_srgb : transfer_linear;
-  const uint32_t last_texel = format.format.block_side - 1;
+  const auto model = static_cast<uint32_t>(format.descriptor.model);
+  // glTF's KHR_texture_basisu wants data to have no primaries.
+  const uint32_t primaries = format.is_universal() && !srgb ? primaries_none : primaries_bt709;
+  const uint32_t transfer = srgb ? transfer_srgb : transfer_linear;
+  const uint32_t last_texel = format.block_side - 1;
   constexpr uint32_t version = 2;
   std::vector<uint32_t> words{4 + block_bytes,
                               0,  // Khronos's basic descriptor.
                               version | block_bytes << 16,
-                              static_cast<uint32_t>(model) | primaries_bt709 << 8 | transfer << 16,
+                              model | primaries << 8 | transfer << 16,
                               last_texel | last_texel << 8,
-                              static_cast<uint32_t>(format.format.block_bytes),
+                              static_cast<uint32_t>(format.block_bytes),
                               0};
   for (const Field& field : fields) {
-    words.insert(words.end(), {field.offset | (field.bits - 1) << 16 | field.channel << 24, 0,
+    const uint32_t channel =
+        field.channel | (srgb && field.channel == alpha_channel ? is_linear : 0);
+    words.insert(words.end(), {field.offset | (field.bits - 1) << 16 | channel << 24, 0,
                                field.lower, field.upper});
   }
   return words;
+}
+
+DescriptorFacts read_format_descriptor(ByteView descriptor) {
+  constexpr size_t model_at = 12, transfer_at = 14, flags_at = 15, first_channel_at = 31;
+  if (descriptor.size() <= first_channel_at) return {};
+  DescriptorFacts facts{static_cast<ColorModel>(descriptor[model_at]),
+                        descriptor[transfer_at] == transfer_srgb, (descriptor[flags_at] & 1) != 0};
+  for (const auto& [channels, number] : uastc_channels) {
+    if (number == descriptor[first_channel_at] % 16U) facts.uses = channels;
+  }
+  return facts;
 }
 
 }  // namespace kiln

@@ -38,7 +38,8 @@ GlDescription describe(const TaggedFormat& tagged) {
   const PixelFormat& format = tagged.format;
   const uint32_t base = std::array{gl_red, gl_rg, gl_rgb, gl_rgba}[format.channel_count() - 1];
   if (format.is_compressed()) return {0, 1, 0, format.gl.pick(tagged.srgb), base};
-  return {gl_type(format), format.word_bytes(), base, format.gl.pick(tagged.srgb), base};
+  const uint32_t order = format.coding == Coding::bgra ? gl_bgra : base;
+  return {gl_type(format), format.word_bytes(), order, format.gl.pick(tagged.srgb), base};
 }
 
 /// Filament knows `r11g11b10f` only with the internal format in the type's place, as its cmgen
@@ -67,6 +68,15 @@ TaggedFormat format_of(const GlDescription& gl) {
   return *found;
 }
 
+/// OpenGL has one number for both kinds of ASTC, so only the blocks of level 0 can tell.
+void settle_astc_range(ByteReader levels, const Extent& extent, TaggedFormat& tagged) {
+  if (tagged.format.coding != Coding::astc || tagged.srgb) return;
+  levels.skip(sizeof(uint32_t));
+  const PixelFormat& hdr = pixel_format(fmt::format("{}-hdr", tagged.format.name));
+  const ByteView blocks = levels.take(hdr.image_bytes(extent.width, extent.height) * extent.images);
+  if (AstcCodec({hdr}).has_hdr_block(blocks)) tagged.format = hdr;
+}
+
 }  // namespace
 
 DecodedTexture decode_ktx1(ByteView bytes) {
@@ -75,9 +85,10 @@ DecodedTexture decode_ktx1(ByteView bytes) {
   if (reader.u32() != byte_order_mark) {
     fail(ErrorKind::unsupported, "big-endian KTX files are not supported");
   }
-  const TaggedFormat format = format_of(reader.read<GlDescription>());
+  TaggedFormat format = format_of(reader.read<GlDescription>());
   const Extent extent = Extent::checked(reader.read<Extent::Declared>(), format.format);
   const ByteView metadata = reader.take(reader.u32());
+  settle_astc_range(reader, extent, format);
 
   DecodedTexture decoded{.container = "ktx", .pixel_format = std::string(format.format.name)};
   decoded.texture.shape = extent.shape;

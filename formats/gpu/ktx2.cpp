@@ -1,7 +1,10 @@
 #include "kiln/formats/gpu/ktx2.hpp"
 
+#include <algorithm>
 #include <numeric>
 
+#include "kiln/core/convert.hpp"
+#include "kiln/core/measure.hpp"
 #include "kiln/formats/bytes/compression.hpp"
 #include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/format_descriptor.hpp"
@@ -37,14 +40,19 @@ uint64_t level_bytes(const Extent& level, const PixelFormat& format) {
   return format.image_bytes(level.width, level.height) * level.images;
 }
 
-TaggedFormat format_of(const Header& header) {
-  if (header.vk_format == 0 || header.supercompression == Supercompression::basis_lz) {
-    fail(ErrorKind::unsupported, "Basis Universal textures are not supported; transcode it first");
+TaggedFormat format_of(const Header& header, const DescriptorFacts& descriptor) {
+  const bool is_uastc = header.vk_format == 0 && descriptor.model == ColorModel::uastc;
+  if ((header.vk_format == 0 && !is_uastc) ||
+      header.supercompression == Supercompression::basis_lz) {
+    fail(ErrorKind::unsupported,
+         "of the Basis Universal formats only UASTC is supported, not ETC1S or the HDR ones; "
+         "transcode it first");
   }
   if (header.supercompression > Supercompression::zlib) {
     fail(ErrorKind::unsupported, "KTX2 supercompression scheme {} is not supported",
          static_cast<uint32_t>(header.supercompression));
   }
+  if (is_uastc) return {pixel_format("uastc"), descriptor.srgb};
   if (const auto format = find_format(&PixelFormat::vulkan, header.vk_format)) return *format;
   // The sRGB forms of R8 and RG8, which Kiln never writes because few GPUs sample them.
   if (header.vk_format == 15) return {pixel_format("r8"), true};
@@ -52,10 +60,14 @@ TaggedFormat format_of(const Header& header) {
   fail(ErrorKind::unsupported, "Vulkan format {} is not supported", header.vk_format);
 }
 
-bool is_premultiplied(const ByteReader& file, const Header& header) {
-  constexpr uint32_t flags_at = 15;
-  return header.descriptor_bytes > flags_at &&
-         (file.view(header.descriptor_offset, header.descriptor_bytes)[flags_at] & 1) != 0;
+/// A transcoder goes by them: without alpha it can pick a format of half the size.
+Channels channels_in_use(const Texture& texture) {
+  Layout layout = texture.base().layout();
+  if (layout.is_color() || layout.has_opacity()) {
+    layout.channels = layout.has_alpha() ? Channels::rgba : Channels::rgb;
+  }
+  const bool opaque = std::ranges::all_of(texture.levels.front(), is_opaque);
+  return (opaque ? layout.without_alpha() : layout).channels;
 }
 
 }  // namespace
@@ -64,7 +76,9 @@ DecodedTexture decode_ktx2(ByteView bytes) {
   ByteReader file(bytes, "the KTX2 file");
   file.skip(ktx2_magic.size());
   const auto header = file.read<Header>();
-  const TaggedFormat format = format_of(header);
+  const DescriptorFacts descriptor =
+      read_format_descriptor(file.view(header.descriptor_offset, header.descriptor_bytes));
+  const TaggedFormat format = format_of(header, descriptor);
   const Extent extent = Extent::checked(header.size, format.format);
 
   DecodedTexture decoded{.container = "ktx2", .pixel_format = std::string(format.format.name)};
@@ -81,20 +95,22 @@ DecodedTexture decode_ktx2(ByteView bytes) {
     ByteReader texels(packed ? unpacked : stored, "a KTX2 level");
     Texture::Level& level = decoded.texture.levels.emplace_back();
     for (int image = 0; image < size.images; ++image) {
-      level.push_back(decoder.read(texels, size.width, size.height));
+      Image& read = level.emplace_back(decoder.read(texels, size.width, size.height));
+      if (format.format.is_universal()) read = convert(read, read.layout().with(descriptor.uses));
     }
   }
   apply_ktx_metadata(
       {file.view(header.metadata_offset, header.metadata_bytes), "the KTX2 key and value data"},
       decoded.texture);
-  if (is_premultiplied(file, header)) decoded.note_premultiplied();
+  if (descriptor.premultiplied) decoded.note_premultiplied();
   return decoded;
 }
 
 void write_ktx2(const Texture& texture, TexelEncoder& encoder, bool zstd, ByteSink& sink) {
   const auto& [format, srgb] = encoder.format();
   const Extent extent = Extent::of(texture);
-  const std::vector<uint32_t> descriptor = format_descriptor(encoder.format());
+  const std::vector<uint32_t> descriptor =
+      format_descriptor(encoder.format(), channels_in_use(texture));
   const Bytes metadata = encode_ktx_metadata(texture, encoder.layout(), KtxVersion::two);
   std::vector<LevelEntry> index(extent.levels);
   const auto write_level = [&](int level, ByteSink& to) {

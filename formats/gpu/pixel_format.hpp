@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kiln/blocks/blocks.hpp"
 #include "kiln/core/image.hpp"
 
 namespace kiln {
@@ -14,20 +15,40 @@ namespace kiln {
 /// How a format packs its texels.
 enum class Coding {
   plain,   ///< Exactly an image's bytes.
+  bgra,    ///< Those, with red and blue swapped.
   half,    ///< An image's floats, as halves.
   masked,  ///< Bit fields of one integer.
   rgb9e5,
   r11g11b10f,
-  bc1,
+  blocks,  ///< By the format's `codec`.
+  astc,    ///< By astcenc.
+};
+
+/// The colour models of Khronos's Data Format Specification.
+enum class ColorModel : uint8_t {
+  rgbsda = 1,
+  bc1 = 128,
   bc2,
   bc3,
   bc4,
-  bc4_signed,
   bc5,
-  bc5_signed,
   bc6h,
   bc7,
+  etc2 = 161,
   astc,
+  uastc = 166,
+};
+
+struct BlockCodec {
+  BlockEncoder encode = nullptr;
+  BlockDecoder decode = nullptr;
+};
+
+/// What the descriptor of a KTX2 file says of a block.
+struct BlockDescriptor {
+  ColorModel model = ColorModel::rgbsda;
+  uint8_t channel = 0;  ///< The model's number for what the block holds, or its first half.
+  std::optional<uint8_t> second_half;
 };
 
 /// A format's number in one graphics API, and that of its sRGB twin. 0 where there is none.
@@ -49,12 +70,18 @@ struct PixelFormat {
   ApiCode vulkan;
   ApiCode dxgi;
   ApiCode gl;
-  std::array<uint32_t, 4> masks{};  ///< For `Coding::masked`: the bits of each channel, in order.
+  BlockCodec codec;
+  BlockDescriptor descriptor;
+  /// The bits of each channel, in order: for `Coding::masked`, and for a legacy DDS header.
+  std::array<uint32_t, 4> masks{};
 
   bool is_compressed() const { return block_side > 1; }
   bool is_float() const { return sample == Sample::f32; }
-  bool has_srgb() const { return vulkan.srgb != 0; }
+  /// No API has a number for it: it is transcoded as it loads.
+  bool is_universal() const { return descriptor.model == ColorModel::uastc; }
+  bool has_srgb() const { return vulkan.srgb != 0 || is_universal(); }
   bool has_alpha() const { return Layout{channels}.has_alpha(); }
+  bool has_one_bit_alpha() const { return has_alpha() && is_compressed() && block_bytes == 8; }
   int channel_count() const { return Layout{channels}.channel_count(); }
   /// The size of the integer that byte order applies to.
   uint32_t word_bytes() const;

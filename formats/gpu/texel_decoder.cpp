@@ -5,9 +5,7 @@
 
 #include "kiln/core/convert.hpp"
 #include "kiln/core/small_floats.hpp"
-#include "kiln/formats/gpu/block_compression.hpp"
-#include "kiln/formats/gpu/dds.hpp"
-#include "kiln/formats/oiio/oiio.hpp"
+#include "kiln/formats/bytes/byte_sink.hpp"
 
 namespace kiln {
 namespace {
@@ -47,18 +45,11 @@ void unpack_floats(ByteView bytes, Coding coding, Image& image) {
   }
 }
 
-/// OpenImageIO decodes BC6H and BC7, but only from a DDS file.
-Image unpack_through_oiio(ByteView bytes, const PixelFormat& format, int width, int height,
-                          Layout layout) {
-  MemorySink file;
-  write_dds_header({.width = width, .height = height}, {format}, layout, DdsHeader::dx10, file);
-  file.write(bytes);
-  Image image = oiio().decode(file.bytes(), "dds");
-  image.reinterpret(layout.content);
-  return convert(image, layout);
-}
-
 }  // namespace
+
+void swap_red_and_blue(std::span<uint8_t> texels, size_t texel_bytes) {
+  for (size_t at = 0; at < texels.size(); at += texel_bytes) std::swap(texels[at], texels[at + 2]);
+}
 
 TexelDecoder::TexelDecoder(const TaggedFormat& format, Content untagged)
     : format_(format.format), layout_{format_.channels, format_.sample, untagged} {
@@ -70,16 +61,14 @@ TexelDecoder::TexelDecoder(const TaggedFormat& format, Content untagged)
 Image TexelDecoder::unpack(ByteView bytes, int width, int height) {
   if (format_.coding == Coding::masked)
     return unpack_masked(bytes, format_, width, height, layout_);
-  if (format_.coding == Coding::bc6h || format_.coding == Coding::bc7) {
-    return unpack_through_oiio(bytes, format_, width, height, layout_);
-  }
   Image image(width, height, layout_);
   if (astc_) {
     astc_->decompress(bytes, image);
   } else if (format_.is_compressed()) {
-    decompress_bc(bytes, format_, image);
-  } else if (format_.coding == Coding::plain) {
+    format_.codec.decode(bytes, image);
+  } else if (format_.coding == Coding::plain || format_.coding == Coding::bgra) {
     std::ranges::copy(bytes, image.row(0));
+    if (format_.coding == Coding::bgra) swap_red_and_blue(image.bytes(), format_.block_bytes);
   } else {
     unpack_floats(bytes, format_.coding, image);
   }

@@ -9,6 +9,9 @@
 
 namespace kiln {
 
+/// Between 8-bit RGB and BGR, with or without alpha.
+void swap_red_and_blue(std::span<uint8_t> texels, size_t texel_bytes);
+
 /// Unpacks the images of one texture.
 class TexelDecoder {
  public:
@@ -17,10 +20,10 @@ class TexelDecoder {
 
   /// The next image of `reader`. Nothing is allocated unless all its bytes are there.
   Image read(ByteReader& reader, int width, int height, int row_alignment = 1);
-
- private:
+  /// `bytes` is exactly the image, without padding.
   Image unpack(ByteView bytes, int width, int height);
 
+ private:
   PixelFormat format_;
   Layout layout_;
   std::optional<AstcCodec> astc_;

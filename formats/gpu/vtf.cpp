@@ -161,7 +161,8 @@ Bytes from_xbox(ByteView stored, const Format& format) {
   Bytes bytes =
       has_magic(stored, "LZMA") ? bsp::unpack_lump(stored) : Bytes(stored.begin(), stored.end());
   size_t word = format.pixels.is_compressed() ? 2 : format.pixels.word_bytes();
-  if (format.finish == Finish::two_signed || format.finish == Finish::four_signed) {
+  if (format.pixels.coding == Coding::bgra || format.finish == Finish::two_signed ||
+      format.finish == Finish::four_signed) {
     word = format.pixels.block_bytes;
   }
   for (size_t at = 0; word % 2 == 0 && at + word <= bytes.size(); at += word) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kiln/core/error.hpp"
 #include "kiln/core/image.hpp"
 #include "kiln/formats/bytes/byte_sink.hpp"
@@ -14,10 +16,13 @@ Image decode_png(ByteView bytes);
 void write_png(const Image& image, const Layout& layout, int level, ByteSink& sink);
 
 Image decode_jpeg(ByteView bytes, Warnings& warnings);
+/// 8-bit gray or RGB. `quality` is from 1 to 100.
+void write_jpeg(const Image& image, const Layout& layout, int quality, ByteSink& sink);
 
 Image decode_webp(ByteView bytes);
-/// Lossless. 8-bit RGB or RGBA.
-void write_webp(const Image& image, const Layout& layout, ByteSink& sink);
+/// 8-bit RGB or RGBA. Colour is lossless unless it has a `quality`, from 1 to 100. Alpha always is.
+void write_webp(const Image& image, const Layout& layout, std::optional<int> quality,
+                ByteSink& sink);
 
 /// TGA has no magic number, so this judges whether the header makes sense.
 bool looks_like_tga(ByteView bytes);

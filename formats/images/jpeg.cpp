@@ -7,6 +7,7 @@
 #include <array>
 #include <memory>
 
+#include "kiln/core/convert.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/images/growing_image.hpp"
 
@@ -47,6 +48,37 @@ void inks_to_rgb(ByteView inks, bool inverted, uint8_t* rgb) {
   }
 }
 
+/// Passes libjpeg's output on, a buffer at a time.
+class SinkDestination : public jpeg_destination_mgr {
+ public:
+  explicit SinkDestination(ByteSink& sink) : jpeg_destination_mgr(), sink_(sink) {
+    init_destination = [](j_compress_ptr jpeg) { of(jpeg).drain(0); };
+    empty_output_buffer = [](j_compress_ptr jpeg) -> boolean {
+      of(jpeg).drain(buffer_bytes);
+      return TRUE;
+    };
+    term_destination = [](j_compress_ptr jpeg) {
+      of(jpeg).drain(buffer_bytes - jpeg->dest->free_in_buffer);
+    };
+  }
+
+ private:
+  static constexpr size_t buffer_bytes = 1 << 16;
+
+  static SinkDestination& of(j_compress_ptr jpeg) {
+    return *static_cast<SinkDestination*>(jpeg->dest);
+  }
+
+  void drain(size_t count) {
+    sink_.write(ByteView(buffer_).first(count));
+    next_output_byte = buffer_.data();
+    free_in_buffer = buffer_bytes;
+  }
+
+  ByteSink& sink_;
+  Bytes buffer_ = Bytes(buffer_bytes);
+};
+
 }  // namespace
 
 Image decode_jpeg(ByteView bytes, Warnings& warnings) {
@@ -78,6 +110,39 @@ Image decode_jpeg(ByteView bytes, Warnings& warnings) {
     if (cmyk) inks_to_rgb(inks, jpeg.saw_Adobe_marker != 0, texels);
   }
   return std::move(image).finish();
+}
+
+void write_jpeg(const Image& image, const Layout& layout, int quality, ByteSink& sink) {
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct jpeg{};
+  jpeg.err = jpeg_std_error(&errors);
+  errors.error_exit = [](j_common_ptr failed) {
+    fail(ErrorKind::internal, "libjpeg failed: {}", message_of(failed));
+  };
+  jpeg_create_compress(&jpeg);
+  const std::unique_ptr<jpeg_compress_struct, void (*)(j_compress_ptr)> owner(
+      &jpeg, jpeg_destroy_compress);
+  SinkDestination destination(sink);
+  jpeg.dest = &destination;
+  jpeg.image_width = image.width();
+  jpeg.image_height = image.height();
+  jpeg.input_components = layout.channel_count();
+  jpeg.in_color_space = layout.is_gray() ? JCS_GRAYSCALE : JCS_RGB;
+  jpeg_set_defaults(&jpeg);
+  jpeg_set_quality(&jpeg, quality, TRUE);
+  jpeg.optimize_coding = TRUE;
+  // Halved chroma suits the eye, but no other reader, and costs more than fine quantising gains.
+  if (!layout.is_color() || quality >= 90) {
+    jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1;
+  }
+
+  jpeg_start_compress(&jpeg, TRUE);
+  for (int y = 0; y < image.height(); ++y) {
+    Image texels = convert_rows(image, y, 1, layout);
+    JSAMPROW row = texels.row(0);
+    jpeg_write_scanlines(&jpeg, &row, 1);
+  }
+  jpeg_finish_compress(&jpeg);
 }
 
 }  // namespace kiln

@@ -26,7 +26,8 @@ Image decode_webp(ByteView bytes) {
   fail(ErrorKind::invalid, "the WebP data is truncated or damaged");
 }
 
-void write_webp(const Image& image, const Layout& layout, ByteSink& sink) {
+void write_webp(const Image& image, const Layout& layout, std::optional<int> quality,
+                ByteSink& sink) {
   if (image.width() > WEBP_MAX_DIMENSION || image.height() > WEBP_MAX_DIMENSION) {
     fail(ErrorKind::limit, "WebP holds at most {} pixels a side; write PNG", WEBP_MAX_DIMENSION);
   }
@@ -38,8 +39,13 @@ void write_webp(const Image& image, const Layout& layout, ByteSink& sink) {
                                                                            WebPPictureFree);
   const std::unique_ptr<WebPMemoryWriter, void (*)(WebPMemoryWriter*)> file_owner(
       &file, WebPMemoryWriterClear);
-  const bool ready = WebPConfigInit(&config) != 0 && WebPConfigLosslessPreset(&config, 2) != 0 &&
-                     WebPPictureInit(&picture) != 0;
+  const bool ready = WebPConfigInit(&config) != 0 && WebPPictureInit(&picture) != 0 &&
+                     (quality || WebPConfigLosslessPreset(&config, 2) != 0);
+  if (quality) {
+    config.quality = static_cast<float>(*quality);
+    config.use_sharp_yuv =
+        1;  // Chroma has half the resolution. This keeps its edges from bleeding.
+  }
   config.exact = 1;  // Keeps the colour under alpha 0.
   picture.use_argb = 1;
   picture.width = image.width();

@@ -42,7 +42,7 @@ Warnings storage_losses(std::span<const Image> images, const Storage& storage) {
   const auto translucent = [](ConstRow row, int x) { return row[3][x] > 0.1F && row[3][x] < 0.9F; };
   if (storage.one_bit_alpha && share_of(images, translucent) > 0.25) {
     warnings.push_back(fmt::format(
-        "{} makes translucent texels either solid or holes; bc3 keeps them", storage.name));
+        "{} makes translucent texels either solid or holes; bc3 and bc7 keep them", storage.name));
   }
   const auto colored = [](ConstRow r, int x) { return r[0][x] != r[1][x] || r[0][x] != r[2][x]; };
   // Normals are meant to lose Z.

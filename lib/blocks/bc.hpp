@@ -19,6 +19,9 @@ void encode_bc6h(const Image& image, const BlockSettings& settings, std::span<ui
 /// RGBA.
 void encode_bc7(const Image& image, const BlockSettings& settings, std::span<uint8_t> blocks);
 
+// The decoders of BC1, BC3, BC4 and BC5 also fill 16-bit images, where mixes of the ends stay
+// whole.
+
 /// To RGB, where holes are black, or to RGBA.
 void decode_bc1(ByteView blocks, Image& image);
 void decode_bc2(ByteView blocks, Image& image);

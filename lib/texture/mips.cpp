@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kiln/core/convert.hpp"
+#include "kiln/core/error.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/core/rows.hpp"
 #include "kiln/texture/coverage.hpp"
@@ -34,25 +35,83 @@ Image to_image(const Planes& planes, Layout layout, const std::optional<AlphaSca
   });
 }
 
-std::vector<Planes> shrink_each(const std::vector<RowSource>& sources, Size size,
-                                Sampling sampling) {
-  std::vector<Planes> shrunk(sources.size());
+std::vector<Planes> resample_each(const std::vector<RowSource>& sources, Size size,
+                                  Sampling sampling) {
+  std::vector<Planes> results(sources.size());
   parallel_for(sources.size(), [&](size_t i) {
-    shrunk[i] = shrink(sources[i], size.width, size.height, sampling);
+    results[i] = resample(sources[i], size.width, size.height, sampling);
   });
-  return shrunk;
+  return results;
+}
+
+Size shrunk_to(Size source, int max_size) {
+  const int longest = std::max(source.width, source.height);
+  const double scale = max_size > 0 ? std::min(1.0, static_cast<double>(max_size) / longest) : 1;
+  const auto scaled = [&](int side) {
+    return std::max(1, static_cast<int>(std::lround(side * scale)));
+  };
+  return {scaled(source.width), scaled(source.height)};
+}
+
+int side_unit(const MipSettings& settings) {
+  return settings.fit == BlockFit::none ? 1 : settings.block_side;
+}
+
+/// Before any side grows to whole blocks.
+Size limited_size(Size source, const MipSettings& settings) {
+  const int unit = side_unit(settings);
+  return shrunk_to(source,
+                   settings.max_size > 0 ? std::max(settings.max_size / unit, 1) * unit : 0);
+}
+
+Size base_size(Size source, const MipSettings& settings) {
+  const auto [width, height] = limited_size(source, settings);
+  return {round_up(width, side_unit(settings)), round_up(height, side_unit(settings))};
+}
+
+RowSource padded(const RowSource& rows, Size size) {
+  return {size.width, size.height, rows.channels, [rows](int y, Row row) {
+            rows.load(std::min(y, rows.height - 1),
+                      {row.data, row.stride, rows.width, row.channels});
+            for (int c = 0; c < rows.channels; ++c) {
+              std::fill(row[c] + rows.width, row[c] + row.width, row[c][rows.width - 1]);
+            }
+          }};
+}
+
+Image padded(const Image& image, Size size) {
+  const RowSource rows = padded({image.width(), image.height(), image.layout().channel_count(),
+                                 [&](int y, Row row) { load_row(image, y, row); }},
+                                size);
+  return generate_image(size.width, size.height, image.layout(), rows.load);
+}
+
+/// Level 0 alone, at its final size.
+Texture padded(Texture texture, MipSettings settings) {
+  const Size source = size_of(texture.base());
+  const Size base = base_size(source, settings);
+  const Size content = content_size(source, settings);
+  if (content == base) return texture;
+  if (texture.shape == Shape::cube) {
+    fail(ErrorKind::unsupported, "the faces of a cube cannot be padded; use --fit-blocks resize");
+  }
+  settings.mips = false;
+  settings.max_size = std::max(content.width, content.height);
+  settings.fit = BlockFit::none;
+  texture = build_mips(std::move(texture), settings);
+  for (Image& image : texture.levels.front()) image = padded(image, base);
+  return texture;
 }
 
 }  // namespace
 
+Size content_size(Size source, const MipSettings& settings) {
+  return settings.fit == BlockFit::pad ? limited_size(source, settings)
+                                       : base_size(source, settings);
+}
+
 std::vector<Size> level_sizes(Size source, const MipSettings& settings, int depth) {
-  const int longest = std::max(source.width, source.height);
-  const double scale =
-      settings.max_size > 0 ? std::min(1.0, static_cast<double>(settings.max_size) / longest) : 1;
-  const auto scaled = [&](int side) {
-    return std::max(1, static_cast<int>(std::lround(side * scale)));
-  };
-  const Size base{scaled(source.width), scaled(source.height)};
+  const Size base = base_size(source, settings);
   std::vector<Size> sizes{base};
   for (int i = 1; settings.mips && i < full_mip_count(base.width, base.height, depth); ++i) {
     sizes.push_back({mip_size(base.width, i), mip_size(base.height, i)});
@@ -64,18 +123,24 @@ void for_each_level(const RowSource& source, const MipSettings& settings,
                     const std::function<void(const RowSource&)>& visit) {
   RowSource rows = source;
   Planes level;
-  for (const Size size : level_sizes({source.width, source.height}, settings)) {
-    if (size != Size{rows.width, rows.height}) {
-      level = shrink(rows, size.width, size.height, settings.sampling);
-      rows = rows_of(level);
-    }
+  const auto resize = [&](Size size) {
+    if (size == Size{rows.width, rows.height}) return;
+    level = resample(rows, size.width, size.height, settings.sampling);
+    rows = rows_of(level);
+  };
+  const std::vector<Size> sizes = level_sizes({source.width, source.height}, settings);
+  resize(content_size({source.width, source.height}, settings));
+  if (settings.fit == BlockFit::pad) rows = padded(rows, sizes.front());
+  for (const Size size : sizes) {
+    resize(size);
     visit(rows);
   }
 }
 
 Texture build_mips(Texture texture, const MipSettings& settings) {
+  if (settings.fit == BlockFit::pad) texture = padded(std::move(texture), settings);
   Texture::Level source = std::move(texture.levels.front());
-  const Size source_size{source[0].width(), source[0].height()};
+  const Size source_size = size_of(source[0]);
   const Layout layout =
       source[0].layout().with(std::max(source[0].layout().sample, settings.sample));
   const int depth = texture.shape == Shape::volume ? static_cast<int>(source.size()) : 1;
@@ -92,7 +157,7 @@ Texture build_mips(Texture texture, const MipSettings& settings) {
   std::ranges::transform(source, rows.begin(), filterable);
   std::vector<Planes> level;
   for (size_t index = keeps_source ? 1 : 0; index < sizes.size(); ++index) {
-    level = shrink_each(rows, sizes[index], sampling);
+    level = resample_each(rows, sizes[index], sampling);
     if (depth > 1) level = shrink_depth(level, mip_size(depth, static_cast<int>(index)), sampling);
     rows.resize(level.size());
     std::ranges::transform(level, rows.begin(), rows_of);

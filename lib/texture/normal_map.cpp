@@ -21,17 +21,12 @@ RowSource unit_vectors(const NormalSource& source, int channels) {
           }};
 }
 
-Channels channels_for(Packing packing, bool with_height) {
-  if (with_height || !has_room_for_height(packing)) return Channels::rgba;
-  return packing == Packing::xyz ? Channels::rgb : Channels::rg;
-}
-
 /// One texel for each of the normal map's: the mean where `gray` is finer, else the nearest.
 Image fitted(const Image& gray, Size size, Sampling sampling) {
   const RowSource rows{gray.width(), gray.height(), 1,
                        [&](int y, Row row) { load_row(gray, y, row); }};
-  const Planes coarse = shrink(rows, std::min(size.width, gray.width()),
-                               std::min(size.height, gray.height()), sampling);
+  const Planes coarse = resample(rows, std::min(size.width, gray.width()),
+                                 std::min(size.height, gray.height()), sampling);
   const Layout layout{Channels::gray, Sample::u16, Content::data};
   return generate_image(size.width, size.height, layout, [&](int y, Row row) {
     const float* values = coarse.row(y * coarse.height() / size.height)[0];
@@ -45,7 +40,7 @@ bool NormalSource::has_height() const { return has_room_for_height(packing) && !
 
 Texture bake_normals(const NormalSource& source, Packing packing, bool keep_height,
                      const MipSettings& settings) {
-  const Layout layout{channels_for(packing, keep_height), settings.sample, Content::normals,
+  const Layout layout{packed_channels(packing, keep_height), settings.sample, Content::normals,
                       Alpha::data};
   Texture texture;
   // The chain carries means at their own length, so each level weighs all texels under it alike.

@@ -19,6 +19,11 @@ inline bool has_room_for_height(Packing packing) {
   return packing != Packing::ag && packing != Packing::rrrg;
 }
 
+inline Channels packed_channels(Packing packing, bool with_height) {
+  if (with_height || !has_room_for_height(packing)) return Channels::rgba;
+  return packing == Packing::xyz ? Channels::rgb : Channels::rg;
+}
+
 /// The vectors as stored, at whatever length. Z is rebuilt where the packing leaves it out. Floats
 /// that go negative need `is_signed`; all others are 0..1 for -1..1.
 void load_vectors(const Image& image, int y, Packing packing, bool is_signed, Row row);

@@ -17,7 +17,7 @@ double share_left_of(double x, Filter filter) {
 }
 
 Taps make_taps(int from, int to, Filter filter) {
-  if (from == to) filter = Filter::box;  // An axis that keeps its size is copied.
+  if (from <= to) filter = Filter::box;  // An axis that keeps its size is copied.
   const double ratio = static_cast<double>(from) / to;
   const double reach = filter == Filter::box ? 0 : 0.5;
   Taps taps;
@@ -84,7 +84,7 @@ RowSource rows_of(const Planes& planes) {
           }};
 }
 
-Planes shrink(const RowSource& source, int width, int height, Sampling sampling) {
+Planes resample(const RowSource& source, int width, int height, Sampling sampling) {
   const Taps across = make_taps(source.width, width, sampling.filter);
   const Taps down = make_taps(source.height, height, sampling.filter);
   Planes result(width, height, source.channels);

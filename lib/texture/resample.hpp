@@ -32,10 +32,10 @@ struct RowSource {
 /// `planes` must outlive the result.
 RowSource rows_of(const Planes& planes);
 
-/// To a size that is no larger.
-Planes shrink(const RowSource& source, int width, int height, Sampling sampling);
+/// An axis that grows takes `Filter::box`, which blurs least.
+Planes resample(const RowSource& source, int width, int height, Sampling sampling);
 
-/// The same along the third axis of a volume.
+/// The same along the third axis of a volume, to no greater depth.
 std::vector<Planes> shrink_depth(std::span<const Planes> slices, int depth, Sampling sampling);
 
 }  // namespace kiln

@@ -21,6 +21,7 @@ const auto masking = choice_option<Masking>(
     Default::none);
 
 void check(const Job& job) {
+  refuse_padding(job, "the table");
   const PixelFormat* format = main_encoding(job).format;
   if (format != nullptr && format->channel_count() < 2) {
     refuse("the table has two channels, and {} holds one; use rg16f", format->name);
@@ -34,15 +35,16 @@ void bake_brdf(Bake& bake) {
   style.masking = options.find(masking).value_or(style.masking);
 
   const EncodeOptions encoding = main_encoding(bake.job);
-  const Texture table(brdf_table(options.get(size), style));
-  write_texture_file(bake, bake.job.output, table, encoding);
+  const int side = fitted_side(bake.job, options.get(size), encoding);
+  const Texture table(brdf_table(side, style));
+  write_main_texture(bake, table, encoding);
   const Image stored = as_stored(table.base(), encoding);
   if (stored.layout().sample == Sample::u8) {
     bake.warn(bake.job.output,
               "8 bits show as bands on wide glossy surfaces; rg16f and png do not");
   }
 
-  bake.stats["size"] = options.get(size);
+  bake.stats["size"] = side;
   bake.stats["layout"] = layout.choices[static_cast<size_t>(style.layout)];
   bake.stats["masking"] = masking.choices[static_cast<size_t>(style.masking)];
   bake.stats["rows"] = style.transposed ? "n_dot_v" : "roughness";
@@ -58,10 +60,10 @@ Recipe brdf_recipe() {
                        "-o brdf.png --masking schlick --preview brdf_preview.png"},
           .inputs = Recipe::Inputs::none,
           .output_extensions = container_extensions(),
-          .options = {&size, &preset, &layout, &masking, &format_option, &zstd_option,
-                      &dds_header_option},
+          .options = with_encoding_options({&size, &preset, &layout, &masking}),
           .check = check,
           .bake = bake_brdf,
+          .version = 2,
           .ignores_names = true};
 }
 

@@ -41,13 +41,16 @@ const auto sh = output_option("sh", std::array<std::string_view, 1>{"json"},
 
 /// The options, with the preset's choice for each that was not given.
 struct Chain {
-  explicit Chain(const OptionValues& options)
-      : engine(*options.get(preset)),
-        grid(engine.grid(options.find(layout).value_or(engine.projection), options.get(size))),
-        mip_curve(options.find(curve).value_or(engine.curve)),
-        length(options.find(levels).value_or(engine.levels(grid.height))) {}
+  explicit Chain(const Job& job)
+      : engine(*job.options.get(preset)),
+        encoding(main_encoding(job, radiance_layout)),
+        grid(engine.grid(job.options.find(layout).value_or(engine.projection),
+                         fitted_side(job, job.options.get(size), encoding))),
+        mip_curve(job.options.find(curve).value_or(engine.curve)),
+        length(job.options.find(levels).value_or(engine.levels(grid.height))) {}
 
   const EnginePreset& engine;
+  EncodeOptions encoding;
   SphereGrid grid;
   MipCurve mip_curve;
   int length;
@@ -60,11 +63,12 @@ void check_holds_color(const EncodeOptions& encoding) {
 }
 
 void check(const Job& job) {
-  check_holds_color(main_encoding(job));
+  const Chain chain(job);
+  refuse_padding(job, "an environment");
+  check_holds_color(chain.encoding);
   if (const auto path = job.options.find(irradiance)) {
-    check_holds_color(side_encoding(job, *path, &irradiance_format));
+    check_holds_color(side_encoding(job, *path, radiance_layout, &irradiance_format));
   }
-  const Chain chain(job.options);
   if (const int most = full_mip_count(chain.grid.width, chain.grid.height); chain.length > most) {
     refuse("--size {} has room for {}, not {}; raise --size or lower --levels", chain.grid.height,
            counted(most, "level"), chain.length);
@@ -92,19 +96,21 @@ void write_harmonics(Bake& bake, const LightTree& light, bool embed, Texture& te
 
 /// Writes the map if it is wanted, and returns it as stored.
 Environment bake_irradiance(Bake& bake, const LightTree& light, const Chain& chain) {
-  const SphereGrid grid =
-      chain.engine.grid(chain.grid.projection, bake.options.get(irradiance_size));
-  Environment map = prefilter(light, grid, 1);
   const std::optional<Path> path = bake.options.find(irradiance);
+  const EncodeOptions encoding =
+      path ? side_encoding(bake.job, *path, radiance_layout, &irradiance_format) : EncodeOptions();
+  const SphereGrid grid = chain.engine.grid(
+      chain.grid.projection, fitted_side(bake.job, bake.options.get(irradiance_size), encoding));
+  Environment map = prefilter(light, grid, 1);
   if (!path) return map;
-  const EncodeOptions encoding = side_encoding(bake.job, *path, &irradiance_format);
   const Texture texture =
       fit_to_format(bake, *path, {std::move(map)}, encoding, bake.options.get(spread));
   write_texture_file(bake, *path, texture, encoding);
   return read_back(texture, grid, encoding).front();
 }
 
-void warn_of_container(Bake& bake, const Chain& chain, const EncodeOptions& encoding) {
+void warn_of_container(Bake& bake, const Chain& chain) {
+  const EncodeOptions& encoding = chain.encoding;
   if (!is_gpu_container(encoding.container) && chain.length > 1) {
     bake.warn(bake.job.output, "a picture holds only the mirror level; ktx2, dds and ktx hold all");
   }
@@ -113,8 +119,8 @@ void warn_of_container(Bake& bake, const Chain& chain, const EncodeOptions& enco
   }
 }
 
-Texture bake_chain(Bake& bake, const LightTree& light, const Chain& chain,
-                   const EncodeOptions& encoding) {
+Texture bake_chain(Bake& bake, const LightTree& light, const Chain& chain) {
+  const EncodeOptions& encoding = chain.encoding;
   const std::vector<float> roughness =
       level_roughness(chain.mip_curve, is_gpu_container(encoding.container) ? chain.length : 1);
   std::vector<Environment> filtered;
@@ -136,25 +142,24 @@ Texture bake_chain(Bake& bake, const LightTree& light, const Chain& chain,
 }
 
 void bake_env(Bake& bake) {
-  const Chain chain(bake.options);
-  const EncodeOptions encoding = main_encoding(bake.job);
+  const Chain chain(bake.job);
   Environment source = read_source(bake);
   source.grid.frame =
       turn_about_y(bake.options.get(rotate)) * chain.engine.source_frame(source.grid.projection);
   const LightTree light(source);
 
-  warn_of_container(bake, chain, encoding);
-  Texture texture = bake_chain(bake, light, chain, encoding);
+  warn_of_container(bake, chain);
+  Texture texture = bake_chain(bake, light, chain);
   write_harmonics(bake, light, chain.engine.embeds_harmonics, texture);
-  write_texture_file(bake, bake.job.output, texture, encoding);
+  write_main_texture(bake, texture, chain.encoding);
 
   const bool previews = bake.options.has(preview_option);
   if (!previews && !bake.options.has(irradiance)) return;
   Environment diffuse = bake_irradiance(bake, light, chain);
   if (!previews) return;
-  write_preview(bake, preview_lighting({read_back(texture, chain.grid, encoding), chain.mip_curve,
-                                        std::move(diffuse), brdf_table(64, chain.engine.table),
-                                        chain.engine.table}));
+  write_preview(bake, preview_lighting({read_back(texture, chain.grid, chain.encoding),
+                                        chain.mip_curve, std::move(diffuse),
+                                        brdf_table(64, chain.engine.table), chain.engine.table}));
 }
 
 std::string_view preset_container(const OptionValues& options) {
@@ -173,13 +178,15 @@ Recipe env_recipe() {
       .inputs = Recipe::Inputs::joinable,
       .input_extensions = image_extensions(),
       .output_extensions = container_extensions(),
-      .options = {&size, &levels, &preset, &layout, &curve, &rotate, &irradiance, &irradiance_size,
-                  &irradiance_format, &sh, &format_option, &spread, &zstd_option,
-                  &dds_header_option},
+      .options =
+          with_encoding_options({&size, &levels, &preset, &layout, &curve, &rotate, &irradiance,
+                                 &irradiance_size, &irradiance_format, &sh, &spread}),
       .default_extension = preset_container,
       .check = check,
       .bake = bake_env,
-      .ignores_names = true};
+      .version = 2,
+      .ignores_names = true,
+      .overrides = {&zstd_option}};
 }
 
 }  // namespace kiln

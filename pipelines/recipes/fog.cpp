@@ -148,8 +148,8 @@ void bake_fog(Bake& bake) {
 
 OptionList all_options() {
   OptionList options = fog::look_options();
-  options.insert(options.end(),
-                 {&format, &mips, &zstd_option, &dds_header_option, &columns, &godot});
+  options.insert(options.end(), {&format, &profile_option, &mips, &zstd_option, &dds_header_option,
+                                 &columns, &godot});
   return options;
 }
 

@@ -49,7 +49,7 @@ constexpr std::string_view mesh_file = "map.glb";
 bool holds_floats(const EncodeOptions& encoding) {
   if (encoding.format != nullptr) return encoding.format->is_float();
   return encoding.container != Container::png && encoding.container != Container::tga &&
-         encoding.container != Container::webp;
+         !can_be_lossy(encoding.container);
 }
 
 bool holds_only_floats(Container container) {
@@ -62,8 +62,14 @@ bool holds_srgb(const EncodeOptions& encoding) {
                                     : !holds_only_floats(encoding.container);
 }
 
+/// A profile leaves `--raw` alone.
+EncodeOptions page_encoding(const Job& job, const Layout& layer = {}) {
+  return job.options.get(raw) ? main_encoding(job) : main_encoding(job, layer);
+}
+
 void check(const Job& job) {
-  const EncodeOptions encoding = main_encoding(job);
+  const EncodeOptions encoding = page_encoding(job);
+  refuse_padding(job, "a page");
   if (job.options.get(mips) && !is_gpu_container(encoding.container)) {
     refuse("--mips needs a ktx2, dds or ktx output, not {}", job.extension);
   }
@@ -74,6 +80,7 @@ void check(const Job& job) {
   if (job.options.get(mips)) refuse_change("--mips");
   if (job.options.find(overbright).value_or(0) != 0) refuse_change("--overbright");
   if (holds_only_floats(encoding.container)) refuse_change(job.extension);
+  if (encoding.is_lossy_picture()) refuse_change(encoding.lossy ? "--lossy" : job.extension);
   if (encoding.format != nullptr && encoding.format->name != "rgba8") {
     refuse_change(fmt::format("--format {}", encoding.format->name));
   }
@@ -81,8 +88,8 @@ void check(const Job& job) {
 
 class PageWriter {
  public:
-  PageWriter(Bake& bake, int level_count)
-      : bake_(bake), file_encoding_(main_encoding(bake.job)), level_count_(level_count) {}
+  PageWriter(Bake& bake, int level_count, BlockFit fit)
+      : bake_(bake), level_count_(level_count), fit_(fit) {}
 
   std::vector<std::vector<bsp::LayerFile>> write(std::span<const lightmap::Page> pages) {
     std::vector<std::vector<bsp::LayerFile>> files(pages.size());
@@ -92,6 +99,7 @@ class PageWriter {
         files[page].push_back({name, write_layer(decoded(layer), bake_.job.output / name)});
       }
     }
+    note_distortion(bake_, distortion_);
     return files;
   }
 
@@ -107,14 +115,16 @@ class PageWriter {
 
   /// Returns the encoding that the file has.
   Encoding write_layer(PageLayer layer, const Path& path) {
-    Texture texture(std::move(layer.image));
-    if (level_count_ > 1) {
-      texture = build_mips(std::move(texture), {.sampling = {Wrap::clamp, Filter::box}});
-      texture.levels.resize(level_count_);
-    }
-    const bool needs_curve = layer.encoding == Encoding::linear && !holds_floats(file_encoding_);
+    const EncodeOptions file = page_encoding(bake_.job, layer.image.layout());
+    Texture texture =
+        build_mips(Texture(std::move(layer.image)), {.sampling = {Wrap::clamp, Filter::box},
+                                                     .mips = level_count_ > 1,
+                                                     .fit = fit_,
+                                                     .block_side = file.block_side()});
+    texture.levels.resize(level_count_);
+    const bool needs_curve = layer.encoding == Encoding::linear && !holds_floats(file);
     const Encoding encoding = needs_curve ? Encoding::display : layer.encoding;
-    const bool is_untagged = encoding == Encoding::display && !holds_srgb(file_encoding_);
+    const bool is_untagged = encoding == Encoding::display && !holds_srgb(file);
     for (Texture::Level& level : texture.levels) {
       Image& image = level.front();
       if (needs_curve) {
@@ -123,20 +133,21 @@ class PageWriter {
       }
       if (is_untagged) image.reinterpret(Content::data);
     }
-    write_texture_file(bake_, path, texture, file_encoding_);
+    write_texture_file(bake_, path, texture, file,
+                       bake_.options.get(measure_option) ? &distortion_ : nullptr);
     if (encoding == Encoding::linear) spare_ = std::move(texture.base());
     return encoding;
   }
 
   Bake& bake_;
-  EncodeOptions file_encoding_;
   int level_count_;
+  BlockFit fit_;
+  Distortion distortion_;
   Image spare_;
 };
 
 lightmap::AtlasSettings atlas_settings(Bake& bake, const lightmap::Lighting& lighting) {
   const OptionValues& options = bake.options;
-  const PixelFormat* format = main_encoding(bake.job).format;
   const bool is_ready_made = !lighting.pages.empty();
   if (is_ready_made && options.get(mips)) {
     bake.warn(bake.input(), "its pages are ready-made and would bleed in mips, so they get none");
@@ -144,7 +155,7 @@ lightmap::AtlasSettings atlas_settings(Bake& bake, const lightmap::Lighting& lig
   return {.max_side = options.get(page_size),
           .power_of_two = options.get(power_of_two),
           .padding = options.get(padding),
-          .block_side = format != nullptr ? format->block_side : 1,
+          .block_side = page_encoding(bake.job).block_side(),
           .mips = options.get(mips) && !is_ready_made};
 }
 
@@ -168,7 +179,9 @@ void bake_lightmap(Bake& bake) {
   const Atlas atlas = build_atlas(lighting, settings);
   bake.stats["pages"] = atlas.pages.size();
   bake.stats["occupancy"] = atlas.occupancy ? Json(static_cast<float>(*atlas.occupancy)) : Json();
-  const auto files = PageWriter(bake, settings.level_count()).write(atlas.pages);
+  // Faces are packed in whole blocks, and would bleed if their page were stretched.
+  const BlockFit fit = lighting.faces.empty() ? block_fit(bake.job) : BlockFit::none;
+  const auto files = PageWriter(bake, settings.level_count(), fit).write(atlas.pages);
   bake.outputs.write(bake.job.output / "lightmaps.json", [&](ByteSink& sink) {
     write_lightmap_index(map, atlas, files, mesh_file, sink);
   });
@@ -188,19 +201,21 @@ void bake_lightmap(Bake& bake) {
 }  // namespace
 
 Recipe lightmap_recipe() {
-  return {.name = "lightmap",
-          .summary = "Turn a BSP map's baked light into pages and a mesh that uses them",
-          .examples = {"de_dust2.bsp -o baked",
-                       "maps -o baked --to png --exposure 1 --preview 'previews/{stem}.png'",
-                       "q3dm1.bsp -o baked --overbright 2 --format bc1 --no-mesh"},
-          .input_extensions = bsp::map_extensions(),
-          .output = Recipe::Output::folder,
-          .output_extensions = container_extensions(),
-          .options = {&set, &page_size, &power_of_two, &padding, &mips, &raw, &exposure,
-                      &overbright, &mesh, &patch_steps, &side_file, &format_option, &zstd_option,
-                      &dds_header_option},
-          .check = check,
-          .bake = bake_lightmap};
+  return {
+      .name = "lightmap",
+      .summary = "Turn a BSP map's baked light into pages and a mesh that uses them",
+      .examples = {"de_dust2.bsp -o baked",
+                   "maps -o baked --to png --exposure 1 --preview 'previews/{stem}.png'",
+                   "q3dm1.bsp -o baked --overbright 2 --format bc1 --no-mesh"},
+      .input_extensions = bsp::map_extensions(),
+      .output = Recipe::Output::folder,
+      .output_extensions = container_extensions(),
+      .options = with_encoding_options({&set, &page_size, &power_of_two, &padding, &mips, &raw,
+                                        &exposure, &overbright, &mesh, &patch_steps, &side_file}),
+      .check = check,
+      .bake = bake_lightmap,
+      .version = 2,
+      .overrides = {&zstd_option}};
 }
 
 }  // namespace kiln

@@ -1,8 +1,5 @@
-
-
 #include "kiln/core/convert.hpp"
 #include "kiln/core/measure.hpp"
-#include "kiln/core/text.hpp"
 #include "kiln/pipelines/recipes/common/stored_packing.hpp"
 #include "kiln/pipelines/recipes/common/surface.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
@@ -14,7 +11,8 @@ namespace {
 
 const auto packing = choice_option(
     "packing", packing_names(),
-    "Where the vector goes: rg suits bc5, ag bc3 and rrrg ASTC; oct covers the whole sphere.");
+    "Where the vector goes: rg suits bc5 and eac-rg, ag bc3 and rrrg ASTC; oct covers the whole "
+    "sphere.");
 const auto input_packing = choice_option(
     "input-packing", packing_names(),
     "The source's packing: by default what it records, else rg for two channels and xyz for more.",
@@ -41,10 +39,28 @@ const auto roughness_channel =
 const auto roughness_format =
     make_format_option("roughness-format", "Like --format, for --roughness-out.");
 
+constexpr Layout roughness_layout{Channels::gray, Sample::u8, Content::data};
+
+/// A profile takes two channels for the vectors, unless the packing that is given needs more.
+Layout layout_for_profile(const Job& job) {
+  const Packing wanted = job.options.find(packing).value_or(Packing::rg);
+  return {packed_channels(wanted, false), Sample::u8, Content::normals, Alpha::data};
+}
+
+Packing output_packing(const Job& job, const EncodeOptions& encoding) {
+  const bool has_two = job.options.has(profile_option) && encoding.format != nullptr &&
+                       encoding.format->channel_count() == 2;
+  return job.options.find(packing).value_or(has_two ? Packing::rg : Packing::xyz);
+}
+
+const std::string& packing_name(Packing value) {
+  return packing.choices[static_cast<size_t>(value)];
+}
+
 void check(const Job& job) {
-  check_surface_options(job);
+  check_surface_options(job, layout_for_profile(job));
   const OptionValues& options = job.options;
-  const EncodeOptions encoding = main_encoding(job);
+  const EncodeOptions encoding = main_encoding(job, layout_for_profile(job));
   const std::string_view target =
       encoding.format != nullptr ? encoding.format->name : job.extension;
   if (encoding.format != nullptr && encoding.format->channel_count() == 1) {
@@ -52,10 +68,10 @@ void check(const Job& job) {
   }
   if (!has_room_for_height(options.get(packing)) &&
       !keeps_alpha({.content = Content::normals}, encoding)) {
-    refuse("--packing {} needs alpha, which {} lacks", options.text(packing), target);
+    refuse("--packing {} needs alpha, which {} lacks", packing_name(options.get(packing)), target);
   }
   if (const auto path = options.find(roughness_out)) {
-    side_encoding(job, *path, &roughness_format);
+    side_encoding(job, *path, roughness_layout, &roughness_format);
   } else if (options.has(roughness)) {
     refuse("--roughness needs --roughness-out, to write the result to");
   }
@@ -122,7 +138,7 @@ bool settle_height(Bake& bake, const NormalSource& source, const EncodeOptions& 
 /// From the vectors as they are stored, so that it shows what an engine will.
 Panel lit_panel(const Bake& bake, const Texture& normals, const EncodeOptions& encoding) {
   const Image stored = as_stored(normals.base(), encoding);
-  Packing stored_as = bake.options.get(packing);
+  Packing stored_as = output_packing(bake.job, encoding);
   if (stored_as == Packing::xyz && stored.layout().channels == Channels::rg)
     stored_as = Packing::rg;
   const Image lit =
@@ -141,12 +157,13 @@ void bake_normal(Bake& bake) {
     return mip_settings(bake.job, image.layout().sample, encoding);
   };
 
-  const EncodeOptions encoding = main_encoding(bake.job);
-  Texture normals = bake_normals(source, options.get(packing),
-                                 settle_height(bake, source, encoding), settings_for(encoding));
-  normals.metadata[packing_key] = fold_case(options.text(packing));
-  write_texture_file(bake, bake.job.output, normals, encoding);
-  note_size(bake, normals);
+  const EncodeOptions encoding = main_encoding(bake.job, layout_for_profile(bake.job));
+  const Packing packed_as = output_packing(bake.job, encoding);
+  Texture normals = bake_normals(source, packed_as, settle_height(bake, source, encoding),
+                                 settings_for(encoding));
+  normals.metadata[packing_key] = packing_name(packed_as);
+  write_main_texture(bake, normals, encoding);
+  note_size(bake, normals, size_of(image), settings_for(encoding));
   const bool previews = options.has(preview_option);
   std::vector<Panel> panels;
   if (previews)
@@ -154,7 +171,7 @@ void bake_normal(Bake& bake) {
   normals = {};
 
   if (const std::optional<Path> path = options.find(roughness_out)) {
-    const EncodeOptions side = side_encoding(bake.job, *path, &roughness_format);
+    const EncodeOptions side = side_encoding(bake.job, *path, roughness_layout, &roughness_format);
     const Texture widened = bake_roughness(source, read_roughness(bake), settings_for(side));
     write_texture_file(bake, *path, widened, side);
     if (previews) panels.push_back(mips_panel("roughness", widened, &side));
@@ -178,7 +195,9 @@ Recipe normal_recipe() {
                                        &roughness_channel, &roughness_format}),
       .check = check,
       .bake = bake_normal,
-      .ignores_names = true};
+      .version = 2,
+      .ignores_names = true,
+      .overrides = {&packing, &zstd_option}};
 }
 
 }  // namespace kiln

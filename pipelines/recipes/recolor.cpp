@@ -111,19 +111,26 @@ void bake_recolor(Bake& bake) {
   const Recolorer recolorer(std::move(source), palette, std::move(masks));
   report_zones(bake, variants, recolorer);
 
-  EncodeOptions encoding = main_encoding(bake.job);
+  EncodeOptions encoding = main_encoding(bake.job, recolorer.texture().layout());
   encoding.png_level = bake.options.find(png_level_option)
                            .value_or(bake.options.has(palette_option) ? 1 : encoding.png_level);
   const MipSettings settings =
       mip_settings(bake.job, recolorer.texture().layout().sample, encoding);
+  std::vector<Distortion> distortions(bake.options.get(measure_option) ? palette.variant_count()
+                                                                       : 0);
   parallel_for(palette.variant_count(), [&](size_t index) {
     const Texture texture =
         build_mips(Texture(recolorer.variant(palette.choices(index))), settings);
     const Path path = variant_path(bake.job, palette, index);
+    Distortion* measured = distortions.empty() ? nullptr : &distortions[index];
     // All variants lose the same to their format, so only the first warns of it.
-    if (index == 0) return write_texture_file(bake, path, texture, encoding);
-    bake.outputs.write(path, [&](ByteSink& sink) { write_texture(texture, encoding, sink); });
+    if (index == 0) return write_texture_file(bake, path, texture, encoding, measured);
+    bake.outputs.write(path,
+                       [&](ByteSink& sink) { write_texture(texture, encoding, sink, measured); });
   });
+  Distortion total;
+  for (const Distortion& each : distortions) total.add(each);
+  note_distortion(bake, total);
   if (bake.options.has(preview_option))
     write_preview(bake, draw_variants(bake, palette, recolorer));
 }
@@ -143,7 +150,9 @@ Recipe recolor_recipe() {
           .default_extension = default_extension,
           .check = check,
           .plan = plan,
-          .bake = bake_recolor};
+          .bake = bake_recolor,
+          .version = 2,
+          .overrides = {&zstd_option}};
 }
 
 }  // namespace kiln

@@ -54,7 +54,7 @@ const auto albedo_format = make_format_option("albedo-format", "Like --format, f
 
 void check(const Job& job) {
   check_surface_options(job);
-  if (const auto path = job.options.find(albedo_out)) side_encoding(job, *path, &albedo_format);
+  if (const auto path = job.options.find(albedo_out)) side_encoding(job, *path, {}, &albedo_format);
   if (job.options.get(from) == Source::specular && job.options.has(albedo_out)) {
     refuse("--albedo-out needs an albedo, not --from specular");
   }
@@ -109,15 +109,19 @@ void bake_specular(Bake& bake) {
 
   const auto write = [&](std::string_view label, Image image, const Path& path,
                          const EncodeOptions& encoding) {
-    const Texture texture =
-        build_mips(Texture(std::move(image)), mip_settings(bake.job, source_sample, encoding));
-    write_texture_file(bake, path, texture, encoding);
-    if (path == bake.job.output) note_size(bake, texture);
+    const MipSettings settings = mip_settings(bake.job, source_sample, encoding);
+    const Texture texture = build_mips(Texture(std::move(image)), settings);
+    if (path == bake.job.output) {
+      write_main_texture(bake, texture, encoding);
+      note_size(bake, texture, size_of(albedo), settings);
+    } else {
+      write_texture_file(bake, path, texture, encoding);
+    }
     if (previews) panels.push_back(mips_panel(label, texture, &encoding));
   };
 
-  EncodeOptions encoding = main_encoding(bake.job);
   // Engines read a specular colour, and would see one channel as red.
+  EncodeOptions encoding = main_encoding(bake.job, {Channels::rgb});
   if (is_gpu_container(encoding.container) && encoding.format == nullptr) {
     encoding.format = &pixel_format("rgba8");
   }
@@ -129,7 +133,7 @@ void bake_specular(Bake& bake) {
 
   if (const std::optional<Path> path = options.find(albedo_out)) {
     write("albedo less specular", remove_specular(albedo, guess), *path,
-          side_encoding(bake.job, *path, &albedo_format));
+          side_encoding(bake.job, *path, {}, &albedo_format));
   }
   if (previews) write_preview(bake, contact_sheet(panels, 3));
 }
@@ -149,7 +153,9 @@ Recipe specular_recipe() {
           .check = check,
           .plan = settle_rules,
           .bake = bake_specular,
-          .ignores_names = true};
+          .version = 2,
+          .ignores_names = true,
+          .overrides = {&zstd_option}};
 }
 
 }  // namespace kiln

@@ -23,7 +23,7 @@ const auto glow_out = output_option("glow-out", container_extensions(),
 
 void check(const Job& job) {
   check_surface_options(job);
-  if (const std::optional<Path> path = job.options.find(glow_out)) side_encoding(job, *path);
+  if (const std::optional<Path> path = job.options.find(glow_out)) side_encoding(job, *path, {});
   if (job.options.has(alpha_test) &&
       job.options.find(alpha_option).value_or(AlphaUse::opacity) != AlphaUse::opacity) {
     refuse("--alpha-test needs --alpha opacity");
@@ -50,7 +50,7 @@ void write_glow(Bake& bake, const Path& path, const std::string& container) {
   }
   const Bytes bytes = bake.files.read(bake.input());
   const IndexedImage image = parse_indexed(bytes, container);
-  const EncodeOptions encoding = side_encoding(bake.job, path);
+  const EncodeOptions encoding = side_encoding(bake.job, path, {});
   const Texture glow(paint_glow(image, require_colors(bake, bake.input(), image)));
   write_texture_file(bake, path, build_mips(glow, mip_settings(bake.job, Sample::u8, encoding)),
                      encoding);
@@ -69,15 +69,16 @@ void bake_texture(Bake& bake) {
     bake.stats["coverage"] = measure_coverage(source.texture.levels.front(), *cutoff).share;
   }
 
-  EncodeOptions encoding = main_encoding(bake.job);
+  EncodeOptions encoding = main_encoding(bake.job, layout);
   encoding.expand_gray = is_color;
-  encoding.alpha_cutoff = cutoff.value_or(encoding.alpha_cutoff);
+  encoding.alpha_cutoff = cutoff;
   MipSettings settings = mip_settings(bake.job, layout.sample, encoding);
   settings.alpha_test = cutoff;
+  const Size source_size = size_of(source.texture.base());
   const Texture texture = build_mips(std::move(source.texture), settings);
 
-  write_texture_file(bake, bake.job.output, texture, encoding);
-  note_size(bake, texture);
+  write_main_texture(bake, texture, encoding);
+  note_size(bake, texture, source_size, settings);
   if (const std::optional<Path> path = bake.options.find(glow_out)) {
     write_glow(bake, *path, source.container);
   }
@@ -91,16 +92,18 @@ void bake_texture(Bake& bake) {
 Recipe texture_recipe() {
   return {.name = "texture",
           .summary = "Turn any image into a runtime texture, with correct mips and colour tags",
-          .examples = {"wall.png -o wall.ktx2 --format bc1",
+          .examples = {"wall.png -o wall.ktx2 --format bc7",
                        "leaves.tga -o leaves.dds --format bc3 --alpha-test 0.5 --wrap clamp",
-                       "height.png -o height.ktx2 --role data", "textures -o baked --zstd"},
+                       "height.png -o height.ktx2 --role data",
+                       "textures -o baked --profile web --max-size 1024"},
           .input_extensions = image_extensions(),
           .output_extensions = container_extensions(),
           .options = with_surface_options({&role, &alpha_test, &glow_out}),
           .check = check,
           .bake = bake_texture,
+          .version = 2,
           .ignores_names = true,
-          .overrides = {&role}};
+          .overrides = {&role, &zstd_option}};
 }
 
 }  // namespace kiln

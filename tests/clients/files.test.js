@@ -1,5 +1,6 @@
 // Every GLB and KTX2 that the demo, the example and these tests bake, read by others' parsers.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -47,6 +48,36 @@ for (const { name, bytes } of baked(".glb")) {
   });
 }
 
+/** @param {Uint8Array} bytes */
+function isUastc(bytes) {
+  return ktx.read(bytes).dataFormatDescriptor[0].colorModel === ktx.KHR_DF_MODEL_UASTC;
+}
+
+const universal = baked(".ktx2").filter(({ bytes }) => isUastc(bytes));
+assert.ok(universal.length > 0, "no UASTC file was baked");
+
+for (const { name, bytes } of universal) {
+  test(`${name} suits KHR_texture_basisu, and three.js transcodes all its levels`, () => {
+    const file = ktx.read(bytes);
+    const [{ colorPrimaries, transferFunction }] = file.dataFormatDescriptor;
+    const isSrgb = transferFunction === ktx.KHR_DF_TRANSFER_SRGB;
+    assert.equal(
+      colorPrimaries,
+      ktx[isSrgb ? "KHR_DF_PRIMARIES_BT709" : "KHR_DF_PRIMARIES_UNSPECIFIED"],
+    );
+    assert.deepEqual([file.pixelWidth % 4, file.pixelHeight % 4], [0, 0]);
+    assert.equal(file.keyValue.KTXswizzle, undefined);
+
+    const script = join(import.meta.dirname, "transcode.js");
+    const targets = ["rgba", "bc7", "astc", "etc1", "etc2"];
+    const printed = execFileSync(process.execPath, [script, join(root, name), ...targets], {
+      maxBuffer: Infinity,
+    });
+    const levels = JSON.parse(printed.toString());
+    for (const target of targets) assert.equal(levels[target].length, file.levels.length);
+  });
+}
+
 for (const { name, bytes } of baked(".ktx2")) {
   test(`ktx-parse reads ${name}, whose levels have the sizes that its descriptor implies`, () => {
     const file = ktx.read(bytes);
@@ -57,7 +88,8 @@ for (const { name, bytes } of baked(".ktx2")) {
       ([key, code]) => key.startsWith("VK_FORMAT_") && code === file.vkFormat,
     );
     assert.ok(format, `Vulkan format ${file.vkFormat} is unknown`);
-    assert.equal(transferFunction === ktx.KHR_DF_TRANSFER_SRGB, format[0].includes("SRGB"));
+    const isSrgb = transferFunction === ktx.KHR_DF_TRANSFER_SRGB;
+    if (!isUastc(bytes)) assert.equal(isSrgb, format[0].includes("SRGB"));
 
     assert.ok(file.levels.length > 0);
     file.levels.forEach(({ levelData, uncompressedByteLength }, level) => {

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import basis
 import mesa
 from mesa import Pixels
 
@@ -27,7 +28,15 @@ class Case:
 
     @property
     def fits_dds(self) -> bool:
-        return not self.format.startswith("astc")
+        return not self.format.startswith(("astc", "etc", "eac", "uastc"))
+
+    @property
+    def fits_legacy_dds(self) -> bool:
+        return self.format in ("bgra8", "bc1", "bc3", "bc4", "bc5")
+
+    @property
+    def other_containers(self) -> list[str]:
+        return [] if self.format == "uastc" else [".ktx", ".dds"] if self.fits_dds else [".ktx"]
 
     @property
     def name(self) -> str:
@@ -45,14 +54,21 @@ CASES = [
     *(Case(name, 2, EXACT) for name in ("rg8", "rg16f")),
     Case("rgb9e5", 3, EXACT, "color"),
     Case("r11g11b10f", 3, 0.6, "color"),
-    Case("bc4", 1, palette_error(8)),
-    Case("bc5", 2, palette_error(8)),
+    *(Case(name, 1, palette_error(8)) for name in ("bc4", "eac-r")),
+    *(Case(name, 2, palette_error(8)) for name in ("bc5", "eac-rg")),
+    Case("bc6h", 3, palette_error(8), "color"),
     *(case for role in ("color", "data") for case in (
         Case("rgba8", 4, EXACT, role),
+        Case("bgra8", 4, EXACT, role),
         Case("rgba16f", 4, EXACT, role),
         Case("rgba32f", 4, EXACT, role),
         Case("bc1", 3, palette_error(4), role),
         Case("bc3", 4, palette_error(4), role),
+        Case("bc7", 4, palette_error(16), role),
+        Case("uastc", 4, palette_error(8), role),
+        # The halves of a block each have one hue, whose brightness alone varies.
+        Case("etc2", 3, palette_error(3), role),
+        Case("etc2a", 4, palette_error(3), role),
         Case("astc4x4", 4, palette_error(8), role),
         Case("astc6x6", 4, palette_error(4), role),
         Case("astc8x8", 4, palette_error(4), role))),
@@ -113,11 +129,9 @@ class Formats(unittest.TestCase):
             Image.fromarray(source if case.channels == 4 else source[..., :3]).save(
                 cls.folder / f"{case.name}.png")
             options = {"format": case.format, "role": case.role, "wrap": "clamp"}
-            outputs = {suffix: options for suffix in (".ktx2", ".ktx")}
+            outputs = {suffix: options for suffix in (".ktx2", *case.other_containers)}
             outputs[".exact.ktx2"] = {**options, "format": "rgba32f"}
-            if case.fits_dds:
-                outputs[".dds"] = options
-            if case.format.startswith("bc"):
+            if case.fits_legacy_dds:
                 outputs[".legacy.dds"] = {**options, "dds-header": "legacy"}
             jobs += [{"tool": "texture", "inputs": [f"{case.name}.png"],
                       "output": case.name + suffix, "options": chosen}
@@ -134,14 +148,18 @@ class Formats(unittest.TestCase):
 
     def sample(self, case: Case, suffix: str) -> list[Pixels]:
         path = self.baked(case, suffix)
-        upload = mesa.READERS[path.suffix](path.read_bytes())
+        if case.format == "uastc" and suffix == ".ktx2":
+            upload = basis.transcode(path)["astc"]
+        else:
+            upload = mesa.READERS[path.suffix](path.read_bytes())
         return [as_stored(level, case) for level in self.sampler.sample(upload)]
 
     def test_no_format_is_left_out(self) -> None:
         refusal = subprocess.run(["kiln-texture", "a.png", "-o", "a.ktx2", "--format", "?"],
                                  capture_output=True, text=True).stderr
         offered = re.split(", | or ", refusal.split("It takes ")[1].strip())
-        self.assertEqual(set(offered), {case.format for case in CASES})
+        beyond_mesa = {"astc4x4-hdr", "astc6x6-hdr"}
+        self.assertEqual(set(offered), {case.format for case in CASES} | beyond_mesa)
 
     def test_mesa_samples_the_source(self) -> None:
         for case in CASES:
@@ -165,13 +183,13 @@ class Formats(unittest.TestCase):
 
     def test_the_containers_hold_the_same(self) -> None:
         for case in CASES:
-            for suffix in (".ktx", ".dds") if case.fits_dds else (".ktx",):
+            for suffix in case.other_containers:
                 with self.subTest(case.name + suffix):
                     np.testing.assert_equal(self.sample(case, suffix), self.sample(case, ".ktx2"))
 
     def test_pillow_decodes_the_legacy_dds(self) -> None:
         for case in CASES:
-            if not case.format.startswith("bc"):
+            if not case.fits_legacy_dds:
                 continue
             with self.subTest(case.name):
                 decoded = narrowed(open_picture(self.baked(case, ".legacy.dds")), case)

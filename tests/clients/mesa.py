@@ -37,6 +37,8 @@ KNOWN = [
     Known(16, 49, 1, 2, Format(GL.GL_RG8, GL.GL_RG, GL.GL_UNSIGNED_BYTE)),
     Known(37, 28, 1, 4, Format(GL.GL_RGBA8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)),
     Known(43, 29, 1, 4, Format(GL.GL_SRGB8_ALPHA8, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)),
+    Known(44, 87, 1, 4, Format(GL.GL_RGBA8, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE)),
+    Known(50, 91, 1, 4, Format(GL.GL_SRGB8_ALPHA8, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE)),
     Known(70, 56, 1, 2, Format(GL.GL_R16, GL.GL_RED, GL.GL_UNSIGNED_SHORT)),
     Known(76, 54, 1, 2, Format(GL.GL_R16F, GL.GL_RED, GL.GL_HALF_FLOAT)),
     Known(83, 34, 1, 4, Format(GL.GL_RG16F, GL.GL_RG, GL.GL_HALF_FLOAT)),
@@ -53,6 +55,15 @@ KNOWN = [
     Known(138, 78, 4, 16, Format(0x8C4F)),
     Known(139, 80, 4, 8, Format(GL.GL_COMPRESSED_RED_RGTC1)),
     Known(141, 83, 4, 16, Format(GL.GL_COMPRESSED_RG_RGTC2)),
+    Known(143, 95, 4, 16, Format(GL.GL_COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT)),
+    Known(145, 98, 4, 16, Format(GL.GL_COMPRESSED_RGBA_BPTC_UNORM)),
+    Known(146, 99, 4, 16, Format(GL.GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM)),
+    Known(147, None, 4, 8, Format(GL.GL_COMPRESSED_RGB8_ETC2)),
+    Known(148, None, 4, 8, Format(GL.GL_COMPRESSED_SRGB8_ETC2)),
+    Known(151, None, 4, 16, Format(GL.GL_COMPRESSED_RGBA8_ETC2_EAC)),
+    Known(152, None, 4, 16, Format(GL.GL_COMPRESSED_SRGB8_ALPHA8_ETC2_EAC)),
+    Known(153, None, 4, 8, Format(GL.GL_COMPRESSED_R11_EAC)),
+    Known(155, None, 4, 16, Format(GL.GL_COMPRESSED_RG11_EAC)),
     Known(157, None, 4, 16, Format(0x93B0)),  # ASTC.
     Known(158, None, 4, 16, Format(0x93D0)),
     Known(165, None, 6, 16, Format(0x93B4)),
@@ -139,9 +150,11 @@ class Sampler:
             shaders.compileShader(FRAGMENT_SHADER, GL.GL_FRAGMENT_SHADER))
         GL.glUseProgram(self.program)
 
-    def sample(self, upload: Upload) -> list[Pixels]:
+    def sample(self, upload: Upload, with_mips: bool = True) -> list[Pixels]:
         # The default filter reads mips, so a chain that stops short of 1 x 1 gives black.
         GL.glBindTexture(GL.GL_TEXTURE_2D, GL.glGenTextures(1))
+        if not with_mips:
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAX_LEVEL, 0)
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, upload.row_alignment)
         gl = upload.format
         for level, data in enumerate(upload.levels):

@@ -1,6 +1,7 @@
 #include <map>
 
 #include "kiln/core/convert.hpp"
+#include "kiln/core/measure.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
 #include "kiln/tests/support/images.hpp"
@@ -77,8 +78,8 @@ TEST_CASE("gpu: every format and shape survives every container") {
       smooth_texture(Shape::volume, 7, 6, 9, data), smooth_texture(Shape::array, 5, 3, 2, data));
   for (const std::string& name : writable_format_names()) {
     const PixelFormat* format = &pixel_format(name);
-    std::vector<EncodeOptions> ways{
-        {Container::ktx2, format}, {Container::ktx2, format, true}, {Container::ktx, format}};
+    std::vector<EncodeOptions> ways{{Container::ktx2, format}, {Container::ktx2, format, true}};
+    if (!format->is_universal()) ways.push_back({Container::ktx, format});
     for (const DdsHeader header : {DdsHeader::dx10, DdsHeader::legacy}) {
       if (header == DdsHeader::legacy && texture.shape == Shape::array) continue;
       if (dds_can_hold(*format, header)) ways.push_back({Container::dds, format, false, header});
@@ -109,11 +110,76 @@ TEST_CASE("gpu: a KTX2 is laid out as its specification says") {
       contains(text_of(file), "\x12\0\0\0KTXorientation\0rd\0\0\0\x0F\0\0\0KTXwriter\0Kiln\0\0"sv));
 }
 
+TEST_CASE("gpu: descriptors of block formats are Khronos's") {
+  constexpr uint32_t all = 0xFFFFFFFF, one = 0x3F800000, minus_one = 0xBF800000;
+  // The Vulkan format, the model with primaries and transfer, and each sample without its position.
+  const auto described = [](std::string_view format, Layout layout) {
+    const Bytes file = encode_as(Texture(smooth_image(4, 4, layout)), Container::ktx2, format);
+    const Words descriptor = descriptor_of(file);
+    Words words{words_at(file, 12, 1)[0], descriptor[3]};
+    for (size_t at = 7; at < descriptor.size(); at += 4) {
+      words.insert(words.end(), {descriptor[at], descriptor[at + 2], descriptor[at + 3]});
+    }
+    return words;
+  };
+  CHECK(described("bc7", {}) == Words{146, 0x020186, 0x007F0000, 0, all});
+  CHECK(described("bc6h", {}) == Words{143, 0x010185, 0x807F0000, 0, one});
+  CHECK(described("etc2", {}) == Words{148, 0x0201A1, 0x023F0000, 0, all});
+  CHECK(described("etc2a", {}) == Words{152, 0x0201A1, 0x1F3F0000, 0, all, 0x023F0040, 0, all});
+  CHECK(described("eac-r", data) == Words{153, 0x0101A1, 0x003F0000, 0, all});
+  CHECK(described("eac-rg", data) == Words{155, 0x0101A1, 0x003F0000, 0, all, 0x013F0040, 0, all});
+  CHECK(described("astc6x6-hdr", {}) == Words{1000066004, 0x0101A2, 0xC07F0000, minus_one, one});
+  CHECK(described("bgra8", data) == Words{44, 0x010101, 0x02070000, 0, 255, 0x01070008, 0, 255,
+                                          0x00070010, 0, 255, 0x0F070018, 0, 255});
+  CHECK(described("uastc", {}) == Words{0, 0x0201A6, 0x037F0000, 0, all});
+  CHECK(described("uastc", {Channels::gray}) == Words{0, 0x0201A6, 0x007F0000, 0, all});
+  CHECK(described("uastc", data.with(Channels::gray)) == Words{0, 0x0100A6, 0x047F0000, 0, all});
+  CHECK(described("uastc", data.with(Channels::rg)) == Words{0, 0x0100A6, 0x067F0000, 0, all});
+}
+
+TEST_CASE("gpu: UASTC comes back with the channels that it uses") {
+  for (const Channels channels :
+       {Channels::gray, Channels::gray_alpha, Channels::rg, Channels::rgb, Channels::rgba}) {
+    const Image image = smooth_image(8, 8, data.with(channels));
+    const Image back =
+        decode_texture(encode_as(Texture(image), Container::ktx2, "uastc")).texture.base();
+    CHECK(back.layout().channels == channels);
+    CHECK(rms_difference(back, image) < 0.02);
+  }
+  const Texture opaque(solid_image(4, 4, {}, {0.1, 0.5, 0.9, 1}));
+  CHECK(descriptor_of(encode_as(opaque, Container::ktx2, "uastc"))[7] == 0x007F0000);
+}
+
+TEST_CASE("gpu: HDR ASTC keeps bright light, in KTX too, which has no number for it") {
+  constexpr Layout light{Channels::rgb, Sample::f32, Content::linear_color};
+  const Container container = GENERATE(Container::ktx2, Container::ktx);
+  const auto back = [&](const Image& image, std::string_view format = "astc4x4-hdr") {
+    const DecodedTexture decoded = decode_texture(encode_as(Texture(image), container, format));
+    CHECK(decoded.pixel_format == format);
+    return decoded.texture.base();
+  };
+  const Image ramp = make_image(8, 8, light, [](int x, int, int c) { return 300 + 10 * x + c; });
+  CHECK(max_difference(back(ramp), ramp) < 6);
+  CHECK(max_difference(back(solid_image(4, 4, light, {-3, 1e9, 40})),
+                       solid_image(4, 4, light, {0, 65504, 40})) == 0);
+  CHECK(back(smooth_image(8, 8, data), "astc4x4").layout().sample == Sample::u8);
+}
+
+TEST_CASE("gpu: what has no alpha stays opaque in every format") {
+  const Layout layout = GENERATE(Layout(), data);
+  const Image image = convert(noise_image(16, 16, layout.without_alpha()), layout);
+  for (const std::string& name : writable_format_names()) {
+    CAPTURE(name);
+    CHECK(is_opaque(as_stored(image, {.format = &pixel_format(name)})));
+  }
+}
+
 TEST_CASE("gpu: only colour is tagged sRGB") {
-  const std::map<std::string, Words> codes{{"rgba8", {43, 37, 29, 28, 0x8C43}},
-                                           {"bc1", {132, 131, 72, 71, 0x8C4C}},
-                                           {"bc3", {138, 137, 78, 77, 0x8C4F}},
-                                           {"rgba16f", {97, 97, 10, 10, 0x881A}}};
+  const std::map<std::string, Words> codes{
+      {"rgba8", {43, 37, 29, 28, 0x8C43}},  {"bc1", {132, 131, 72, 71, 0x8C4C}},
+      {"bc3", {138, 137, 78, 77, 0x8C4F}},  {"bc7", {146, 145, 99, 98, 0x8E8D}},
+      {"bgra8", {50, 44, 91, 87, 0x8C43}},  {"bc6h", {143, 143, 95, 95, 0x8E8F}},
+      {"rgba16f", {97, 97, 10, 10, 0x881A}}};
   const Texture color(smooth_image(4, 4, {Channels::rgb}));
   const Texture values(smooth_image(4, 4, data.with(Channels::rgb)));
   for (const auto& [name, expected] : codes) {
@@ -163,7 +229,7 @@ TEST_CASE("gpu: KTX pads rows to four bytes and gives a cube the size of one fac
 
 TEST_CASE("gpu: OpenImageIO decodes our blocks as we do") {
   const Texture texture(noise_image(22, 13, data));
-  for (const char* name : {"bc1", "bc3", "bc4", "bc5", "rgba8"}) {
+  for (const char* name : {"bc1", "bc3", "bc4", "bc5", "rgba8", "bgra8"}) {
     CAPTURE(name);
     const Bytes file =
         encode(texture, {Container::dds, &pixel_format(name), false, DdsHeader::legacy});
@@ -232,8 +298,10 @@ TEST_CASE("gpu: a header that lies is refused before anything is allocated") {
 
 TEST_CASE("gpu: what a format cannot hold is warned of") {
   const Image bright =
-      solid_image(1, 1, {Channels::rgb, Sample::f32, Content::linear_color}, {1e5, 1, 1});
+      solid_image(4, 4, {Channels::rgb, Sample::f32, Content::linear_color}, {1e5, 1, 1});
   CHECK(contains(warnings_of(bright, "rgba16f").at(0), "clamped"));
+  CHECK(contains(warnings_of(bright, "bc6h").at(0), "clamped"));
+  CHECK(contains(warnings_of(noise_image(4, 4, {}), "etc2").at(0), "alpha"));
   CHECK(warnings_of(bright, "rgba32f").empty());
   CHECK(contains(warnings_of(noise_image(4, 4, data), "bc1").at(0), "alpha"));
   CHECK(contains(warnings_of(noise_image(4, 4, {}), "bc1").at(0), "translucent"));

@@ -91,7 +91,7 @@ TEST_CASE("pictures: a PNG may lack its end but not be damaged") {
 TEST_CASE("pictures: colour under alpha 0 survives every container") {
   const Image unseen = image_of(2, 1, {}, {200, 100, 50, 0, 200, 100, 50, 64});
   for (const std::string_view extension : container_extensions()) {
-    if (extension == "hdr") continue;
+    if (!keeps_alpha({}, {container_for(extension).value()})) continue;
     CAPTURE(extension);
     const Image back = decoded(encode(Texture(unseen), {container_for(extension).value()}));
     CHECK(samples_of(convert(back, {})) == samples_of(unseen));

@@ -5,6 +5,8 @@
 #include "kiln/formats/gpu/dds.hpp"
 #include "kiln/formats/gpu/ktx1.hpp"
 #include "kiln/formats/gpu/ktx2.hpp"
+#include "kiln/formats/gpu/texel_decoder.hpp"
+#include "kiln/formats/gpu/texel_encoder.hpp"
 #include "kiln/formats/gpu/vtf.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/images/indexed.hpp"
@@ -39,6 +41,7 @@ Seeds gpu_textures(Container container) {
   Seeds seeds;
   for (const std::string& name : writable_format_names()) {
     const PixelFormat& format = pixel_format(name);
+    if (format.is_universal() && container != Container::ktx2) continue;
     for (const DdsHeader header : {DdsHeader::dx10, DdsHeader::legacy}) {
       if (container == Container::dds ? dds_can_hold(format, header) : header == DdsHeader::dx10) {
         seeds.push_back(file_of(flat, {container, &format, false, header}));
@@ -53,6 +56,25 @@ Seeds gpu_textures(Container container) {
   }
   if (container == Container::ktx2) seeds.push_back(file_of(flat, {container, nullptr, true}));
   return seeds;
+}
+
+/// Every decoder of Kiln's own takes the same bytes, as a row of blocks that overhangs its image.
+void parse_blocks(ByteView input) {
+  for (const char* name :
+       {"bc1", "bc1a", "bc2", "bc3", "bc4", "bc4s", "bc5", "bc5s", "bc6h", "bc6hs", "bc7", "etc2",
+        "etc2a1", "etc2a", "eac-r", "eac-rs", "eac-rg", "eac-rgs", "uastc"}) {
+    const PixelFormat& format = pixel_format(name);
+    const int count = static_cast<int>(input.size()) / format.block_bytes;
+    ByteReader blocks(input, "the input");
+    TexelDecoder({format}).read(blocks, 4 * count - count % 4, 4 - count % 3);
+  }
+}
+
+Seeds block_rows() {
+  const Image picture = samples::brick_normals(16);
+  MemorySink blocks;
+  TexelEncoder(pixel_format("uastc"), picture.layout()).write(picture, blocks);
+  return {std::move(blocks).take()};
 }
 
 Seeds vtf_textures() {
@@ -138,6 +160,7 @@ Targets image_targets() {
       {"ktx2", decode_ktx2, [] { return gpu_textures(Container::ktx2); }},
       {"ktx", decode_ktx1, [] { return gpu_textures(Container::ktx); }},
       {"dds", decode_dds, [] { return gpu_textures(Container::dds); }},
+      {"blocks", parse_blocks, block_rows},
       {"vtf", decode_vtf, vtf_textures},
       {"mip-wal", parse_legacy_texture, legacy_textures},
   };

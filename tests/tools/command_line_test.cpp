@@ -86,7 +86,7 @@ TEST_CASE("command line: what cannot work is refused before any work with status
        "--irradiance-format rgba8 needs"},
       {"texture a.png -o x.png --mips", "needs a ktx2"},
       {"texture a.png -o x.png --to dds", "contradicts"},
-      {"texture a.png -o out --to jpg", "ktx2"},
+      {"texture a.png -o out --to gif", "ktx2"},
       {"texture a.png -o x.png --preview p.jpg", "png"},
       {"normal a.png -o x.dds --packing ag --format bc1", "needs alpha"},
       {"normal a.png -o x.dds --roughness b.png", "--roughness-out"},

@@ -69,7 +69,7 @@ void furnish(const Sandbox& box) {
 }  // namespace
 
 TEST_CASE("manual: the examples that open each tool's page work") {
-  Names pages{"README.md", "docs/archives.md", "docs/pack.md"};
+  Names pages{"README.md", "docs/archives.md", "docs/compression.md", "docs/pack.md"};
   for (const Recipe& recipe : all_recipes())
     pages.push_back(fmt::format("docs/{}.md", recipe.name));
   const Sandbox box;

@@ -10,53 +10,7 @@ namespace {
 
 constexpr int preview_side = 512;
 
-Container container_of(const std::string& extension) {
-  if (const std::optional<Container> container = container_for(extension)) return *container;
-  fail(ErrorKind::internal, "'{}' is no image container", extension);
-}
-
 }  // namespace
-
-FormatOption make_format_option(std::string name, std::string help) {
-  std::vector<std::pair<std::string, const PixelFormat*>> choices;
-  for (const std::string& format : writable_format_names()) {
-    choices.emplace_back(format, &pixel_format(format));
-  }
-  FormatOption option = choice_option(std::move(name), choices, std::move(help), Default::none);
-  option.value_name = "FORMAT";
-  return option;
-}
-
-const FormatOption format_option = make_format_option(
-    "format", "The pixel format in ktx2, dds and ktx; uncompressed unless given.");
-
-const Option<bool> zstd_option = toggle_option("zstd", false, "Pack ktx2 levels with Zstandard.");
-
-const Option<DdsHeader> dds_header_option = choice_option<DdsHeader>(
-    "dds-header", {{"dx10", DdsHeader::dx10}, {"legacy", DdsHeader::legacy}},
-    "Old engines read only the legacy header, which cannot say sRGB.");
-
-EncodeOptions main_encoding(const Job& job) {
-  const EncodeOptions encoding{container_of(job.extension),
-                               job.options.find(format_option).value_or(nullptr),
-                               job.options.get(zstd_option), job.options.get(dds_header_option)};
-  check_pairing(encoding);
-  return encoding;
-}
-
-EncodeOptions side_encoding(const Job& job, const Path& path, const FormatOption* format) {
-  const Container container = container_of(extension_of(path));
-  const EncodeOptions encoding{
-      container, format != nullptr ? job.options.find(*format).value_or(nullptr) : nullptr,
-      job.options.get(zstd_option) && container == Container::ktx2,
-      job.options.get(dds_header_option)};
-  if (format != nullptr && encoding.format != nullptr && !is_gpu_container(container)) {
-    refuse("--{} {} needs a ktx2, dds or ktx output, not '{}'", format->name, encoding.format->name,
-           path.string());
-  }
-  concerning(path.string(), [&] { check_pairing(encoding); });
-  return encoding;
-}
 
 void fail_if_archive(const Path& path, std::string_view contents) {
   if (std::ranges::count(archive_extensions(), extension_of(path)) > 0 && list_archive(path)) {
@@ -77,9 +31,22 @@ DecodedTexture read_texture_file(Bake& bake, const Path& path, bool keep_zero_al
 }
 
 void write_texture_file(Bake& bake, const Path& path, const Texture& texture,
-                        const EncodeOptions& encoding) {
-  bake.outputs.write(
-      path, [&](ByteSink& sink) { bake.warn(path, write_texture(texture, encoding, sink)); });
+                        const EncodeOptions& encoding, Distortion* distortion) {
+  bake.outputs.write(path, [&](ByteSink& sink) {
+    bake.warn(path, write_texture(texture, encoding, sink, distortion));
+  });
+}
+
+void write_main_texture(Bake& bake, const Texture& texture, const EncodeOptions& encoding) {
+  Distortion distortion;
+  write_texture_file(bake, bake.job.output, texture, encoding,
+                     bake.options.get(measure_option) ? &distortion : nullptr);
+  note_distortion(bake, distortion);
+}
+
+void note_distortion(Bake& bake, const Distortion& distortion) {
+  if (const auto psnr = distortion.psnr()) bake.stats["psnr"] = static_cast<float>(*psnr);
+  if (const auto stops = distortion.log_rmse()) bake.stats["log_rmse"] = static_cast<float>(*stops);
 }
 
 void write_preview(Bake& bake, Image picture) {

@@ -4,29 +4,11 @@
 #include <string>
 
 #include "kiln/formats/textures/read_texture.hpp"
-#include "kiln/formats/textures/write_texture.hpp"
-#include "kiln/pipelines/recipe/recipe.hpp"
+#include "kiln/pipelines/recipes/common/encoding.hpp"
 #include "kiln/texture/preview.hpp"
 
-// How recipes read and write images, and the options that they share for it.
+// How recipes read and write images.
 namespace kiln {
-
-using FormatOption = Option<const PixelFormat*>;
-
-/// Like `--format`, for a recipe's further outputs.
-FormatOption make_format_option(std::string name, std::string help);
-
-extern const FormatOption format_option;
-extern const Option<bool> zstd_option;
-extern const Option<DdsHeader> dds_header_option;
-
-/// How to write the job's main output. Throws a usage error for a pairing that cannot be, so a
-/// recipe's `check` calls it too.
-EncodeOptions main_encoding(const Job& job);
-
-/// The same for a further output. It follows `--zstd` and `--dds-header` where they apply, and
-/// takes its pixel format from `format`, if there is such an option.
-EncodeOptions side_encoding(const Job& job, const Path& path, const FormatOption* format = nullptr);
 
 /// Tells of the closing slash, with which an archive stands for its `contents`, such as "maps".
 void fail_if_archive(const Path& path, std::string_view contents);
@@ -34,7 +16,13 @@ void fail_if_archive(const Path& path, std::string_view contents);
 /// Errors and warnings name the file.
 DecodedTexture read_texture_file(Bake& bake, const Path& path, bool keep_zero_alpha = false);
 void write_texture_file(Bake& bake, const Path& path, const Texture& texture,
-                        const EncodeOptions& encoding);
+                        const EncodeOptions& encoding, Distortion* distortion = nullptr);
+
+/// Writes the job's main output, and follows `--measure`.
+void write_main_texture(Bake& bake, const Texture& texture, const EncodeOptions& encoding);
+
+/// Adds what was measured, if anything, to the job's stats.
+void note_distortion(Bake& bake, const Distortion& distortion);
 
 /// Stages the picture that `--preview` names.
 void write_preview(Bake& bake, Image picture);

@@ -31,14 +31,14 @@ const Option<AlphaUse> alpha_option = choice_option<AlphaUse>(
     Default::none);
 
 OptionList with_surface_options(OptionList own) {
-  own.insert(own.end(),
-             {&alpha_option, &color_table_option, &mips_option, &wrap_option, &filter_option,
-              &max_size_option, &format_option, &zstd_option, &dds_header_option});
-  return own;
+  own.insert(own.end(), {&alpha_option, &color_table_option, &mips_option, &wrap_option,
+                         &filter_option, &max_size_option});
+  return with_encoding_options(std::move(own));
 }
 
-void check_surface_options(const Job& job) {
-  if (!is_gpu_container(main_encoding(job).container) && job.options.find(mips_option) == true) {
+void check_surface_options(const Job& job, const Layout& content) {
+  if (!is_gpu_container(main_encoding(job, content).container) &&
+      job.options.find(mips_option) == true) {
     refuse("--mips needs a ktx2, dds or ktx output, not {}", job.extension);
   }
 }
@@ -47,7 +47,9 @@ MipSettings mip_settings(const Job& job, Sample source, const EncodeOptions& enc
   return {.sampling = {job.options.get(wrap_option), job.options.get(filter_option)},
           .mips = job.options.get(mips_option) && is_gpu_container(encoding.container),
           .max_size = job.options.find(max_size_option).value_or(0),
-          .sample = working_sample(source, encoding)};
+          .sample = working_sample(source, encoding),
+          .fit = block_fit(job),
+          .block_side = encoding.block_side()};
 }
 
 DecodedTexture read_surface(Bake& bake, AlphaUse usual) {
@@ -86,10 +88,14 @@ Image read_srgb_image(Bake& bake) {
   return image;
 }
 
-void note_size(Bake& bake, const Texture& texture) {
+void note_size(Bake& bake, const Texture& texture, Size source, const MipSettings& settings) {
   bake.stats["width"] = texture.base().width();
   bake.stats["height"] = texture.base().height();
   bake.stats["levels"] = texture.levels.size();
+  if (settings.fit != BlockFit::pad) return;
+  const Size content = content_size(source, settings);
+  bake.stats["content_width"] = content.width;
+  bake.stats["content_height"] = content.height;
 }
 
 }  // namespace kiln

@@ -9,8 +9,8 @@ namespace kiln {
 /// `own`, followed by the options for mips and encoding.
 OptionList with_surface_options(OptionList own);
 
-/// A recipe's check of those options.
-void check_surface_options(const Job& job);
+/// A recipe's check of those options, for a result that is most likely of this layout.
+void check_surface_options(const Job& job, const Layout& content = {});
 
 /// For a result that is made from `source` samples and written with `encoding`.
 MipSettings mip_settings(const Job& job, Sample source, const EncodeOptions& encoding);
@@ -29,7 +29,8 @@ Image only_image(Texture texture);
 /// The job's input, for work that is defined on sRGB-encoded values. Linear light is encoded first.
 Image read_srgb_image(Bake& bake);
 
-/// Adds the size and number of levels to the job's stats.
-void note_size(Bake& bake, const Texture& texture);
+/// Adds the size and number of levels to the job's stats, and how much of a padded texture is
+/// filled.
+void note_size(Bake& bake, const Texture& texture, Size source, const MipSettings& settings);
 
 }  // namespace kiln

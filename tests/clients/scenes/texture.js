@@ -20,6 +20,10 @@ const FILES = [
   { name: "brick_rgba8.ktx2", source: "textures/brick.png", steps: 0.5 },
   { name: "brick_bc1.ktx2", source: "textures/brick.png", steps: 5 },
   { name: "brick_astc.ktx2", source: "textures/brick.png", steps: 5 },
+  { name: "brick_desktop.ktx2", source: "textures/brick.png", steps: 2 },
+  { name: "brick_etc2.ktx2", source: "textures/brick.png", steps: 5 },
+  { name: "brick_web.ktx2", source: "textures/brick.png", steps: 2 },
+  { name: "fence_web.ktx2", source: "cutouts/fence.png", steps: 2 },
   { name: "fence.ktx2", source: "cutouts/fence.png", steps: 5 },
   { name: "fence.dds", source: "cutouts/fence.png", steps: 5 },
 ];
@@ -40,6 +44,11 @@ function premultiplied(picture) {
   });
 }
 
+/** @param {Picture} picture */
+function meanLight(picture) {
+  return [0, 1, 2].map((c) => mean(picture.map((texel) => texel[c])));
+}
+
 export async function measure() {
   /** @type {Measure[]} */
   const measures = [];
@@ -49,8 +58,7 @@ export async function measure() {
     const drawn = drawLevel(texture, stored.width).show(name).curved(toSrgb);
     const errors = premultiplied(drawn).differences(premultiplied(stored));
 
-    const light = premultiplied(stored.curved(fromSrgb));
-    const average = [0, 1, 2].map((c) => mean(light.map((texel) => texel[c])));
+    const average = meanLight(premultiplied(stored.curved(fromSrgb)));
     const last = premultiplied(drawLevel(texture, 1, Math.log2(stored.width))).at(0, 0);
     measures.push(
       { what: `${name}, mean error in 8-bit steps`, value: 255 * mean(errors), most: steps },
@@ -62,5 +70,14 @@ export async function measure() {
       },
     );
   }
+
+  // WebGL draws black where the sides of BC7 are no multiples of four.
+  const brick = (await Picture.load(SOURCES + "textures/brick.png")).curved(fromSrgb);
+  const shrunk = drawLevel(await load("brick_shrunk.ktx2"), 100).show("brick_shrunk.ktx2");
+  measures.push({
+    what: "brick_shrunk.ktx2, mean light",
+    value: relativeError(meanLight(shrunk), meanLight(brick)),
+    most: 0.01,
+  });
   return measures;
 }

@@ -21,9 +21,9 @@ const FILES = [
   { name: "brick_bc1.ktx2", source: "textures/brick.png", steps: 5 },
   { name: "brick_astc.ktx2", source: "textures/brick.png", steps: 5 },
   { name: "brick_desktop.ktx2", source: "textures/brick.png", steps: 2 },
-  { name: "brick_etc2.ktx2", source: "textures/brick.png", steps: 5 },
   { name: "brick_web.ktx2", source: "textures/brick.png", steps: 2 },
-  { name: "fence_web.ktx2", source: "cutouts/fence.png", steps: 2 },
+  { name: "fence_web.ktx2", source: "cutouts/fence.png", steps: 5 },
+  { name: "fence_etc2.ktx2", source: "cutouts/fence.png", steps: 5 },
   { name: "fence.ktx2", source: "cutouts/fence.png", steps: 5 },
   { name: "fence.dds", source: "cutouts/fence.png", steps: 5 },
 ];

@@ -35,18 +35,20 @@ class LineFitter {
   using Texel = typename Coding::Texel;
 
   HWY_INLINE LineFitter(const Coding& coding, const Points<channels>& points)
-      : coding_(coding), points_(points), top_(splat(coding.top_level)) {}
+      : coding_(coding), points_(points) {}
 
   HWY_NOINLINE void fit(const LineEffort& effort, LaneFits<channels>& fits) {
     project();
-    best_ = solve(sums_of(line_starts[0]));
-    if (effort.starts > 1 || effort.refits > 0 || effort.nudges > 0) search(effort);
-    fits.ends = best_.ends;
-    if (effort.compares_levels) {
-      assign_levels<true>(fits);
-    } else {
-      assign_levels<false>(fits);
+    const int estimated = effort.decodes_starts ? 1 : effort.starts;
+    best_ = solve(sums_of(line_starts[0]), pairs_);
+    for (int start = 1; start < estimated; ++start) {
+      const Line line = solve(sums_of(line_starts[start]), pairs_);
+      keep(line.estimate < best_.estimate, line, best_);
+      best_.estimate = hn::Min(best_.estimate, line.estimate);
     }
+    if (estimated < effort.starts || effort.refits + effort.nudges > 0) search(effort, estimated);
+    fits.ends = best_.ends;
+    assign_levels(effort.compares_levels, fits);
   }
 
  private:
@@ -57,6 +59,7 @@ class LineFitter {
   struct Line {
     std::array<Color, 2> ends;
     std::array<Floats, 2> p_bits;
+    Floats estimate;  ///< Of the error with the weights held, less the texels' variance.
   };
 
   /// All that least squares needs to know of the texels' weights.
@@ -83,8 +86,7 @@ class LineFitter {
     Floats low = splat(std::numeric_limits<float>::max());
     Floats high = hn::Neg(low);
     for (int i = 0; i < points_.count; ++i) {
-      Floats place = points_.at[i][0] * axis[0];
-      for (int c = 1; c < channels; ++c) place += points_.at[i][c] * axis[c];
+      const Floats place = dot<channels>(points_.at[i], axis);
       places_[i] = place;
       low = hn::Min(low, place);
       high = hn::Max(high, place);
@@ -93,15 +95,19 @@ class LineFitter {
     for (int i = 0; i < points_.count; ++i) places_[i] = (places_[i] - low) * scale;
   }
 
-  HWY_INLINE void search(const LineEffort& effort) {
+  HWY_INLINE void search(const LineEffort& effort, int next_start) {
     best_error_ = measure<true>(best_, best_sums_);
-    for (int start = 1; start < effort.starts; ++start) {
-      consider(solve(sums_of(line_starts[start])));
+    for (; next_start < effort.starts; ++next_start)
+      consider(sums_of(line_starts[next_start]), pairs_);
+    for (int refit = 0; refit < effort.refits; ++refit) consider(best_sums_, pairs_);
+    // Least squares does not see how the mixes round, which may favour other p-bits.
+    for (size_t i = 0; i < pairs_.size() && pairs_.size() > 1 && effort.nudges > 0; ++i) {
+      consider(best_sums_, pairs_.subspan(i, 1));
     }
-    for (int refit = 0; refit < effort.refits; ++refit) consider(solve(best_sums_));
     for (int pass = 0; pass < effort.nudges; ++pass) {
       const Floats before = best_error_;
-      for (int c = 0; c < channels; ++c) nudge(c);
+      if (channels > 1) nudge<channels>(0);
+      for (int c = 0; c < channels; ++c) nudge<1>(c);
       // A pass that changes nothing would change nothing again.
       if (hn::AllTrue(floats, best_error_ == before)) break;
     }
@@ -110,9 +116,8 @@ class LineFitter {
   HWY_INLINE void add(const Color& texel, Floats weight, Sums& sums) const {
     sums.weights += weight;
     sums.squares = hn::MulAdd(weight, weight, sums.squares);
-    for (int c = 0; c < channels; ++c) {
-      sums.products[c] = hn::MulAdd(weight, texel[c], sums.products[c]);
-    }
+    Color& products = sums.products;
+    for (int c = 0; c < channels; ++c) products[c] = hn::MulAdd(weight, texel[c], products[c]);
   }
 
   HWY_INLINE Sums sums_of(LineStart start) const {
@@ -135,7 +140,7 @@ class LineFitter {
 
   /// The storable line with the least error for these weights. Moving the ends by d and e from the
   /// ideal adds a d² + 2 b d e + c e², so the second end can make up for the first one's rounding.
-  HWY_NOINLINE Line solve(const Sums& sums) const {
+  HWY_NOINLINE Line solve(const Sums& sums, std::span<const PBitPair> pairs) const {
     const Floats count = splat(points_.count);
     const Floats determinant = count * sums.squares - sums.weights * sums.weights;
     const Floats inverse = hn::IfThenElseZero(
@@ -149,8 +154,11 @@ class LineFitter {
 
     std::array<Color, 2> ideal;
     Color first_aim;
+    Floats explained = splat(0);
     for (int k = 0; k < channels; ++k) {
-      const Floats span = (count * sums.products[k] - sums.weights * total_[k]) * inverse;
+      const Floats covariance = count * sums.products[k] - sums.weights * total_[k];
+      const Floats span = covariance * inverse;
+      explained += span * covariance;
       ideal[0][k] = (total_[k] - span * weights) * splat(1.0F / points_.count);
       ideal[1][k] = ideal[0][k] + span;
       Floats second = clamp(ideal[1][k], splat(largest));
@@ -161,7 +169,7 @@ class LineFitter {
 
     Line best{};
     Floats least = splat(std::numeric_limits<float>::max());
-    for (const auto& [first_bit, second_bit] : p_bit_pairs(coding_.p_bits)) {
+    for (const auto& [first_bit, second_bit] : pairs) {
       Line line{.p_bits = {splat(first_bit), splat(second_bit)}};
       Floats cost = splat(0);
       for (int k = 0; k < channels; ++k) {
@@ -177,6 +185,7 @@ class LineFitter {
       keep(cost < least, line, best);
       least = hn::Min(least, cost);
     }
+    best.estimate = least - explained * splat(1 / (points_.count * coding_.full_weight));
     return best;
   }
 
@@ -229,7 +238,8 @@ class LineFitter {
     }
   }
 
-  HWY_INLINE void consider(const Line& line) {
+  HWY_NOINLINE void consider(const Sums& guess, std::span<const PBitPair> pairs) {
+    const Line line = solve(guess, pairs);
     Sums sums;
     const Floats error = measure<true>(line, sums);
     const Mask better = error < best_error_;
@@ -240,28 +250,29 @@ class LineFitter {
     for (int c = 0; c < channels; ++c) replace(better, sums.products[c], best_sums_.products[c]);
   }
 
-  HWY_NOINLINE void nudge(int c) {
+  /// Tries the ends' neighbours, moving `count` channels together.
+  template <int count>
+  HWY_NOINLINE void nudge(int first) {
     Line line = best_;
-    std::array<std::array<Floats, 3>, 2> near;
+    std::array<std::array<Color, 3>, 2> near;
     for (int end = 0; end < 2; ++end) {
       for (int move = 0; move < 3; ++move) {
-        const Floats aim = line.ends[end][c] + splat((move - 1) * coding_.step(c));
-        near[end][move] = coding_.nearest(aim, c, line.p_bits[end]);
+        near[end][move] = line.ends[end];
+        for (int c = first; c < first + count && move != 1; ++c) {
+          const Floats aim = line.ends[end][c] + splat((move - 1) * coding_.step(c));
+          near[end][move][c] = coding_.nearest(aim, c, line.p_bits[end]);
+        }
       }
     }
     for (const int moves : {0, 1, 2, 3, 5, 6, 7, 8}) {
-      line.ends[0][c] = near[0][moves / 3];
-      line.ends[1][c] = near[1][moves % 3];
+      line.ends = {near[0][moves / 3], near[1][moves % 3]};
       const Floats error = measure<false>(line, best_sums_);
-      for (int end = 0; end < 2; ++end) {
-        replace(error < best_error_, line.ends[end][c], best_.ends[end][c]);
-      }
+      keep(error < best_error_, line, best_);
       best_error_ = hn::Min(best_error_, error);
     }
   }
 
-  template <bool compares>
-  HWY_INLINE void assign_levels(LaneFits<channels>& fits) const {
+  HWY_INLINE void assign_levels(bool compares, LaneFits<channels>& fits) const {
     const Ruler ruler = ruler_of(best_);
     Floats total = splat(0);
     for (int i = 0; i < points_.count; ++i) {
@@ -283,7 +294,8 @@ class LineFitter {
 
   const Coding coding_;
   const Points<channels>& points_;
-  const Floats top_;
+  const Floats top_ = splat(coding_.top_level);
+  const std::span<const PBitPair> pairs_ = p_bit_pairs(coding_.p_bits);
   Color total_;
   Tile<Floats> places_;
   Line best_;

@@ -25,14 +25,14 @@ struct Reach {
 template <class Texel>
 struct LineJob {
   const Tile<Texel>* tile = nullptr;
-  std::span<const uint8_t> texels = all_texels;  ///< Which of the tile's to fit: 1 to 16.
+  std::span<const uint8_t> texels = all_texels;  ///< Those to fit: 1 to 16, in reading order.
   Reach reach;
 };
 
 struct LineFit {
   float error = 0;               ///< Squared, over the job's texels and the line's channels.
   std::array<Rgba16, 2> ends{};  ///< As they decode, in the line's order of channels.
-  Tile<uint8_t> levels{};        ///< Of the job's texels, in its order. 0 is at the first end.
+  Tile<uint8_t> levels{};        ///< Of the job's texels, then any. 0 is at the first end.
 };
 
 /// In reading order. Texels that are not the job's get `other`.
@@ -62,9 +62,11 @@ inline constexpr Picked in_order{0, 1, 2, 3};
 /// BC7's p-bit is the lowest bit of all channels of an endpoint.
 enum class PBits { none, shared, each, ones };
 
+using PBitPair = std::array<float, 2>;
+
 /// The p-bits that a line's two ends may have.
-inline std::span<const std::array<float, 2>> p_bit_pairs(PBits kind) {
-  static constexpr std::array<std::array<float, 2>, 4> pairs{{{0, 0}, {1, 1}, {0, 1}, {1, 0}}};
+inline std::span<const PBitPair> p_bit_pairs(PBits kind) {
+  static constexpr std::array<PBitPair, 4> pairs{{{0, 0}, {1, 1}, {0, 1}, {1, 0}}};
   if (kind == PBits::ones) return std::span(pairs).subspan(1, 1);
   return std::span(pairs).first(kind == PBits::none ? 1 : kind == PBits::shared ? 2 : 4);
 }
@@ -75,22 +77,17 @@ struct LineStart {
   float high = 0;
 };
 
-inline constexpr std::array<LineStart, 16> line_starts{{{0, 0},
-                                                        {0.6F, 0},
-                                                        {0, 0.6F},
-                                                        {-0.45F, 0},
-                                                        {0, -0.45F},
-                                                        {0.6F, 0.6F},
-                                                        {-0.45F, -0.45F},
-                                                        {0.45F, -0.45F},
-                                                        {-0.45F, 0.45F},
-                                                        {1, 0},
-                                                        {0, 1},
-                                                        {1, 1},
-                                                        {1, 0.45F},
-                                                        {0.45F, 1},
-                                                        {1, -0.45F},
-                                                        {-0.45F, 1}}};
+/// Roughly in the order of what each adds to those before it, on textures and photographs.
+// clang-format off
+inline constexpr std::array<LineStart, 32> line_starts{{
+  {-0.2F, -0.2F}, {-0.2F, 0.75F}, {0.25F, -0.4F}, {-0.4F, 0}, {0.75F, 0.75F}, {1, -0.2F},
+  {0, -0.2F}, {0, 0.25F}, {0.75F, 0.25F}, {-0.2F, -0.7F}, {-0.2F, 3}, {-0.4F, 0.25F},
+  {0, 1}, {2, -0.2F}, {-0.2F, 2}, {2, 2}, {-0.4F, -0.4F}, {3, 0.25F},
+  {1, 3}, {2, 3}, {3, 2}, {0.25F, 0.75F}, {0.25F, 0}, {0.75F, 2},
+  {1.5F, 0.25F}, {-0.4F, 1}, {0.5F, -0.7F}, {-0.7F, -0.2F}, {0.25F, 2}, {2, 1.5F},
+  {1, 0}, {3, 1},
+}};
+// clang-format on
 
 /// Least squares ends in a local minimum. More of each of these finds a lower one.
 struct LineEffort {
@@ -99,6 +96,9 @@ struct LineEffort {
   int nudges = 0;  ///< Passes that move each channel's endpoints by one step.
   /// Decodes the levels on both sides of a texel, where otherwise the nearer along the line wins.
   bool compares_levels = false;
+  /// Decodes each start, where otherwise least squares alone picks one. It pays in smooth blocks,
+  /// whose error is mostly the decoder's rounding.
+  bool decodes_starts = false;
 };
 
 }  // namespace kiln

@@ -59,6 +59,14 @@ using Batch = PerLane<uint32_t>;
 /// Jobs share a batch only if they have equally many texels, so kernels need no masks.
 template <class Texel>
 std::vector<Batch> batches_of(std::span<const LineJob<Texel>> jobs) {
+  const auto is_whole = [](const LineJob<Texel>& job) { return job.texels.size() == 16; };
+  if (std::ranges::all_of(jobs, is_whole)) {
+    std::vector<Batch> batches(divide_up<size_t>(jobs.size(), lane_count));
+    for (size_t slot = 0; slot < batches.size() * lane_count; ++slot) {
+      batches[slot / lane_count][slot % lane_count] = std::min(slot, jobs.size() - 1);
+    }
+    return batches;
+  }
   std::array<uint32_t, 17> counts{};
   for (const LineJob<Texel>& job : jobs) ++counts[job.texels.size()];
   std::array<uint32_t, 17> next{};
@@ -92,21 +100,26 @@ HWY_NOINLINE void load_points(std::span<const LineJob<Texel>> jobs, const Batch&
     const LineJob<Texel> job = jobs[batch[lane]];
     reach[0][lane] = job.reach.low;
     reach[1][lane] = job.reach.high;
-    for (int i = 0; i < count; ++i) {
-      const Texel& texel = (*job.tile)[job.texels[i]];
+    const auto copy = [&](int from, int to) {
       for (int word = 0; word < words; ++word) {
-        std::memcpy(&packed[word][i][lane], &texel[2 * word], 4);
+        std::memcpy(&packed[word][to][lane], &(*job.tile)[from][2 * word], 4);
       }
+    };
+    if (count == 16) {
+      for (int i = 0; i < 16; ++i) copy(i, i);
+    } else {
+      for (int i = 0; i < count; ++i) copy(job.texels[i], i);
     }
   }
   points.count = count;
   points.reach_low = load(reach[0].data());
   points.reach_high = load(reach[1].data());
   for (int c = 0; c < channels; ++c) {
-    const int offset = picked[c] * bits;
+    const unsigned offset = picked[c] * bits;
+    const Ints shift = hn::Set(ints, offset % 32);
     for (int i = 0; i < count; ++i) {
       const Ints word = hn::LoadU(ints, packed[offset / 32][i].data());
-      const Ints value = hn::ShiftRightSame(word, offset % 32) & hn::Set(ints, (1 << bits) - 1);
+      const Ints value = (word >> shift) & hn::Set(ints, (1 << bits) - 1);
       points.at[i][c] = hn::ConvertTo(floats, value);
     }
   }
@@ -133,6 +146,14 @@ HWY_NOINLINE void store_fits(const LaneFits<channels>& from, const Batch& batch,
     auto* to = reinterpret_cast<uint8_t*>(&fits[batch[lane]]);
     for (size_t i = 0; i < words.size(); ++i) std::memcpy(to + 4 * i, &stored[i][lane], 4);
   }
+}
+
+template <int channels>
+HWY_INLINE Floats dot(const std::array<Floats, channels>& a,
+                      const std::array<Floats, channels>& b) {
+  Floats total = a[0] * b[0];
+  for (int c = 1; c < channels; ++c) total += a[c] * b[c];
+  return total;
 }
 
 template <int channels>
@@ -178,11 +199,7 @@ HWY_INLINE std::array<Floats, channels> main_axis(const Matrix<channels>& covari
   const Floats scale = splat(1) / hn::Max(widest, splat(1e-3F));
   for (int round = 0; round < 2; ++round) {
     const std::array<Floats, channels> from = axis;
-    for (int c = 0; c < channels; ++c) {
-      axis[c] = covariance[c][0] * from[0];
-      for (int k = 1; k < channels; ++k) axis[c] += covariance[c][k] * from[k];
-      axis[c] *= scale;
-    }
+    for (int c = 0; c < channels; ++c) axis[c] = dot<channels>(covariance[c], from) * scale;
   }
   const Floats signed_scale = hn::IfThenElse(axis.back() < splat(0), hn::Neg(scale), scale);
   for (Floats& part : axis) part *= signed_scale;

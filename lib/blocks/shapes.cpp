@@ -6,9 +6,10 @@ namespace kiln {
 namespace {
 
 template <size_t count>
-constexpr std::array<Shape, count> shapes_of(const std::array<std::string_view, count>& letters) {
+constexpr std::array<BlockShape, count> shapes_of(
+    const std::array<std::string_view, count>& letters) {
   return [&]<size_t... i>(std::index_sequence<i...>) {
-    return std::array{Shape(letters[i])...};
+    return std::array{BlockShape(letters[i])...};
   }(std::make_index_sequence<count>());
 }
 
@@ -56,7 +57,7 @@ constexpr auto three_subsets = shapes_of<64>({
 
 }  // namespace
 
-std::span<const Shape> bptc_shapes(int subsets) {
+std::span<const BlockShape> bptc_shapes(int subsets) {
   if (subsets == 1) return one_subset;
   return subsets == 2 ? two_subsets : three_subsets;
 }

@@ -7,9 +7,9 @@
 namespace kiln {
 
 /// A way to split a block's texels into subsets, each with a line of its own.
-struct Shape {
+struct BlockShape {
   /// From a letter for each texel: a, b or c for its subset, and a capital for a subset's anchor.
-  constexpr explicit Shape(std::string_view letters) {
+  constexpr explicit BlockShape(std::string_view letters) {
     for (int subset = 0, next = 0; subset < 3; ++subset) {
       for (uint8_t i = 0; i < 16; ++i) {
         if (letters[i] == 'A' + subset) {
@@ -42,6 +42,6 @@ struct Shape {
 };
 
 /// BC7's shapes of 1, 2 or 3 subsets. BC6H has the first 32 of two.
-std::span<const Shape> bptc_shapes(int subsets);
+std::span<const BlockShape> bptc_shapes(int subsets);
 
 }  // namespace kiln

@@ -14,15 +14,14 @@ struct LaneScatter {
   Floats along;
 };
 
-/// From the lower half of a covariance, leaving out channel `skipped`. With its trace t and the sum
+/// Leaves out channel `skipped`. With its trace t and the sum
 /// f of its squared entries, the largest eigenvalue is (t + sqrt(2 f - t²)) / 2 for points in a
 /// plane, and a little less than the truth for others.
-template <int channels>
-HWY_INLINE LaneScatter scatter_of(const Matrix<channels>& covariance, int skipped = -1) {
+HWY_INLINE LaneScatter scatter_of(const Matrix<4>& covariance, int skipped) {
   Floats trace = splat(-0.0F);
   Floats diagonal = trace;
   Floats others = trace;
-  for (int c = 0; c < channels; ++c) {
+  for (int c = 0; c < 4; ++c) {
     if (c == skipped) continue;
     trace += covariance[c][c];
     diagonal += covariance[c][c] * covariance[c][c];
@@ -48,7 +47,7 @@ void survey_tiles(std::span<const LineJob<Rgba8>> jobs, std::span<Survey> survey
     std::array<Floats, 4> total;
     const Matrix<4> covariance = covariance_of<Rgba8>(points, total);
     for (int c = -1; c < 4; ++c) {
-      const LaneScatter scatter = scatter_of<4>(covariance, c);
+      const LaneScatter scatter = scatter_of(covariance, c);
       const PerLane<float> across = lanes_of(scatter.across);
       const PerLane<float> along = lanes_of(scatter.along);
       for (int lane = 0; lane < lane_count; ++lane) {
@@ -64,25 +63,22 @@ void survey_tiles(std::span<const LineJob<Rgba8>> jobs, std::span<Survey> survey
   }
 }
 
-/// The sums of any set of a block's texels and of their products, in four look-ups.
-template <int channels>
+/// Sums over points of a plane, of x, y, (x² - y²) / 2 and x y. The sum of x² + y² is not needed,
+/// since over a shape's subsets it is always the block's.
+using Moments = std::array<Floats, 4>;
+
+/// Gives the moments of any set of a block's texels in four look-ups.
 class MomentTable {
  public:
-  using Moments = std::array<Floats, channels + channels*(channels + 1) / 2>;
-
-  HWY_INLINE void fill(const Points<channels>& points) {
-    for (int y = 0; y < 4; ++y) {
-      auto& row = rows_[y];
-      row[0] = {};
-      for (int x = 0; x < 4; ++x) {
-        Moments texel;
-        for (int c = 0, next = channels; c < channels; ++c) {
-          texel[c] = points.at[4 * y + x][c] - points.at[5][c];
-          for (int k = 0; k <= c; ++k) texel[next++] = texel[c] * texel[k];
-        }
-        for (int before = 0; before < 1 << x; ++before) {
-          for (size_t k = 0; k < texel.size(); ++k) {
-            row[before | 1 << x][k] = row[before][k] + texel[k];
+  HWY_INLINE explicit MomentTable(const Points<2>& points) {
+    for (int row = 0; row < 4; ++row) {
+      rows_[row][0] = {};
+      for (int column = 0; column < 4; ++column) {
+        const auto& [x, y] = points.at[4 * row + column];
+        const Moments texel{x, y, (x * x - y * y) * splat(0.5F), x * y};
+        for (int before = 0; before < 1 << column; ++before) {
+          for (int k = 0; k < 4; ++k) {
+            rows_[row][before | 1 << column][k] = rows_[row][before][k] + texel[k];
           }
         }
       }
@@ -91,44 +87,59 @@ class MomentTable {
 
   HWY_INLINE Moments of(unsigned mask) const {
     Moments sum;
-    for (size_t k = 0; k < sum.size(); ++k) {
+    for (int k = 0; k < 4; ++k) {
       sum[k] = (rows_[0][mask & 15][k] + rows_[1][mask >> 4 & 15][k]) +
                (rows_[2][mask >> 8 & 15][k] + rows_[3][mask >> 12][k]);
     }
     return sum;
   }
 
-  static HWY_INLINE LaneScatter scatter(const Moments& sums, size_t count) {
-    Matrix<channels> covariance;
-    for (int c = 0, next = channels; c < channels; ++c) {
-      const Floats mean = sums[c] * splat(1.0F / count);
-      for (int k = 0; k <= c; ++k) covariance[c][k] = sums[next++] - mean * sums[k];
-    }
-    return scatter_of<channels>(covariance);
-  }
-
  private:
   std::array<std::array<Moments, 16>, 4> rows_;
 };
 
-template <int channels>
-HWY_NOINLINE void scatter_by_shape(const Points<channels>& points, std::span<const Shape> shapes,
+/// The eigenvalues of a 2 x 2 covariance are `mean` plus and minus `root`. These are their sums
+/// over a shape's subsets.
+struct Eigenvalues {
+  Floats mean;
+  Floats root;
+
+  HWY_INLINE void add_subset(const Moments& moments, size_t count) {
+    static constexpr auto inverses = [] {
+      std::array<float, 17> all{};
+      for (int i = 1; i <= 16; ++i) all[i] = 0.5F / i;
+      return all;
+    }();
+    const Floats half_x = moments[0] * splat(inverses[count]);
+    const Floats xx = half_x * moments[0];
+    const Floats yy = moments[1] * splat(inverses[count]) * moments[1];
+    const Floats lean = moments[2] - xx + yy;
+    const Floats xy = moments[3] - (half_x + half_x) * moments[1];
+    mean -= xx + yy;
+    root += hn::Sqrt(lean * lean + xy * xy);
+  }
+};
+
+/// `rest` is the scatter outside the points' plane.
+template <int subsets>
+HWY_NOINLINE void scatter_by_shape(const Points<2>& points, Floats rest,
+                                   std::span<const BlockShape> shapes,
                                    std::array<LaneScatter, 64>& scatters) {
-  MomentTable<channels> table;
-  table.fill(points);
-  const auto all = table.of(0xFFFF);
+  const MomentTable table(points);
+  const Moments all = table.of(0xFFFF);
+  Floats squares = splat(0);
+  for (const auto& point : points.at) squares += dot<2>(point, point);
   for (size_t index = 0; index < shapes.size(); ++index) {
-    const Shape& shape = shapes[index];
-    auto rest = all;
-    LaneScatter sum{};
-    for (int subset = 1; subset < shape.subset_count; ++subset) {
-      const auto moments = table.of(shape.masks[subset]);
-      for (size_t k = 0; k < rest.size(); ++k) rest[k] -= moments[k];
-      const LaneScatter one = table.scatter(moments, shape.texels(subset).size());
-      sum = {sum.across + one.across, sum.along + one.along};
+    const BlockShape& shape = shapes[index];
+    Moments first = all;
+    Eigenvalues sum{squares * splat(0.5F), splat(0)};
+    for (int subset = 1; subset < subsets; ++subset) {
+      const Moments moments = table.of(shape.masks[subset]);
+      for (int k = 0; k < 4; ++k) first[k] -= moments[k];
+      sum.add_subset(moments, shape.texels(subset).size());
     }
-    const LaneScatter first = table.scatter(rest, shape.texels(0).size());
-    scatters[index] = {sum.across + first.across, sum.along + first.along};
+    sum.add_subset(first, shape.texels(0).size());
+    scatters[index] = {sum.mean - sum.root + rest, sum.mean + sum.root};
   }
 }
 
@@ -159,21 +170,51 @@ HWY_NOINLINE void keep_best(const RankingRequest& request,
   }
 }
 
+/// Projects the points on their two main axes, which ranks shapes within 0.02 dB as well as all
+/// axes would. Returns the scatter that this leaves out.
+template <class Texel, int channels>
+HWY_NOINLINE Floats flatten(const Points<channels>& points, Points<2>& flat) {
+  std::array<Floats, channels> total;
+  Matrix<channels> covariance = covariance_of<Texel>(points, total);
+  for (int dimension = 0; dimension < 2; ++dimension) {
+    std::array<Floats, channels> axis = main_axis<channels>(covariance);
+    const Floats scale = splat(1) / hn::Sqrt(hn::Max(dot<channels>(axis, axis), splat(1e-6F)));
+    for (Floats& part : axis) part *= scale;
+    const Floats middle = dot<channels>(total, axis) * splat(1 / 16.0F);
+    for (int i = 0; i < 16; ++i) flat.at[i][dimension] = dot<channels>(points.at[i], axis) - middle;
+    Floats along = splat(0);
+    for (int c = 0; c < channels; ++c) along += axis[c] * dot<channels>(covariance[c], axis);
+    for (int c = 0; c < channels; ++c) {
+      for (int k = 0; k < channels; ++k) covariance[c][k] -= along * (axis[c] * axis[k]);
+    }
+  }
+  Floats rest = splat(0);
+  for (int c = 0; c < channels; ++c) rest += covariance[c][c];
+  return rest;
+}
+
 template <int channels, class Texel>
 void rank(const RankingRequest& request, std::span<const LineJob<Texel>> jobs,
           std::span<std::array<Ranking, 2>> rankings) {
   Points<channels> points;
+  const int subsets = request.shapes[0].subset_count;
+  Points<2> flat;
   std::array<LaneScatter, 64> scatters;
   for (const Batch& batch : batches_of(jobs)) {
     load_points(jobs, batch, in_order, points);
-    scatter_by_shape(points, request.shapes, scatters);
+    // Each further line has a place and a slope with which to follow some of the rest.
+    const float share = 1 - (subsets - 1) / 7.0F;
+    const Floats rest = flatten<Texel>(points, flat) * splat(share);
+    (subsets == 2 ? scatter_by_shape<2> : scatter_by_shape<3>)(flat, rest, request.shapes,
+                                                               scatters);
     keep_best(request, scatters, batch, rankings);
   }
 }
 
 void rank_bytes(const RankingRequest& request, std::span<const LineJob<Rgba8>> jobs,
                 std::span<std::array<Ranking, 2>> rankings) {
-  (request.channels == 3 ? rank<3, Rgba8> : rank<4, Rgba8>)(request, jobs, rankings);
+  if (request.channels == 3) return rank<3>(request, jobs, rankings);
+  rank<4>(request, jobs, rankings);
 }
 
 void rank_words(const RankingRequest& request, std::span<const LineJob<Rgba16>> jobs,

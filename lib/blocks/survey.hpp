@@ -39,9 +39,9 @@ using Ranking = std::array<RankedShape, max_ranked_shapes>;
 
 /// One pass over the shapes ranks them for two modes.
 struct RankingRequest {
-  std::span<const Shape> shapes;  ///< Up to 64, all with equally many subsets.
-  int channels = 3;               ///< The first 3 or all 4.
-  int keep = 1;                   ///< How many entries of each ranking to fill.
+  std::span<const BlockShape> shapes;  ///< Up to 64, all with 2 subsets or all with 3.
+  int channels = 3;                    ///< The first 3 or all 4.
+  int keep = 1;                        ///< How many entries of each ranking to fill.
   std::array<float, 2> coarseness{};
   std::array<int, 2> shape_counts{64, 64};  ///< A mode may have only the first shapes.
 };

@@ -138,7 +138,7 @@ Tile<std::array<float, 3>> unpack(const uint8_t* bytes) {
   const auto* mode = std::ranges::find(modes, number, &Bc6hMode::number);
   if (mode == modes.end()) return tile;
   const Codes ends = take_ends(*mode, is_signed, bits);
-  const Shape& shape = bptc_shapes(mode->subsets)[mode->subsets == 1 ? 0 : bits.take(5)];
+  const BlockShape& shape = bptc_shapes(mode->subsets)[mode->subsets == 1 ? 0 : bits.take(5)];
   const Tile<uint8_t> levels = take_levels(shape, mode->level_bits(), bits);
   for (int i = 0; i < 16; ++i) {
     const int first = 2 * shape.subset_of[i];
@@ -176,14 +176,46 @@ int Bc6hBlock::clamp_ends() {
   return most;
 }
 
+float Bc6hBlock::assign_levels(const Tile<Rgba16>& tile) {
+  const BlockShape& split = shape();
+  const int level_bits = mode->level_bits();
+  const int top = (1 << level_bits) - 1;
+  float error = 0;
+  for (int subset = 0; subset < split.subset_count; ++subset) {
+    const Rgba16& first = ends[2 * subset];
+    std::array<float, 3> span{};
+    for (int c = 0; c < 3; ++c) span[c] = ends[2 * subset + 1][c] - first[c];
+    const float scale = top / (span[0] * span[0] + span[1] * span[1] + span[2] * span[2] + 1);
+    for (const uint8_t i : split.texels(subset)) {
+      float place = 0;
+      for (int c = 0; c < 3; ++c) place += (tile[i][c] - first[c]) * span[c] * scale;
+      const float most = i == split.anchors[subset] ? top >> 1 : top;
+      levels[i] = static_cast<uint8_t>(std::clamp(place + 0.5F, 0.0F, most));
+      const float weight = bptc_weights[level_bits][levels[i]] / 64.0F;
+      for (int c = 0; c < 3; ++c) {
+        const float miss = tile[i][c] - first[c] - span[c] * weight;
+        error += miss * miss;
+      }
+    }
+  }
+  return error;
+}
+
 Tile<Rgba16> Bc6hBlock::numbers() const {
   const Tile<uint8_t>& subset_of = shape().subset_of;
+  const Tile<uint8_t>& weights = bptc_weights[mode->level_bits()];
+  // Two channels fit in a word with room for their products, so they are mixed together.
+  constexpr uint64_t mask = 0x0000FFFF0000FFFF;
+  const auto words = std::bit_cast<std::array<uint64_t, 4>>(ends);
   Tile<Rgba16> tile;
   for (int i = 0; i < 16; ++i) {
-    const int first = 2 * subset_of[i];
-    for (int c = 0; c < 4; ++c) {
-      tile[i][c] = bptc_mix(ends[first][c], ends[first + 1][c], mode->level_bits(), levels[i]);
-    }
+    const uint64_t weight = weights[levels[i]];
+    const auto mix = [&](int shift) {
+      const uint64_t first = words[2 * subset_of[i]] >> shift & mask;
+      const uint64_t second = words[2 * subset_of[i] + 1] >> shift & mask;
+      return ((first * (64 - weight) + second * weight + 0x2000000020) >> 6 & mask) << shift;
+    };
+    tile[i] = std::bit_cast<Rgba16>(mix(0) | mix(16));
   }
   return tile;
 }

@@ -27,7 +27,9 @@ std::span<const Bc6hMode> bc6h_modes(int subsets);
 /// The unsigned format mixes these numbers, which are a half float's bits times 64 / 31. So they
 /// are nearly logarithms.
 inline uint16_t bc6h_number(float light) { return (pack_unsigned_float<10>(light) * 64 + 30) / 31; }
-inline float bc6h_light(int number) { return unpack_unsigned_float<10>(number * 31 >> 6); }
+inline float bc6h_light(int number) {
+  return std::bit_cast<float>(number * 31 >> 6 << 13) * 0x1p112F;
+}
 
 /// Unsigned, with the anchors' levels in the lower half and the endpoints in the mode's reach.
 struct Bc6hBlock {
@@ -36,9 +38,11 @@ struct Bc6hBlock {
   std::array<Rgba16, 4> ends{};  ///< As they decode, two for each subset.
   Tile<uint8_t> levels{};
 
-  const Shape& shape() const { return bptc_shapes(mode->subsets)[shape_number]; }
+  const BlockShape& shape() const { return bptc_shapes(mode->subsets)[shape_number]; }
   /// Moves the endpoints into the mode's reach. Returns by how many steps at most.
   int clamp_ends();
+  /// Gives each texel its nearest level, after the ends have moved. Returns the squared error.
+  float assign_levels(const Tile<Rgba16>& tile);
   Tile<Rgba16> numbers() const;
 };
 

@@ -22,9 +22,9 @@ struct Plan {
 };
 
 constexpr std::array<Plan, 3> plans{{
-    {{1, 0, 0}, 1, 0.8F, 1, 0},
-    {{1, 1, 0}, 2, 1.0F, 1.2F, 2},
-    {{7, 2, 1}, 8, 1.5F, 2, 6},
+    {{2}, 1, 0.7F, 1, 0},
+    {{4}, 1, 0.8F, 1, 0},
+    {{10, 1, 1}, 5, 1.2F, 1.5F, 4},
 }};
 
 struct Trial {
@@ -32,6 +32,14 @@ struct Trial {
   int shape;
   const Bc6hMode* mode = nullptr;
 };
+
+Tile<Rgba16> numbers_of(const Tile<std::array<float, 3>>& light) {
+  Tile<Rgba16> tile;
+  for (int i = 0; i < 16; ++i) {
+    tile[i] = {bc6h_number(light[i][0]), bc6h_number(light[i][1]), bc6h_number(light[i][2])};
+  }
+  return tile;
+}
 
 Bc6hBlock block_of(const Bc6hMode& mode, int shape, std::span<const LineFit> fits) {
   std::array<LineFit, 2> lines{fits.front(), fits.back()};
@@ -41,30 +49,35 @@ Bc6hBlock block_of(const Bc6hMode& mode, int shape, std::span<const LineFit> fit
   return block;
 }
 
-/// Chooses the levels again, after the ends have moved. Returns the squared error.
-float assign_levels(const Tile<Rgba16>& tile, Bc6hBlock& block) {
-  const Shape& shape = block.shape();
-  const int level_bits = block.mode->level_bits();
-  const int top = (1 << level_bits) - 1;
-  float error = 0;
-  for (int subset = 0; subset < shape.subset_count; ++subset) {
-    const Rgba16& first = block.ends[2 * subset];
-    std::array<float, 3> span{};
-    for (int c = 0; c < 3; ++c) span[c] = block.ends[2 * subset + 1][c] - first[c];
-    const float scale = top / (span[0] * span[0] + span[1] * span[1] + span[2] * span[2] + 1);
-    for (const uint8_t i : shape.texels(subset)) {
-      float place = 0;
-      for (int c = 0; c < 3; ++c) place += (tile[i][c] - first[c]) * span[c] * scale;
-      const float most = i == shape.anchors[subset] ? top >> 1 : top;
-      block.levels[i] = static_cast<uint8_t>(std::clamp(place + 0.5F, 0.0F, most));
-      const float weight = bptc_weights[level_bits][block.levels[i]] / 64.0F;
-      for (int c = 0; c < 3; ++c) {
-        const float miss = tile[i][c] - first[c] - span[c] * weight;
-        error += miss * miss;
-      }
+/// The endpoint that a block stores in full, and the bounds of all.
+struct Extent {
+  Rgba16 base;
+  Rgba16 low;
+  Rgba16 high;
+};
+
+Extent extent_of(std::span<const LineFit> lines, int level_bits) {
+  const Rgba16& base = lines[0].ends[lines[0].levels[0] >> (level_bits - 1)];
+  Extent extent{base, base, base};
+  for (const LineFit& line : lines) {
+    for (int c = 0; c < 3; ++c) {
+      extent.low[c] = std::min({extent.low[c], line.ends[0][c], line.ends[1][c]});
+      extent.high[c] = std::max({extent.high[c], line.ends[0][c], line.ends[1][c]});
     }
   }
-  return error;
+  return extent;
+}
+
+/// By how many of its steps a mode's differences fail to reach.
+int shortfall_of(const Bc6hMode& mode, const Extent& extent) {
+  int most = 0;
+  for (int c = 0; c < 3 && mode.has_deltas(); ++c) {
+    const int base = mode.code_of(extent.base[c]);
+    const int far =
+        std::max(base - mode.code_of(extent.low[c]), mode.code_of(extent.high[c]) - base + 1);
+    most = std::max(most, far - (1 << (mode.delta_bits[c] - 1)));
+  }
+  return most;
 }
 
 class Search {
@@ -105,7 +118,7 @@ class Search {
 
   std::vector<LineFit> fit(int subsets, int endpoint_bits, const LineEffort& effort,
                            std::span<const Trial> trials) const {
-    const std::span<const Shape> shapes = bptc_shapes(subsets);
+    const std::span<const BlockShape> shapes = bptc_shapes(subsets);
     std::vector<LineJob<Rgba16>> jobs;
     jobs.reserve(subsets * trials.size());
     for (const Trial& trial : trials) {
@@ -124,11 +137,10 @@ class Search {
     std::array<std::vector<Trial>, 17> by_precision;
     for (size_t i = 0; i < trials.size(); ++i) {
       const auto lines = std::span(exact).subspan(i * subsets, subsets);
-      if (error_of(lines) > errors_[trials[i].block] * plan_.hope * 1.2F) continue;
-      Bc6hBlock block = block_of(modes[0], trials[i].shape, lines);
+      if (error_of(lines) > errors_[trials[i].block] * plan_.hope * 1.25F) continue;
+      const Extent extent = extent_of(lines, modes[0].level_bits());
       for (const Bc6hMode& mode : modes) {
-        block.mode = &mode;
-        const int shortfall = Bc6hBlock(block).clamp_ends();
+        const int shortfall = shortfall_of(mode, extent);
         if (shortfall > plan_.squeeze) continue;
         by_precision[mode.endpoint_bits].push_back({trials[i].block, trials[i].shape, &mode});
         if (shortfall == 0) break;
@@ -148,7 +160,7 @@ class Search {
     float error = error_of(lines);
     if (error >= errors_[trial.block]) return;
     Bc6hBlock block = block_of(*trial.mode, trial.shape, lines);
-    if (block.clamp_ends() > 0) error = assign_levels(tiles_[trial.block], block);
+    if (block.clamp_ends() > 0) error = block.assign_levels(tiles_[trial.block]);
     if (error >= errors_[trial.block]) return;
     errors_[trial.block] = error;
     best_[trial.block] = block;
@@ -164,20 +176,19 @@ class Search {
 
 void encode_bc6h(const Image& image, const BlockSettings& settings, std::span<uint8_t> blocks) {
   const int columns = block_columns(image);
+  const Flux mean_flux = mean_block_flux(image);
   parallel_chunks(image, [&](size_t first, size_t count) {
     std::vector<Tile<Rgba16>> tiles(count);
-    for (size_t k = 0; k < count; ++k) {
-      const auto light =
-          read_tile<std::array<float, 3>>(image, (first + k) % columns, (first + k) / columns);
-      for (int i = 0; i < 16; ++i) {
-        for (int c = 0; c < 3; ++c) tiles[k][i][c] = bc6h_number(light[i][c]);
-      }
+    for (size_t i = 0; i < count; ++i) {
+      const auto block = static_cast<int>(first + i);
+      tiles[i] =
+          numbers_of(read_tile<std::array<float, 3>>(image, block % columns, block / columns));
     }
     Search search(plans[static_cast<int>(settings.quality)], tiles);
     search.try_one_subset();
     const std::vector<Bc6hBlock> plain(search.best().begin(), search.best().end());
     search.try_two_subsets();
-    keep_flux(tiles, plain, search.best());
+    keep_flux(tiles, plain, mean_flux, search.best());
     for (size_t k = 0; k < count; ++k) pack_bc6h(search.best()[k], &blocks[16 * (first + k)]);
   });
 }

@@ -1,77 +1,138 @@
 #include "kiln/blocks/bc/bc6h_flux.hpp"
 
-#include <numeric>
+#include <optional>
 #include <vector>
 
 namespace kiln {
 namespace {
 
-/// The share of the flux by which all blocks together may be off, and any one block.
-constexpr double total_tolerance = 0.004;
-constexpr double block_tolerance = 0.004;
+/// A run may be off by the sum of these shares of its own flux and of an average run's.
+constexpr double own_share = 0.008;
+constexpr double average_share = 0.0015;
 
-using Flux = std::array<double, 3>;
+constexpr int one_stop = 1024 * 64 / 31;
+
+int brightness_of(const Rgba16& texel) { return std::max({texel[0], texel[1], texel[2]}); }
 
 Flux flux_of(const Tile<Rgba16>& numbers) {
-  std::array<float, 3> flux{};
-  for (const Rgba16& texel : numbers) {
-    for (int c = 0; c < 3; ++c) flux[c] += bc6h_light(texel[c]);
-  }
-  return {flux[0], flux[1], flux[2]};
+  // Flat loops, with the unused fourth channel, are what compilers turn into vector code.
+  const auto flat = std::bit_cast<std::array<uint16_t, 64>>(numbers);
+  std::array<float, 64> light;
+  for (int i = 0; i < 64; ++i) light[i] = bc6h_light(flat[i]);
+  for (int i = 0; i < 16; ++i) light[i] += light[i + 16] + light[i + 32] + light[i + 48];
+  Flux flux;
+  for (int c = 0; c < 3; ++c) flux[c] = light[c] + light[c + 4] + light[c + 8] + light[c + 12];
+  return flux;
 }
 
-/// What errors are measured against. A channel that is next to dark need not be exact.
-Flux scale_of(const Flux& flux) {
-  const double least = std::ranges::max(flux) / 256 + 1e-6;
-  return {std::max(flux[0], least), std::max(flux[1], least), std::max(flux[2], least)};
+bool is_within(const Flux& flux, const Flux& tolerance, double times = 1) {
+  return std::ranges::all_of(std::array{0, 1, 2},
+                             [&](int c) { return std::abs(flux[c]) <= times * tolerance[c]; });
 }
 
-/// Descends on a block's squared error plus a price on its error in flux.
-class FluxDescent {
- public:
-  FluxDescent(const Tile<Rgba16>& tile, const Bc6hBlock& start)
-      : tile_(tile), flux_(flux_of(tile)), scale_(scale_of(flux_)), block_(start) {}
+double squared_error(const Tile<Rgba16>& a, const Tile<Rgba16>& b) {
+  int64_t error = 0;
+  for (int i = 0; i < 16; ++i) {
+    for (int c = 0; c < 3; ++c) error += int64_t{a[i][c] - b[i][c]} * (a[i][c] - b[i][c]);
+  }
+  return static_cast<double>(error);
+}
 
-  /// The price rises slowly, since at a high one no single move could lower the squared error.
-  void run(double full_price) {
-    for (const double share : {1 / 256.0, 1 / 16.0, 1.0}) {
-      price_ = full_price * share;
-      cost_ = cost_of(block_);
-      for (int sweep = 0; sweep < 8; ++sweep) {
-        const double before = cost_;
-        move_ends();
-        move_levels();
-        if (cost_ > 0.98 * before) break;
-      }
-    }
+/// What it costs, as squared error, for one block to have a certain flux.
+struct Penalty {
+  Flux own;        ///< The tile's.
+  Flux balancing;  ///< That which would make the whole run's right.
+  Flux tolerance;
+  double price;
+  double bearable = 0;  ///< No price is worth more squared error than this.
+
+  /// Most of the tolerance is free: the last percent of a channel costs the most colour.
+  double excess_of(double error, int channel) const {
+    return std::max(std::abs(error) / tolerance[channel] - 0.8, 0.0);
   }
 
-  double cost_of(const Bc6hBlock& block) const {
-    const Tile<Rgba16> numbers = block.numbers();
-    const Flux flux = flux_of(numbers);
-    int64_t error = 0;
-    double shares = 0;
+  double of(const Flux& flux) const {
+    double sum = 0;
     for (int c = 0; c < 3; ++c) {
-      for (int i = 0; i < 16; ++i) {
-        const int64_t miss = numbers[i][c] - tile_[i][c];
-        error += miss * miss;
-      }
-      const double share = (flux[c] - flux_[c]) / scale_[c];
-      shares += share * share;
+      // A block gets no credit for making up for others by much, or it would become a spark.
+      const double credited = balancing[c] > own[c] ? std::min(flux[c], 1.02 * own[c])
+                                                    : std::max(flux[c], 0.98 * own[c]);
+      const double run = excess_of(credited - balancing[c], c);
+      // Errors that cancel would still move light from one place to another.
+      const double block = excess_of(flux[c] - own[c], c);
+      sum += run * run + block * block / 16;
     }
-    return static_cast<double>(error) + price_ * shares;
+    return price * sum;
+  }
+};
+
+/// Moves a block's ends and levels for as long as its squared error and its penalty fall.
+class Descent {
+ public:
+  Descent(const Tile<Rgba16>& tile, const Penalty& penalty, const Bc6hBlock& start)
+      : tile_(tile), penalty_(penalty), block_(start), cost_(cost_of(start)) {}
+
+  /// Moves one end or one level at a time.
+  void step() {
+    for (double before = 2 * cost_; cost_ < 0.95 * before;) {
+      before = cost_;
+      move_ends();
+      for (int i = 0; i < 16; ++i) {
+        for (const int levels : {-1, 1}) {
+          if (const auto moved = with_level_moved(i, levels)) offer(*moved);
+        }
+      }
+    }
+  }
+
+  /// New levels for the brightest texels move the flux too far to pay alone, so this lets the ends
+  /// follow before it judges. It is the only way up where an end is at the limit.
+  void leap() {
+    const int brightest = brightness_of(std::ranges::max(tile_, {}, brightness_of));
+    const Bc6hBlock start = block_;
+    for (int eighths = -8; eighths <= 8; ++eighths) {
+      Tile<Rgba16> aim = tile_;
+      for (Rgba16& texel : aim) {
+        if (brightness_of(texel) + 5 * one_stop < brightest) continue;
+        for (uint16_t& value : texel) value = std::clamp(value + eighths * one_stop / 8, 0, 0xFFFF);
+      }
+      Bc6hBlock moved = start;
+      moved.assign_levels(aim);
+      follow(moved);
+    }
+    for (int i = 0; i < 16; ++i) {
+      if (brightness_of(tile_[i]) + 5 * one_stop < brightest) continue;
+      for (const int levels : {-1, 1}) {
+        if (const auto moved = with_level_moved(i, levels)) follow(*moved);
+      }
+    }
+    step();
   }
 
   const Bc6hBlock& block() const { return block_; }
   double cost() const { return cost_; }
 
  private:
+  double cost_of(const Bc6hBlock& block) const {
+    const Tile<Rgba16> numbers = block.numbers();
+    const double error = squared_error(numbers, tile_);
+    return error + penalty_.of(flux_of(numbers)) +
+           0x1p40 * std::max(error - penalty_.bearable, 0.0);
+  }
+
   bool offer(const Bc6hBlock& block) {
     const double cost = cost_of(block);
     if (cost >= cost_) return false;
     block_ = block;
     cost_ = cost;
     return true;
+  }
+
+  void follow(const Bc6hBlock& start) {
+    Descent branch(tile_, penalty_, start);
+    branch.move_ends();
+    branch.move_ends();
+    offer(branch.block_);
   }
 
   bool move_end(int end, int c, int steps) {
@@ -94,83 +155,113 @@ class FluxDescent {
     }
   }
 
-  void move_levels() {
-    const Shape& shape = block_.shape();
-    for (int i = 0; i < 16; ++i) {
-      const bool is_anchor = shape.anchors[shape.subset_of[i]] == i;
-      const int count = 1 << (block_.mode->level_bits() - (is_anchor ? 1 : 0));
-      for (const int level : {block_.levels[i] - 1, block_.levels[i] + 1}) {
-        if (level < 0 || level >= count) continue;
-        Bc6hBlock moved = block_;
-        moved.levels[i] = level;
-        offer(moved);
-      }
-    }
+  std::optional<Bc6hBlock> with_level_moved(int texel, int levels) const {
+    const BlockShape& shape = block_.shape();
+    const bool is_anchor = shape.anchors[shape.subset_of[texel]] == texel;
+    const int level = block_.levels[texel] + levels;
+    if (level < 0 || level >= 1 << (block_.mode->level_bits() - (is_anchor ? 1 : 0))) return {};
+    Bc6hBlock moved = block_;
+    moved.levels[texel] = level;
+    return moved;
   }
 
   const Tile<Rgba16>& tile_;
-  const Flux flux_;
-  const Flux scale_;
+  const Penalty& penalty_;
   Bc6hBlock block_;
-  double price_ = 0;
-  double cost_ = 0;
+  double cost_;
 };
 
-Bc6hBlock with_own_flux(const Tile<Rgba16>& tile, const Bc6hBlock& plain, const Bc6hBlock& block) {
-  FluxDescent first(tile, block);
-  // Missing the flux by 0.5% is as bad as the block's whole error was.
-  const double price = (first.cost_of(block) + 1) / (0.005 * 0.005);
-  first.run(price);
-  if (block.mode->subsets == 1) return first.block();
-  FluxDescent second(tile, plain);
-  second.run(price);
-  return second.cost() < first.cost() ? second.block() : first.block();
+struct Account {
+  size_t block;
+  Flux own;
+  Flux decoded;
+  double error = 0;  ///< Squared, before any change.
+};
+
+/// Whether taking back the block's error in flux, or a little of its light, would pay.
+bool is_worth_changing(const Account& account, const Penalty& penalty) {
+  Flux moved;
+  for (int c = 0; c < 3; ++c) {
+    const double room = std::abs(account.decoded[c] - account.own[c]) + 0.01 * account.own[c];
+    moved[c] =
+        account.decoded[c] + std::clamp(penalty.balancing[c] - account.decoded[c], -room, room);
+  }
+  return penalty.of(account.decoded) - penalty.of(moved) > 0.5 * account.error;
+}
+
+Bc6hBlock mended(const Tile<Rgba16>& tile, const Account& account, Penalty penalty,
+                 const Bc6hBlock& block, const Bc6hBlock& plain) {
+  // A block with little of the run's light gets less search, and gives up less for it.
+  const bool is_minor = is_within(account.own, penalty.tolerance, 4);
+  const double slack = (is_minor ? 0.02 : 0.45) * one_stop;
+  penalty.bearable = 1.5 * account.error + 48 * slack * slack;
+  Descent descent(tile, penalty, block);
+  if (is_minor) {
+    descent.step();
+    return descent.block();
+  }
+  Descent other(tile, penalty, plain);
+  descent.leap();
+  other.leap();
+  return other.cost() < descent.cost() ? other.block() : descent.block();
 }
 
 }  // namespace
 
-void keep_flux(std::span<const Tile<Rgba16>> tiles, std::span<const Bc6hBlock> plain,
-               std::span<Bc6hBlock> blocks) {
-  Flux total{};
-  Flux excess{};
-  std::vector<Flux> decoded(tiles.size());
-  std::vector<Flux> errors(tiles.size());
-  for (size_t i = 0; i < tiles.size(); ++i) {
-    const Flux flux = flux_of(tiles[i]);
-    decoded[i] = flux_of(blocks[i].numbers());
-    for (int c = 0; c < 3; ++c) {
-      errors[i][c] = decoded[i][c] - flux[c];
-      total[c] += flux[c];
-      excess[c] += errors[i][c];
+Flux mean_block_flux(const Image& image) {
+  std::vector<Flux> rows(image.height());
+  parallel_rows(image.height(), image.width(), [&](int first, int end) {
+    for (int y = first; y < end; ++y) {
+      Flux sum{};
+      for (int x = 0; x < image.width(); ++x) {
+        const auto* light = image.row<float>(y) + 3 * x;
+        for (int c = 0; c < 3; ++c) sum[c] += light[c] > 0 ? std::min(light[c], max_half) : 0;
+      }
+      rows[y] = sum;
     }
+  });
+  Flux mean{};
+  for (const Flux& row : rows) {
+    for (int c = 0; c < 3; ++c) mean[c] += row[c] * 16 / static_cast<double>(image.texel_count());
   }
-  const Flux scale = scale_of(total);
+  return mean;
+}
 
-  std::vector<bool> is_done(tiles.size());
-  const auto mend = [&](size_t i) {
-    blocks[i] = with_own_flux(tiles[i], plain[i], blocks[i]);
-    const Flux flux = flux_of(blocks[i].numbers());
-    for (int c = 0; c < 3; ++c) excess[c] += flux[c] - decoded[i][c];
-    is_done[i] = true;
-  };
-  // Errors that cancel would still move light from one place to another.
+void keep_flux(std::span<const Tile<Rgba16>> tiles, std::span<const Bc6hBlock> plain,
+               const Flux& mean_block, std::span<Bc6hBlock> blocks) {
+  std::vector<Account> accounts(tiles.size());
+  Flux tolerance{};
+  Flux excess{};
   for (size_t i = 0; i < tiles.size(); ++i) {
-    const auto is_off = [&](int c) { return std::abs(errors[i][c]) > block_tolerance * scale[c]; };
-    if (is_off(0) || is_off(1) || is_off(2)) mend(i);
-  }
-  while (true) {
-    const auto share = [&](int c) { return std::abs(excess[c]) / scale[c]; };
-    const int c = std::ranges::max({0, 1, 2}, {}, share);
-    if (share(c) <= total_tolerance) return;
-    size_t worst = 0;
-    double most = 0;
-    for (size_t i = 0; i < tiles.size(); ++i) {
-      const double blame = is_done[i] ? 0 : errors[i][c] * excess[c];
-      if (blame > most) worst = i;
-      most = std::max(most, blame);
+    accounts[i] = {i, flux_of(tiles[i]), flux_of(blocks[i].numbers())};
+    for (int c = 0; c < 3; ++c) {
+      tolerance[c] += own_share * accounts[i].own[c] + average_share * mean_block[c];
+      excess[c] += accounts[i].decoded[c] - accounts[i].own[c];
     }
-    if (most == 0) return;
-    mend(worst);
+  }
+  // A channel that is next to dark need not be exact.
+  const double least = std::ranges::max(tolerance) / 64 + 1e-9;
+  for (double& channel : tolerance) channel = std::max(channel, least);
+  if (is_within(excess, tolerance)) return;
+
+  for (Account& account : accounts) {
+    account.error = squared_error(blocks[account.block].numbers(), tiles[account.block]);
+  }
+  std::ranges::stable_sort(accounts, std::greater(),
+                           [](const Account& account) { return std::ranges::max(account.own); });
+  // The price rises until it is enough, so the cheapest changes are made first.
+  for (int64_t price = 1 << 10; price < int64_t{1} << 48; price *= 8) {
+    for (Account& account : accounts) {
+      Penalty penalty{account.own, account.decoded, tolerance, static_cast<double>(price)};
+      for (int c = 0; c < 3; ++c) penalty.balancing[c] -= excess[c];
+      if (!is_worth_changing(account, penalty)) continue;
+
+      Bc6hBlock& block = blocks[account.block];
+      block = mended(tiles[account.block], account, penalty, block, plain[account.block]);
+      account.decoded = flux_of(block.numbers());
+      for (int c = 0; c < 3; ++c) excess[c] = account.decoded[c] - penalty.balancing[c];
+      if (is_within(excess, tolerance)) return;
+    }
   }
 }
 

@@ -32,7 +32,7 @@ Ends merge_planes(const Bc7Block& block) {
 template <int number>
 void pack(Bc7Block& block, uint8_t* bytes) {
   constexpr Bc7Mode mode = bc7_modes[number];
-  const Shape& shape = mode.shape(block.variant);
+  const BlockShape& shape = mode.shape(block.variant);
   std::array<Tile<uint8_t>, 2> levels;
   if (mode.has_planes()) {
     const int swapped = block.variant / 4;
@@ -92,7 +92,7 @@ Tile<Rgba8> unpack(const uint8_t* bytes) {
   BlockBits bits(bytes);
   bits.take(number + 1);
   const int variant = bits.take(mode.variant_bits);
-  const Shape& shape = mode.shape(variant);
+  const BlockShape& shape = mode.shape(variant);
   const std::array<Ends, 3> ends = take_ends(mode, bits);
 
   struct Plane {
@@ -120,10 +120,10 @@ Tile<Rgba8> unpack(const uint8_t* bytes) {
 
 std::array<Bc7Line, 2> plane_lines(const Bc7Mode& mode, int variant) {
   const auto lone = static_cast<uint8_t>(lone_channel(variant));
-  Bc7Line three{.channels = 3, .endpoint_bits = mode.color_bits, .level_bits = mode.level_bits};
-  Bc7Line one{1, {lone}, mode.alpha_bits, PBits::none, mode.second_level_bits};
+  const auto [three_bits, one_bits] = mode.plane_level_bits(variant);
+  Bc7Line three{3, in_order, mode.color_bits, PBits::none, three_bits};
+  const Bc7Line one{1, {lone}, mode.alpha_bits, PBits::none, one_bits};
   for (int c = lone; c < 3; ++c) ++three.picked[c];
-  if (variant >= 4) std::swap(three.level_bits, one.level_bits);
   return {three, one};
 }
 

@@ -16,7 +16,14 @@ struct Bc7Mode {
   int second_level_bits = 0;  ///< Modes 4 and 5 give one channel a second plane of levels.
 
   bool has_planes() const { return second_level_bits > 0; }
-  const Shape& shape(int variant) const { return bptc_shapes(subsets)[subsets > 1 ? variant : 0]; }
+  /// Of the line through three channels, and of that through the lone one.
+  constexpr std::array<int, 2> plane_level_bits(int variant) const {
+    if (variant < 4) return {level_bits, second_level_bits};
+    return {second_level_bits, level_bits};
+  }
+  const BlockShape& shape(int variant) const {
+    return bptc_shapes(subsets)[subsets > 1 ? variant : 0];
+  }
 };
 
 inline constexpr std::array<Bc7Mode, 8> bc7_modes{{

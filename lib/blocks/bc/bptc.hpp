@@ -28,7 +28,8 @@ inline float error_of(std::span<const LineFit> lines) {
 
 /// An anchor's level is stored without its top bit. Where that is set, this turns the subset's line
 /// round. Returns the levels of all texels, in reading order.
-inline Tile<uint8_t> anchor_lines(const Shape& shape, int level_bits, std::span<LineFit> lines) {
+inline Tile<uint8_t> anchor_lines(const BlockShape& shape, int level_bits,
+                                  std::span<LineFit> lines) {
   Tile<uint8_t> levels;
   for (int subset = 0; subset < shape.subset_count; ++subset) {
     LineFit& line = lines[subset];
@@ -41,7 +42,7 @@ inline Tile<uint8_t> anchor_lines(const Shape& shape, int level_bits, std::span<
   return levels;
 }
 
-inline void put_levels(const Tile<uint8_t>& levels, const Shape& shape, int level_bits,
+inline void put_levels(const Tile<uint8_t>& levels, const BlockShape& shape, int level_bits,
                        BlockBits& bits) {
   uint64_t word = squeeze(levels, level_bits);
   // The later anchor goes first, so that the other stays where it is.
@@ -56,7 +57,7 @@ inline void put_levels(const Tile<uint8_t>& levels, const Shape& shape, int leve
   bits.put(word, 16 * level_bits - shape.subset_count);
 }
 
-inline Tile<uint8_t> take_levels(const Shape& shape, int level_bits, BlockBits& bits) {
+inline Tile<uint8_t> take_levels(const BlockShape& shape, int level_bits, BlockBits& bits) {
   Tile<uint8_t> levels;
   for (int i = 0; i < 16; ++i) {
     levels[i] = bits.take(level_bits - (i == shape.anchors[shape.subset_of[i]] ? 1 : 0));

@@ -13,9 +13,9 @@ struct Plan {
 };
 
 constexpr std::array<Plan, 3> plans{{
-    {{1, 1, 0}, {1, 1, 0}, 1e9F},
-    {{5, 1, 0}, {1, 1, 0}, 0},
-    {{16, 2, 2}, {9, 2, 2}, 0},
+    {{4}, {4}, 1e9F},
+    {{10, 1, 0}, {10, 1, 0}, 1e9F},
+    {{28, 1, 2}, {10, 1, 1}, 0},
 }};
 
 constexpr std::array<int, 3> channel_bits{5, 6, 5};
@@ -69,8 +69,9 @@ std::vector<LineFit> fit_colors(std::span<const LineJob<Rgba8>> jobs, int levels
   std::vector<LineFit> fits(jobs.size());
   fit_bc1_lines(levels, effort, jobs, fits);
   for (size_t i = 0; i < jobs.size(); ++i) {
+    // Ends more than two steps apart hold texels that no one colour can stand for.
     const auto is_short = [&](int c) {
-      return std::abs(fits[i].ends[0][c] - fits[i].ends[1][c]) < 10;
+      return std::abs(fits[i].ends[0][c] - fits[i].ends[1][c]) < 18;
     };
     if (!is_short(0) || !is_short(1) || !is_short(2)) continue;
     const LineFit mean = fit_mean(jobs[i], levels);

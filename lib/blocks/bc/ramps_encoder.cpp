@@ -14,9 +14,9 @@ struct Plan {
 };
 
 constexpr std::array<Plan, 3> plans{{
-    {{1, 1, 0}, {1, 0, 0}, 1e9F},
-    {{9, 1, 0}, {3, 0, 0}, 1e9F},
-    {{16, 2, 3}, {16, 2, 3}, 0},
+    {{4}, {1}, 1e9F},
+    {{13, 1}, {4}, 1e9F},
+    {{32, 1, 2}, {17, 1, 1}, 0},
 }};
 
 /// A ramp of six has these two besides its levels.

@@ -51,7 +51,7 @@ void for_each_group(int radix, int count, Visit visit) {
 template <class Visit>
 void for_each_level(Block& block, Visit visit) {
   const Mode& mode = modes[block.mode];
-  const Shape& shape = block.shape();
+  const BlockShape& shape = block.shape();
   for (int i = 0; i < 16; ++i) {
     const int bits = mode.level_bits - (shape.anchors[shape.subset_of[i]] == i ? 1 : 0);
     for (int plane = 0; plane < mode.planes; ++plane) visit(block.levels[plane][i], bits);
@@ -60,7 +60,7 @@ void for_each_level(Block& block, Visit visit) {
 
 void clear_anchor_bits(Block& block) {
   const Mode& mode = modes[block.mode];
-  const Shape& shape = block.shape();
+  const BlockShape& shape = block.shape();
   const int top = (1 << mode.level_bits) - 1;
   for (int plane = 0; plane < mode.planes; ++plane) {
     for (int subset = 0; subset < mode.subsets; ++subset) {
@@ -179,7 +179,7 @@ std::optional<Block> unpack(const uint8_t* bytes) {
 }
 
 Tile<Rgba8> texels_of(const Block& block) {
-  const Shape& shape = block.shape();
+  const BlockShape& shape = block.shape();
   const auto& weight_of = weights[modes[block.mode].level_bits - 1];
   // Laid out sample by sample, so that the mix becomes a few vector instructions.
   Tile<Rgba8> firsts;

@@ -28,7 +28,7 @@ struct Block {
   std::array<Tile<uint8_t>, 2> levels{};  ///< For each plane, in reading order.
   Hints hints;
 
-  const Shape& shape() const { return shapes_of(mode)[modes[mode].subsets > 1 ? variant : 0]; }
+  const BlockShape& shape() const { return shapes_of(mode)[modes[mode].subsets > 1 ? variant : 0]; }
   int plane_of(int channel) const { return modes[mode].planes == 2 && channel == variant ? 1 : 0; }
 };
 

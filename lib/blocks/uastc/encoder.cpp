@@ -31,7 +31,7 @@ struct Plan {
 
 constexpr std::array<Plan, 3> plans{{
     {{{3}, 0}, {}, 1, 1.0F, 1.1F, 100, 1000},
-    {{{3}, 0}, {{7, 1}, 1}, 2, 1.2F, 1.4F, 30, 200},
+    {{{3}, 0}, {{9, 1}, 1}, 2, 1.2F, 1.4F, 30, 200},
     {{{7}, 1}, {{16, 2}, 2}, 4, 2.0F, 2.0F, 0, 30},
 }};
 
@@ -195,7 +195,7 @@ class Search {
 
   void fit(uint8_t number, std::span<const Trial> trials, const Effort& effort) {
     const Mode& mode = modes[number];
-    const std::span<const Shape> shapes = shapes_of(number);
+    const std::span<const BlockShape> shapes = shapes_of(number);
     std::array<Plane, 2> planes;
     for (int p = 0; p < mode.planes; ++p) {
       planes[p] = plane_of(mode, p, trials[0].variant);

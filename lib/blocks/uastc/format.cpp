@@ -5,31 +5,31 @@ namespace {
 
 // clang-format off
 constexpr std::array two_subsets{
-  Shape("AaBbaabbaabbaabb"), Shape("AaaBaaabaaabaaab"), Shape("BAaabaaabaaabaaa"),
-  Shape("AaaBaabbaabbabbb"), Shape("BbbbbbbAbbbabbaa"), Shape("AaBbabbbabbbbbbb"),
-  Shape("BbbAbbaabaaaaaaa"), Shape("BbbbbbbAbbaabaaa"), Shape("AaaaaaaaaaaBaabb"),
-  Shape("BbAabaaaaaaaaaaa"), Shape("AaaaaaaBabbbbbbb"), Shape("BbbbbbbbbbbAbaaa"),
-  Shape("BbbAbaaaaaaaaaaa"), Shape("BbbbbbbbAaaaaaaa"), Shape("AaaaBbbbbbbbbbbb"),
-  Shape("BbbbbbbbbbbbAaaa"), Shape("BAaabbbabbbbbbbb"), Shape("BbbbbbbbAbbbaaab"),
-  Shape("ABbbaabbaaabaaaa"), Shape("AaBbaaabaaaaaaaa"), Shape("AaaaBaaabbaabbba"),
-  Shape("BbbbbbbbAbbbaabb"), Shape("BAaabbaabbaabbba"), Shape("AaBbaaabaaabaaaa"),
-  Shape("BbbbAbbbabbbaabb"), Shape("ABbaabbaabbaabba"), Shape("BbbbAaaaaaaabbbb"),
-  Shape("BAbababababababa"), Shape("BbbbAaaabbbbaaaa"), Shape("BAabaabbabbabbaa"),
+  BlockShape("AaBbaabbaabbaabb"), BlockShape("AaaBaaabaaabaaab"), BlockShape("BAaabaaabaaabaaa"),
+  BlockShape("AaaBaabbaabbabbb"), BlockShape("BbbbbbbAbbbabbaa"), BlockShape("AaBbabbbabbbbbbb"),
+  BlockShape("BbbAbbaabaaaaaaa"), BlockShape("BbbbbbbAbbaabaaa"), BlockShape("AaaaaaaaaaaBaabb"),
+  BlockShape("BbAabaaaaaaaaaaa"), BlockShape("AaaaaaaBabbbbbbb"), BlockShape("BbbbbbbbbbbAbaaa"),
+  BlockShape("BbbAbaaaaaaaaaaa"), BlockShape("BbbbbbbbAaaaaaaa"), BlockShape("AaaaBbbbbbbbbbbb"),
+  BlockShape("BbbbbbbbbbbbAaaa"), BlockShape("BAaabbbabbbbbbbb"), BlockShape("BbbbbbbbAbbbaaab"),
+  BlockShape("ABbbaabbaaabaaaa"), BlockShape("AaBbaaabaaaaaaaa"), BlockShape("AaaaBaaabbaabbba"),
+  BlockShape("BbbbbbbbAbbbaabb"), BlockShape("BAaabbaabbaabbba"), BlockShape("AaBbaaabaaabaaaa"),
+  BlockShape("BbbbAbbbabbbaabb"), BlockShape("ABbaabbaabbaabba"), BlockShape("BbbbAaaaaaaabbbb"),
+  BlockShape("BAbababababababa"), BlockShape("BbbbAaaabbbbaaaa"), BlockShape("BAabaabbabbabbaa"),
 };
 constexpr std::array three_subsets{
-  Shape("AaaaaaaaBbCcbbcc"), Shape("BbbbbbbbAaaaCccc"), Shape("BbbbAaaaaaaaCccc"),
-  Shape("BbbbCcccAaaaaaaa"), Shape("BbCAbbcabbcabbca"), Shape("ABbCabbcabbcabbc"),
-  Shape("ACBbacbbacbbacbb"), Shape("CAaacaaacBbbcbbb"), Shape("CABccabccabccabc"),
-  Shape("BbbbAaaaCcccbbbb"), Shape("AaCcaaBbaabbaacc"),
+  BlockShape("AaaaaaaaBbCcbbcc"), BlockShape("BbbbbbbbAaaaCccc"), BlockShape("BbbbAaaaaaaaCccc"),
+  BlockShape("BbbbCcccAaaaaaaa"), BlockShape("BbCAbbcabbcabbca"), BlockShape("ABbCabbcabbcabbc"),
+  BlockShape("ACBbacbbacbbacbb"), BlockShape("CAaacaaacBbbcbbb"), BlockShape("CABccabccabccabc"),
+  BlockShape("BbbbAaaaCcccbbbb"), BlockShape("AaCcaaBbaabbaacc"),
 };
 constexpr std::array mode_7_subsets{
-  Shape("AaaaBbbbaaaaaaaa"), Shape("AaBaaabaaabaaaba"), Shape("BbAabbaabaaaaaaa"),
-  Shape("AaaaaaaBaabbaabb"), Shape("BbbbbbbbAaaabbbb"), Shape("ABaaabaaabaaabaa"),
-  Shape("AaaBaabbbbbbbbbb"), Shape("ABbbaabbaabbaabb"), Shape("BbAaaaaaaabbbbaa"),
-  Shape("ABbbabbbaaaaaaaa"), Shape("AaaaaaaaBbbabbba"), Shape("BbAaaaaaaaaabbaa"),
-  Shape("ABbbaabbaaaaaaaa"), Shape("AaaaaaaBbbbbbbbb"), Shape("BbbbbbbbbbbbAbba"),
-  Shape("BbAabbaabbaabaaa"), Shape("BbbbbbbbbAaabaaa"), Shape("AaBbabbabbaabaaa"),
-  Shape("BbbbAbbbaaaaaaaa"),
+  BlockShape("AaaaBbbbaaaaaaaa"), BlockShape("AaBaaabaaabaaaba"), BlockShape("BbAabbaabaaaaaaa"),
+  BlockShape("AaaaaaaBaabbaabb"), BlockShape("BbbbbbbbAaaabbbb"), BlockShape("ABaaabaaabaaabaa"),
+  BlockShape("AaaBaabbbbbbbbbb"), BlockShape("ABbbaabbaabbaabb"), BlockShape("BbAaaaaaaabbbbaa"),
+  BlockShape("ABbbabbbaaaaaaaa"), BlockShape("AaaaaaaaBbbabbba"), BlockShape("BbAaaaaaaaaabbaa"),
+  BlockShape("ABbbaabbaaaaaaaa"), BlockShape("AaaaaaaBbbbbbbbb"), BlockShape("BbbbbbbbbbbbAbba"),
+  BlockShape("BbAabbaabbaabaaa"), BlockShape("BbbbbbbbbAaabaaa"), BlockShape("AaBbabbabbaabaaa"),
+  BlockShape("BbbbAbbbaaaaaaaa"),
 };
 // clang-format on
 
@@ -82,7 +82,7 @@ const Range& range_of(int count) {
                             [](const Range& range) { return range.radix << range.bits; });
 }
 
-std::span<const Shape> shapes_of(int mode) {
+std::span<const BlockShape> shapes_of(int mode) {
   if (mode == 7) return mode_7_subsets;
   switch (modes[mode].subsets) {
     case 1: return bptc_shapes(1);

@@ -64,7 +64,7 @@ inline constexpr std::array<Mode, 19> modes{{
 }};
 // clang-format on
 
-std::span<const Shape> shapes_of(int mode);
+std::span<const BlockShape> shapes_of(int mode);
 
 /// A level times this, rounded down, repeats its bits to make six. Over 32, the weight is one more.
 constexpr float level_widening(int level_bits) {

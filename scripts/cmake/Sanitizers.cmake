@@ -12,6 +12,10 @@ function(kiln_finish_sanitized_targets)
   # The parsers are in these layers. Counting the branches of lib/'s kernels would only slow them.
   target_compile_options(kiln_formats PRIVATE -fsanitize=fuzzer-no-link)
   target_compile_options(kiln_pipelines PRIVATE -fsanitize=fuzzer-no-link)
+  # The decoders of texture blocks are parsers too.
+  file(GLOB decoders ${PROJECT_SOURCE_DIR}/lib/blocks/*/*decoder.cpp ${PROJECT_SOURCE_DIR}/lib/blocks/*/*block.cpp)
+  set_source_files_properties(${decoders} PROPERTIES
+    COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 
   # These only pass work on, and optimising instrumented code is most of the time that a build takes.
   foreach(target kiln_pipelines kiln_cli kiln-tests)

@@ -121,18 +121,25 @@ std::vector<Size> level_sizes(Size source, const MipSettings& settings, int dept
 
 void for_each_level(const RowSource& source, const MipSettings& settings,
                     const std::function<void(const RowSource&)>& visit) {
+  const Size source_size{source.width, source.height};
+  const std::vector<Size> sizes = level_sizes(source_size, settings);
+  const Size content = content_size(source_size, settings);
   RowSource rows = source;
   Planes level;
-  const auto resize = [&](Size size) {
-    if (size == Size{rows.width, rows.height}) return;
+  const auto hold = [&](Size size) {
     level = resample(rows, size.width, size.height, settings.sampling);
     rows = rows_of(level);
   };
-  const std::vector<Size> sizes = level_sizes({source.width, source.height}, settings);
-  resize(content_size({source.width, source.height}, settings));
+  // A level that is nearly as large as the source is not held in floats.
+  if (2 * content.height <= source.height) {
+    hold(content);
+  } else if (content != source_size) {
+    rows = resampled(source, content.width, content.height, settings.sampling);
+  }
   if (settings.fit == BlockFit::pad) rows = padded(rows, sizes.front());
-  for (const Size size : sizes) {
-    resize(size);
+  visit(rows);
+  for (const Size size : std::span(sizes).subspan(1)) {
+    hold(size);
     visit(rows);
   }
 }
@@ -161,6 +168,7 @@ Texture build_mips(Texture texture, const MipSettings& settings) {
     if (depth > 1) level = shrink_depth(level, mip_size(depth, static_cast<int>(index)), sampling);
     rows.resize(level.size());
     std::ranges::transform(level, rows.begin(), rows_of);
+    if (!keeps_source) source.clear();  // Level 0 in floats takes four times as much.
 
     std::optional<AlphaScale> alpha_scale;
     if (coverage) alpha_scale.emplace(level, *coverage);

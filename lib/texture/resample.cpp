@@ -104,6 +104,17 @@ Planes resample(const RowSource& source, int width, int height, Sampling samplin
   return result;
 }
 
+RowSource resampled(const RowSource& source, int width, int height, Sampling sampling) {
+  const auto load = [source, sampling, across = make_taps(source.width, width, sampling.filter),
+                     down = make_taps(source.height, height, sampling.filter)](int y, Row row) {
+    RowShrinker shrink_row(source, across, sampling.wrap);
+    for (int c = 0; c < source.channels; ++c) std::fill_n(row[c], row.width, 0.0F);
+    for (int k = 0; k < down.count; ++k)
+      add_scaled(shrink_row(down.first[y] + k), down.of(y)[k], row);
+  };
+  return {width, height, source.channels, load};
+}
+
 std::vector<Planes> shrink_depth(std::span<const Planes> slices, int depth, Sampling sampling) {
   const auto from = static_cast<int>(slices.size());
   const Taps taps = make_taps(from, depth, sampling.filter);

@@ -35,7 +35,11 @@ RowSource rows_of(const Planes& planes);
 /// An axis that grows takes `Filter::box`, which blurs least.
 Planes resample(const RowSource& source, int width, int height, Sampling sampling);
 
-/// The same along the third axis of a volume, to no greater depth.
+/// The same rows, made on demand. That takes no memory, but loads each of the source's several
+/// times.
+RowSource resampled(const RowSource& source, int width, int height, Sampling sampling);
+
+/// `resample` along the third axis of a volume, to no greater depth.
 std::vector<Planes> shrink_depth(std::span<const Planes> slices, int depth, Sampling sampling);
 
 }  // namespace kiln

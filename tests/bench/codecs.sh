@@ -82,7 +82,8 @@ for options in "--format bc1" "--profile desktop --measure" "--profile web" "--f
   # shellcheck disable=SC2086
   row "texture $options" "$(peak_mb kiln-texture rgb.tga -o o.ktx2 -q $options)" $((6 * 48 + 50)) 1
 done
-for profile in desktop mobile; do
-  row "normal --profile $profile" \
-    "$(peak_mb kiln-normal normals.tga -o o.ktx2 -q --alpha none --profile $profile)" $((6 * 64 + 50)) 1
+for options in "--profile desktop" "--profile mobile --max-size 4095"; do
+  # shellcheck disable=SC2086
+  row "normal $options" \
+    "$(peak_mb kiln-normal normals.tga -o o.ktx2 -q --alpha none --roughness-out r.ktx2 $options)" $((6 * 64 + 50)) 1
 done

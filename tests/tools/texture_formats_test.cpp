@@ -2,6 +2,7 @@
 #include <map>
 
 #include "kiln/core/convert.hpp"
+#include "kiln/core/rows.hpp"
 #include "kiln/tests/samples/maps.hpp"
 #include "kiln/tests/samples/skies.hpp"
 #include "kiln/tests/samples/textures.hpp"
@@ -195,6 +196,22 @@ TEST_CASE("fit: stretching keeps the mean, and each feature at its UV") {
   }
 }
 
+TEST_CASE("fit: rows that are streamed give the levels that whole images do") {
+  constexpr Layout values{Channels::rgb, Sample::f32, Content::data};
+  const Image image = noise_image(21, 30, values);
+  const MipSettings settings{.max_size = GENERATE(0, 27, 9),
+                             .fit = GENERATE(BlockFit::none, BlockFit::resize, BlockFit::pad),
+                             .block_side = 4};
+  const Texture whole = build_mips(Texture(image), settings);
+  size_t level = 0;
+  for_each_level({21, 30, 3, [&](int y, Row row) { load_row(image, y, row); }}, settings,
+                 [&](const RowSource& rows) {
+                   CHECK((generate_image(rows.width, rows.height, values, rows.load) ==
+                          whole.levels.at(level++)[0]));
+                 });
+  CHECK(level == whole.levels.size());
+}
+
 TEST_CASE("measure: psnr is that of the file, and more search gains more") {
   const Sandbox box;
   const Image image = convert(samples::brick_normals(64), {Channels::rgb});
@@ -260,6 +277,25 @@ TEST_CASE("lossy: JPEG takes 90 and says that it drops alpha, and WebP keeps it 
   box.must_run("kiln texture a.png -o b.jpg --lossy 90 && cmp a.jpg b.jpg");
   box.must_run("kiln texture a.png -o a.webp --lossy 10");
   CHECK((extract_channel(box.image("a.webp"), 3) == extract_channel(fence, 3)));
+}
+
+TEST_CASE("formats: an environment in BC6H keeps the light of its sun, on every level") {
+  const Sandbox box;
+  box.write("sky.hdr", samples::sunny_sky(256));
+  const auto light_of = [&](const std::string& format) {
+    box.must_run("kiln env sky.hdr -o a.ktx2 --size 64 --format " + format);
+    const Texture cube = box.texture("a.ktx2").texture;
+    std::vector<double> sums(3 * cube.levels.size());
+    for (size_t i = 0; i < sums.size(); ++i) {
+      for (const Image& face : cube.levels[i / 3])
+        sums[i] += mean_of(face, static_cast<int>(i % 3));
+    }
+    return sums;
+  };
+  const std::vector<double> exact = light_of("rgba16f");
+  const std::vector<double> compressed = light_of("bc6h");
+  REQUIRE(compressed.size() == exact.size());
+  for (size_t i = 0; i < exact.size(); ++i) CHECK(compressed[i] == Approx(exact[i]).epsilon(0.01));
 }
 
 TEST_CASE("formats: an alpha test passes the same texels after compression, on every level") {

@@ -24,14 +24,18 @@ target_link_libraries(kiln_formats PRIVATE
   ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)
-# The public header has the same name here as when it is installed.
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/pipelines/kiln.hpp
-  ${PROJECT_BINARY_DIR}/include/pipelines/kiln/kiln.hpp SYMBOLIC)
+# The public headers have the same names here as when they are installed.
+set(public_headers pipelines/builder.hpp pipelines/kiln.hpp)
+foreach(header IN LISTS public_headers)
+  cmake_path(GET header FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header}
+    ${PROJECT_BINARY_DIR}/include/pipelines/kiln/${name} SYMBOLIC)
+endforeach()
 set_source_files_properties(pipelines/kiln.cpp PROPERTIES
   COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
 
 # Users see one library.
-add_library(kiln SHARED)
+add_library(kiln SHARED ${source_hash_object})
 add_library(kiln::kiln ALIAS kiln)
 target_link_libraries(kiln PUBLIC "$<BUILD_INTERFACE:kiln_lib;kiln_formats;kiln_pipelines>")
 set_target_properties(kiln PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
@@ -44,6 +48,12 @@ kiln_module(assimp formats/models/assimp)
 kiln_module(oiio formats/oiio)
 kiln_module(openexr formats/openexr)
 kiln_module(libarchive formats/archives/libarchive)
+
+# What kiln::Builder starts. Like the modules, it lies beside libkiln.
+add_executable(kiln-worker tools/worker/main.cpp)
+set_target_properties(kiln-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_link_libraries(kiln-worker PRIVATE kiln)
+add_dependencies(commands kiln-worker)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp)
 add_library(kiln_cli STATIC ${cli_sources})
@@ -68,6 +78,6 @@ if(KILN_BUILD_TESTS)
   add_subdirectory(tests)
   # Built by scripts/test-install.sh as a project of its own. This gives clang-tidy its flags.
   add_library(outside_game OBJECT EXCLUDE_FROM_ALL
-    tests/install/game/editor.cpp tests/install/game/player.cpp)
+    tests/install/game/batch.cpp tests/install/game/editor.cpp tests/install/game/player.cpp)
   target_link_libraries(outside_game PRIVATE kiln)
 endif()

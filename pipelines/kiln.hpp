@@ -4,13 +4,13 @@
 #include <utility>
 #include <vector>
 
-// All that libkiln promises to other programs. Installed as <kiln/kiln.hpp>.
+// With builder.hpp, all that libkiln promises to other programs. Installed as <kiln/kiln.hpp>.
 namespace kiln {
 
 /// Of the library that is loaded, such as "0.1.0".
 std::string version();
 
-/// As `kiln TOOL INPUTS -o OUTPUT --NAME VALUE...`, for any tool but `build` and `pack`.
+/// As `kiln TOOL INPUTS -o OUTPUT --NAME VALUE...`, for any tool but `build`.
 struct ToolCall {
   std::string tool;
   // NOLINTBEGIN(readability-redundant-member-init): callers may leave these out under -Wextra.

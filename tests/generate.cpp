@@ -41,6 +41,9 @@ void stage_sample(OutputSet& outputs, const std::string& name, int size, const P
   if (name == "map") {
     return outputs.write(path, source_map(samples::courtyard(size), {.version = 25}));
   }
+  if (name == "quake-map") {
+    return outputs.write(path, quake_map(samples::courtyard(size), samples::QuakeVariant::quake));
+  }
   if (name == "character") return outputs.write(path, samples::glb_of(samples::character(size)));
   if (name == "wreath") {
     return outputs.write(path, samples::glb_of(samples::model_of({samples::wreath(size)})));

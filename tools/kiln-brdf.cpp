@@ -1,3 +1,3 @@
-#include "kiln/tools/cli/command.hpp"
+#include "kiln/tools/cli/run.hpp"
 
 int main(int argc, char** argv) { return kiln::run_command("brdf", {argv + 1, argv + argc}); }

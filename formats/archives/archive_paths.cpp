@@ -1,5 +1,6 @@
 #include "kiln/formats/archives/archive_paths.hpp"
 
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/archives/place.hpp"
 
 namespace kiln {

@@ -1,10 +1,7 @@
 #include "kiln/formats/archives/place.hpp"
 
-#include <sys/stat.h>
-
-#include <cerrno>
-
 #include "kiln/formats/archives/archive_cache.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/archives/readers.hpp"
 
 namespace kiln::archives {
@@ -23,23 +20,22 @@ struct Route {
 
 std::optional<Route> find_route(const Path& path) {
   const std::string& text = path.native();
-  struct stat status{};
   size_t end = text.size();
-  while (stat(text.substr(0, end).c_str(), &status) != 0) {
-    if (errno != ENOTDIR || end == 0) return std::nullopt;
+  FileStatus status = status_of(text);
+  while (status.kind == FileStatus::Kind::below_a_file && end > 0) {
     end = text.rfind('/', end - 1);
     if (end == std::string::npos) return std::nullopt;
+    status = status_of(text.substr(0, end));
   }
-  if (end == text.size() || !S_ISREG(status.st_mode)) return std::nullopt;
+  if (end == text.size() || status.kind != FileStatus::Kind::file) return std::nullopt;
   std::string rest = Path("." + text.substr(end)).lexically_normal();
   if (rest == ".") rest.clear();
   const Path file = text.substr(0, end);
   // The name is part of it, since it names a VPK's parts and the entry of a bzip2 file.
   const std::string stamp =
-      fmt::format("{} {} {} {}.{} {}.{} {}", status.st_dev, status.st_ino, status.st_size,
-                  status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
-                  status.st_ctim.tv_nsec, file.native());
-  return Route{file, static_cast<uint64_t>(status.st_size), stamp, rest};
+      fmt::format("{} {} {} {} {} {}", status.device, status.inode, status.size,
+                  status.modified.count(), status.status_changed.count(), file.native());
+  return Route{file, status.size, stamp, rest};
 }
 
 Path neighbour_of(const Path& archive, const std::string& name) {

@@ -26,7 +26,7 @@ enum class Spelling { exact, any_case };
 /// With a closing slash, the path of an archive leads to its root. Throws for a broken archive.
 std::optional<Place> find_place(const Path& path, Spelling spelling = Spelling::exact);
 
-/// As `files_holding`. It unpacks nothing.
+/// As `FileSource::holders`. It unpacks nothing.
 std::vector<Path> holders_of(const Path& path);
 
 }  // namespace kiln::archives

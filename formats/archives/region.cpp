@@ -1,11 +1,7 @@
 #include "kiln/formats/archives/region.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 
 #include "kiln/core/error.hpp"
@@ -17,17 +13,10 @@ constexpr uint64_t spool_memory = uint64_t{4} << 20;
 /// This many bytes of a temporary file weigh as much as one of memory.
 constexpr uint64_t disk_discount = 64;
 
-void read_exactly(int file, uint64_t offset, std::span<uint8_t> into) {
-  while (!into.empty()) {
-    const ssize_t count = pread(file, into.data(), into.size(), static_cast<off_t>(offset));
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) {
-      fail(ErrorKind::io, "cannot be read: {}",
-           count < 0 ? describe_errno(errno) : "the file shrank while it was in use");
-    }
-    offset += count;
-    into = into.subspan(count);
-  }
+void read_exactly(const Descriptor& file, uint64_t offset, std::span<uint8_t> into) {
+  if (file.read_at(offset, into)) return;
+  fail(ErrorKind::io, "cannot be read: {}",
+       errno != 0 ? describe_errno(errno) : "the file shrank while it was in use");
 }
 
 class FileStore final : public Store {
@@ -35,9 +24,9 @@ class FileStore final : public Store {
   explicit FileStore(const Path& path) : path_(std::filesystem::absolute(path)) {}
 
   void copy(uint64_t offset, std::span<uint8_t> into) const override {
-    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path_.c_str(), "rbe"), std::fclose);
+    const Descriptor file(path_);
     if (!file) fail(ErrorKind::io, "cannot be read: {}", describe_errno(errno));
-    read_exactly(fileno(file.get()), offset, into);
+    read_exactly(file, offset, into);
   }
 
   uint64_t weight() const override { return 0; }
@@ -69,18 +58,6 @@ Path temporary_folder() {
   const std::string cause = describe_errno(errno);
   fail(ErrorKind::io, "cannot be unpacked in {}: {}; set TMPDIR to a folder with room",
        temporary_folder().string(), cause);
-}
-
-int open_unnamed_file() {
-  const Path folder = temporary_folder();
-  int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-  if (file >= 0) return file;
-  // Network file systems have only files with names.
-  std::string name = folder / "kiln-XXXXXX";
-  file = mkostemp(name.data(), O_CLOEXEC);
-  if (file < 0) fail_to_spool();
-  unlink(name.c_str());
-  return file;
 }
 
 /// How much of a range of a spool lies in memory.
@@ -118,25 +95,17 @@ Bytes Region::read_up_to(uint64_t offset, uint64_t count) const {
   return offset < size_ ? read(offset, std::min(count, size_ - offset)) : Bytes();
 }
 
-Spool::~Spool() {
-  if (file_ >= 0) close(file_);
-}
-
 void Spool::write(uint64_t offset, ByteView bytes) {
   const std::lock_guard lock(mutex_);
   end_ = std::max(end_, offset + bytes.size());
-  size_t done = share_in_memory(offset, bytes.size());
+  const size_t done = share_in_memory(offset, bytes.size());
   if (done > 0) {
     start_.resize(std::max<size_t>(start_.size(), offset + done));
     std::copy_n(bytes.data(), done, start_.data() + offset);
   }
-  while (done < bytes.size()) {
-    if (file_ < 0) file_ = open_unnamed_file();
-    const ssize_t count =
-        pwrite(file_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
-    if (count < 0 && errno != EINTR) fail_to_spool();
-    done += std::max<ssize_t>(count, 0);
-  }
+  if (done == bytes.size()) return;
+  if (!file_) file_ = Descriptor::temporary_in(temporary_folder());
+  if (!file_ || !file_.write_at(offset + done, bytes.subspan(done))) fail_to_spool();
 }
 
 void Spool::copy(uint64_t offset, std::span<uint8_t> into) const {

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "kiln/core/bytes.hpp"
-#include "kiln/formats/os/path.hpp"
+#include "kiln/formats/os/descriptor.hpp"
 
 namespace kiln::archives {
 
@@ -54,9 +54,6 @@ class Region {
 /// offset must always be the same.
 class Spool final : public Store {
  public:
-  Spool() = default;
-  ~Spool() override;
-
   void write(uint64_t offset, ByteView bytes);
   void copy(uint64_t offset, std::span<uint8_t> into) const override;
   uint64_t weight() const override;
@@ -64,7 +61,7 @@ class Spool final : public Store {
  private:
   mutable std::mutex mutex_;
   Bytes start_;
-  int file_ = -1;
+  Descriptor file_;
   uint64_t end_ = 0;
 };
 

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "kiln/formats/archives/readers.hpp"
 #include "kiln/formats/archives/zip_records.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
@@ -161,7 +159,8 @@ class Zip final : public Archive {
         ((attributes & dos_folder) != 0 && size == 0)) {
       return;
     }
-    if (S_ISLNK(attributes >> 16)) return skip(name, "it is a link");
+    constexpr uint32_t type_bits = 0170000, link = 0120000;  // Of a Unix mode.
+    if ((attributes >> 16 & type_bits) == link) return skip(name, "it is a link");
     add(std::move(name), size, records_.size());
     records_.push_back(record);
   }

@@ -23,6 +23,14 @@ bool is_packed_already(ByteView bytes) {
 
 }  // namespace
 
+bool ZipWriter::wrote(ByteView start) {
+  if (start.size() < signature_bytes || !has_magic(start, zip::local_magic)) return false;
+  const ByteReader header(start, "the zip");
+  return header.at<uint16_t>(4) == version && header.at<uint16_t>(6) == zip::utf8_flag &&
+         header.at<uint16_t>(10) == 0 && header.at<uint16_t>(12) == first_of_january_1980 &&
+         header.at<uint16_t>(28) == 0;
+}
+
 uint32_t ZipWriter::offset_with_room_for(uint64_t count) const {
   const uint64_t offset = sink_.size() - start_;
   if (offset + count >= UINT32_MAX || names_.size() >= UINT16_MAX) {

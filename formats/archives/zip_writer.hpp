@@ -20,6 +20,11 @@ class ZipWriter {
   /// Writes the directory, without which it is no zip.
   void finish(std::string_view comment = "");
 
+  /// Whether a file that starts with these bytes came from here. Other writers date their entries,
+  /// or mark only some names as UTF-8.
+  static bool wrote(ByteView start);
+  static constexpr size_t signature_bytes = 30;
+
  private:
   uint32_t offset_with_room_for(uint64_t count) const;
 

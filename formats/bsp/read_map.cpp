@@ -84,7 +84,7 @@ LitMap read_map(const MapFile& file, const ReadOptions& options) {
 }
 
 LitMap survey_map(ByteView bytes) {
-  FileReader unused;
+  FileReader unused(no_files());
   LitMap map = read_map({bytes, {}, unused}, {.mesh = false, .only_survey = true});
   // Several records of a map may share a name. The first speaks for all.
   std::set<std::string> seen;

@@ -12,8 +12,8 @@ FileReader::Loaded FileReader::load(const Path& path) {
     if (auto kept = peeked_.extract(path.native())) return std::move(kept.mapped());
   }
   // In two steps: GCC 12 destroys a nested aggregate twice if a later initialiser throws.
-  Loaded loaded{{.path = path, .stamp = stamp_of(path)}};
-  loaded.bytes = source_.read(path);
+  Loaded loaded{{.path = path, .stamp = source_.stamp(path.native())}};
+  if (!is_hidden(path)) loaded.bytes = source_.read(path);
   if (loaded.bytes) loaded.file.hash = hash_content(*loaded.bytes);
   return loaded;
 }
@@ -37,6 +37,33 @@ std::optional<Bytes> FileReader::read_and_note(const Path& path) {
   if (is_new && hash) record_.files.push_back(std::move(loaded.file));
   if (is_new && !hash) record_.misses.push_back(path);
   return std::move(loaded.bytes);
+}
+
+void FileReader::note_listing(const Path& path) {
+  const Stamp stamp = source_.stamp(path.native());
+  const bool is_there = source_.exists(path);
+  const std::lock_guard lock(mutex_);
+  if (!listed_.insert(path.native()).second) return;
+  if (is_there) {
+    record_.listings.push_back({.path = path, .stamp = stamp});
+  } else {
+    record_.misses.push_back(path);
+  }
+}
+
+std::vector<FileSource::Entry> FileReader::list(const Path& folder) {
+  note_listing(folder);
+  return source_.list(folder);
+}
+
+bool FileReader::exists(const Path& path) {
+  note_listing(path);
+  return source_.exists(path);
+}
+
+bool FileReader::is_folder(const Path& path) {
+  note_listing(path);
+  return source_.is_folder(path);
 }
 
 std::optional<ReadRecord::File> FileReader::peek(const Path& path) try {

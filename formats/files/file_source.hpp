@@ -5,17 +5,15 @@
 #include <vector>
 
 #include "kiln/core/bytes.hpp"
-#include "kiln/formats/os/path.hpp"
+#include "kiln/formats/os/stamp.hpp"
 
 namespace kiln {
 
-/// A tree of files to read from. Every method may be called from any thread.
+/// A tree of files to read from: the disk, what archives hold, or a test's files in memory. Every
+/// method may be called from any thread.
 class FileSource {
  public:
-  struct Entry {
-    std::string name;
-    bool is_folder = false;
-  };
+  using Entry = FolderEntry;
 
   FileSource() = default;
   FileSource(const FileSource&) = delete;
@@ -31,15 +29,26 @@ class FileSource {
 
   /// The path as the tree spells it: itself if it exists, else one that differs in letter case.
   virtual std::optional<Path> find_any_case(const Path& path) const;
+
+  /// Of a file or folder. It takes the path's text, since a build asks for those of all its files.
+  virtual Stamp stamp(const std::string& /*path*/) const { return no_stamp; }
+
+  /// The files on disk that hold a path which leads through an archive, whether or not the entry
+  /// exists: the outermost archive, and a VPK's part. None for any other path.
+  virtual std::vector<Path> holders(const Path& /*path*/) const { return {}; }
+
+  virtual bool is_link(const Path& /*path*/) const { return false; }
+  /// The names of the links in a folder.
+  virtual std::vector<std::string> links_in(const Path& /*folder*/) const { return {}; }
+  /// As `real_path`.
+  virtual Path real(const Path& path) const;
+
+  bool still_has(const std::string& path, Stamp known) const {
+    return known != no_stamp && stamp(path) == known;
+  }
 };
 
-/// The operating system's files, and those in archives: a path may lead through one as through a
-/// folder. The archive itself is a file, but it can be listed, and is a folder with a closing
-/// slash. In a broken archive nothing exists, and `read` and `list` throw the reason.
-const FileSource& disk();
-
-/// The files on disk that hold a path which leads through an archive, whether or not the entry
-/// exists: the outermost archive, and a VPK's part. None for any other path.
-std::vector<Path> files_holding(const Path& path);
+/// A tree that is empty.
+const FileSource& no_files();
 
 }  // namespace kiln

@@ -1,8 +1,5 @@
 #include "kiln/formats/files/output_set.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -15,6 +12,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/formats/os/descriptor.hpp"
+#include "kiln/formats/os/process.hpp"
 
 namespace kiln {
 namespace {
@@ -63,7 +61,7 @@ std::string temporary_prefix(int process) { return fmt::format(".kiln-{}-", proc
 Path temporary_in(const Path& folder) {
   static const unsigned salt = std::random_device()();
   static std::atomic<uint64_t> count = 0;
-  return folder / fmt::format("{}{:08x}-{}.tmp", temporary_prefix(getpid()), salt, count++);
+  return folder / fmt::format("{}{:08x}-{}.tmp", temporary_prefix(process_id()), salt, count++);
 }
 
 /// The deepest folder above `file` that exists. A rename from there stays on one file system.
@@ -79,19 +77,10 @@ Path target_of(const Path& path) {
   const fs::file_status status = fs::status(path, error);
   if (fs::is_directory(status)) cannot_write("a folder has that name");
   if (fs::is_other(status)) cannot_write("it is a pipe or device, not a file");
-  if (!fs::is_regular_file(status) || !fs::is_symlink(path, error)) return path;
-  Path target = fs::canonical(path, error);
-  check(error);
+  if (!fs::is_symlink(path, error)) return path;
+  Path target = real_path(path);
+  if (fs::is_symlink(target, error)) cannot_write("it is a link that leads round in a circle");
   return target;
-}
-
-bool is_in_place(const OutputSet::Staged& staged) {
-  std::error_code error;
-  if (fs::file_size(staged.target, error) != staged.size) return false;
-  const Descriptor file(staged.target, O_RDONLY);
-  Hasher hasher;
-  return file.pass_on(staged.size, [&](ByteView piece) { hasher.add(piece); }) &&
-         hasher.hash() == staged.hash;
 }
 
 /// Renames files into place, and undoes it all unless told to `keep` them.
@@ -172,6 +161,11 @@ Registry& registry() {
 
 }  // namespace
 
+bool OutputSet::Staged::is_in_place() const {
+  std::error_code error;
+  return fs::file_size(target, error) == size && hash_of_file(target) == hash;
+}
+
 OutputSet::OutputSet(Path staging) : staging_(std::move(staging)) {
   const std::lock_guard lock(registry().lists);
   registry().sets.insert(this);
@@ -225,7 +219,7 @@ void OutputSet::commit() {
   const std::shared_lock renaming(registry().disk);
   Replacements replacements;
   for (Staged& file : staged_) {
-    if (is_in_place(file)) continue;
+    if (file.is_in_place()) continue;
     const bool needs_backup = &file != &staged_.back();  // Nothing can fail after the last.
     concerning(file.path.string(), [&] {
       if (replacements.replace(file.temporary, file.target, needs_backup)) return;
@@ -249,6 +243,14 @@ void OutputSet::clean_up_after(int process, const Path& path) {
       if (at->path().filename().native().starts_with(prefix)) fs::remove(at->path(), ignored);
     }
   }
+}
+
+std::optional<ContentHash> hash_of_file(const Path& path) {
+  const Descriptor file(path);
+  Hasher hasher;
+  const bool is_read =
+      file && file.pass_on(file.size(), [&](ByteView piece) { hasher.add(piece); });
+  return is_read ? std::optional(hasher.hash()) : std::nullopt;
 }
 
 void write_file(const Path& path, ByteView bytes) {

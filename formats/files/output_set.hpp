@@ -1,10 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "kiln/formats/bytes/byte_sink.hpp"
-#include "kiln/formats/files/content_hash.hpp"
+#include "kiln/formats/bytes/content_hash.hpp"
 #include "kiln/formats/os/path.hpp"
 
 namespace kiln {
@@ -19,6 +20,9 @@ class OutputSet {
     Path temporary;
     ContentHash hash{};
     uint64_t size = 0;
+
+    /// Whether the target holds these bytes already.
+    bool is_in_place() const;
   };
 
   /// Temporaries lie in the folder `staging`, or without one, as near their files as can be.
@@ -48,6 +52,9 @@ class OutputSet {
   Path staging_;
   std::vector<Staged> staged_;
 };
+
+/// Reads it in pieces. Empty if it cannot be read.
+std::optional<ContentHash> hash_of_file(const Path& path);
 
 /// Stages and commits one file.
 void write_file(const Path& path, ByteView bytes);

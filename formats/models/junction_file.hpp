@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kiln/formats/bytes/byte_sink.hpp"
+#include "kiln/formats/text/json.hpp"
 #include "kiln/mesh/junctions/junction.hpp"
 
 namespace kiln {
@@ -13,6 +14,10 @@ struct JunctionFile {
 
 void write_junction_file(const JunctionFile& file, ByteSink& sink);
 JunctionFile read_junction_file(ByteView bytes);
+
+/// One item of the file's "junctions", and back. What comes back is not checked for sense.
+Json json_of(const mesh::Junction& junction);
+mesh::Junction junction_of(const Json& json);
 
 /// Whether they start at 1 and fall, staying above 0.
 bool are_level_ratios(std::span<const double> ratios);

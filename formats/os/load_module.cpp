@@ -3,16 +3,18 @@
 #include <dlfcn.h>
 
 #include "kiln/core/error.hpp"
-#include "kiln/formats/os/path.hpp"
 
 namespace kiln {
 
-const void* load_module(std::string_view name, const char* symbol, std::string_view library) {
-  // Modules lie beside libkiln, wherever that was built, installed or moved to.
+Path library_folder() {
   static constexpr char landmark = 0;
   Dl_info own{};
   dladdr(&landmark, &own);
-  const Path path = Path(own.dli_fname).parent_path() / fmt::format("kiln-{}.so", name);
+  return Path(own.dli_fname).parent_path();
+}
+
+const void* load_module(std::string_view name, const char* symbol, std::string_view library) {
+  const Path path = library_folder() / fmt::format("kiln-{}.so", name);
   void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   const void* address = module != nullptr ? dlsym(module, symbol) : nullptr;
   if (address == nullptr) {

@@ -1,20 +1,16 @@
 #include "kiln/pipelines/recipe/option.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <limits>
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
 
 namespace kiln {
 namespace {
-
-template <class Number>
-std::string in_words(Range<Number> range) {
-  return fmt::format("{} to {}", range.min, range.max);
-}
 
 template <class Number>
 Number parse_in_range(std::string_view text, Range<Number> range, std::string_view what) {
@@ -24,7 +20,7 @@ Number parse_in_range(std::string_view text, Range<Number> range, std::string_vi
       std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
   const bool in_range = value >= range.min && value <= range.max;  // NaN is not.
   if (error != std::errc() || stop != end || !in_range) {
-    refuse("expected {} from {}, but found '{}'", what, in_words(range), text);
+    refuse("expected {} from {} to {}, but found '{}'", what, range.min, range.max, text);
   }
   return value;
 }
@@ -37,7 +33,7 @@ OptionSpec numeric_spec(OptionKind kind, std::string name, std::optional<Number>
           kind == OptionKind::integer ? "N" : "X",
           std::move(help),
           fallback ? fmt::format("{}", *fallback) : "",
-          in_words(range)};
+          Range<double>{static_cast<double>(range.min), static_cast<double>(range.max)}};
 }
 
 Path parse_path(std::string_view text) {
@@ -46,6 +42,21 @@ Path parse_path(std::string_view text) {
 }
 
 }  // namespace
+
+OptionValue parse_value(const OptionSpec& option, std::string_view text) {
+  OptionValue value;
+  if (option.separator == 0) {
+    value = option.parse(text);
+  } else {
+    for (const std::string_view item : split(text, option.separator)) {
+      value.push_back(option.parse(item));
+    }
+  }
+  option.check(value);
+  return value;
+}
+
+std::string in_words(Range<double> range) { return fmt::format("{} to {}", range.min, range.max); }
 
 double parse_number(std::string_view text, Range<double> range) {
   return parse_in_range(text, range, "a number");
@@ -56,7 +67,8 @@ int parse_integer(std::string_view text, Range<int> range) {
 }
 
 size_t parse_choice(std::string_view text, std::span<const std::string> choices) {
-  const auto found = std::ranges::find(choices, fold_case(text));
+  auto found = std::ranges::find(choices, text);
+  if (found == choices.end()) found = std::ranges::find(choices, fold_case(text));
   if (found == choices.end()) {
     refuse("unknown value '{}'{} It takes {}", text, suggestion(text, choices),
            list_in_words(choices));
@@ -80,7 +92,12 @@ Option<int> integer_option(std::string name, std::optional<int> fallback, Range<
 Option<float> number_option(std::string name, std::optional<double> fallback, Range<double> range,
                             std::string help) {
   return {numeric_spec(OptionKind::number, std::move(name), fallback, range, std::move(help)),
-          [=](std::string_view text) { return static_cast<float>(parse_number(text, range)); }};
+          [=](std::string_view text) { return parse_number(text, range); }, from_value<float>};
+}
+
+Option<std::string> text_option(OptionSpec spec) {
+  if (spec.value_name.empty()) spec.value_name = "TEXT";
+  return {std::move(spec), [](std::string_view text) { return std::string(text); }};
 }
 
 Option<Path> input_option(std::string name, std::string help) {
@@ -104,55 +121,25 @@ Option<Path> output_option(std::string name, std::span<const std::string_view> e
           }};
 }
 
-OptionSpec choice_spec(std::string name, std::vector<std::string> choices, Default fallback,
-                       std::string help) {
-  std::string joined;
-  for (const std::string& choice : choices) joined.append(joined.empty() ? "" : "|").append(choice);
-  return {.name = std::move(name),
-          .value_name = joined,
-          .help = std::move(help),
-          .fallback = fallback == Default::first ? choices.front() : "",
-          .choices = std::move(choices)};
-}
-
-std::string canonical_text(const OptionSpec& option, const std::string& text) {
-  if (option.kind == OptionKind::integer || option.kind == OptionKind::number) {
-    constexpr double most = std::numeric_limits<double>::max();
-    return fmt::format("{}", parse_number(text, {-most, most}));
-  }
-  const bool is_choice = option.kind == OptionKind::text && !option.choices.empty();
-  return is_choice || option.kind == OptionKind::toggle ? fold_case(text) : text;
+Option<std::string> name_option(std::string name, std::vector<std::string> choices,
+                                Default fallback, std::string help) {
+  const auto parse = [choices](std::string_view text) {
+    return choices[parse_choice(text, choices)];
+  };
+  return {{.name = std::move(name),
+           .value_name = fmt::format("{}", fmt::join(choices, "|")),
+           .help = std::move(help),
+           .fallback = fallback == Default::first ? choices.front() : "",
+           .choices = std::move(choices)},
+          parse};
 }
 
 const OptionSpec& find_option(const OptionList& options, std::string_view name) {
+  const auto found = std::ranges::find(options, name, &OptionSpec::name);
+  if (found != options.end()) return **found;
   std::vector<std::string> names;
-  for (const OptionSpec* option : options) {
-    if (option->name == name) return *option;
-    names.push_back(option->name);
-  }
+  for (const OptionSpec* option : options) names.push_back(option->name);
   refuse_unknown("option", name, names);
-}
-
-void OptionValues::set(const OptionSpec& option, std::string text) {
-  option.check(text);
-  std::vector<std::string>& values = given_[option.name];
-  if (!option.repeatable) values.clear();
-  values.push_back(std::move(text));
-}
-
-void OptionValues::resolve(const OptionSpec& option, std::vector<std::string> texts) {
-  given_[option.name] = std::move(texts);
-}
-
-std::span<const std::string> OptionValues::texts(const OptionSpec& option) const {
-  const auto found = given_.find(option.name);
-  return found == given_.end() ? std::span<const std::string>() : found->second;
-}
-
-const std::string& OptionValues::text(const OptionSpec& option) const {
-  if (has(option)) return texts(option).back();
-  if (option.fallback.empty()) fail(ErrorKind::internal, "--{} has no default", option.name);
-  return option.fallback;
 }
 
 }  // namespace kiln

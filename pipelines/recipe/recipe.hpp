@@ -1,86 +1,30 @@
 #pragma once
 
-#include <any>
-#include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "kiln/core/error.hpp"
-#include "kiln/formats/files/file_reader.hpp"
-#include "kiln/formats/files/output_set.hpp"
-#include "kiln/formats/text/json.hpp"
-#include "kiln/pipelines/recipe/option.hpp"
+#include "kiln/pipelines/recipe/bake.hpp"
 
 namespace kiln {
 
-struct Recipe;
+struct Expansion;
 
-/// The inputs of one request, for a recipe whose jobs depend on each other's.
-struct Company {
-  std::vector<Path> inputs;
-  /// What a job found out about them all, to spare the others the work.
-  std::any findings;
-  std::mutex mutex;
-};
-
-/// One run of a recipe, with every path settled.
-struct Job {
-  const Recipe* recipe = nullptr;
-  std::vector<Path> inputs;
-  /// The first input as the user named it, for rules that go by name.
-  std::string name;
-  /// A file or a folder, as the recipe's `Output` says.
-  Path output;
-  /// The output's extension in lower case, or what `--to` picked for the files of a folder.
-  std::string extension;
-  OptionValues options;
-  /// The files among its inputs and options that other jobs write.
-  std::vector<Path> awaited;
-
-  // What a recipe's `plan` adds.
-  /// All that it writes in place of `output`, which then only lends them its name.
-  std::vector<Path> output_files;
-  /// Files that were found by their names, and the folders that were searched for them.
-  std::vector<Path> side_inputs;
-  std::vector<Path> searched;
-  /// Shared by jobs that read each other's inputs.
-  std::shared_ptr<Company> company;
-  /// The output options whose file an earlier job of the company writes.
-  OptionList left_to_others;
-};
-
-/// Whether it falls to this job to write the file that the option names.
-bool writes(const Job& job, const OptionSpec& option);
-
-/// What a recipe works with while it bakes one job.
-struct Bake {
-  const Job& job;
-  const OptionValues& options;
-  FileReader& files;
-  OutputSet& outputs;
-  Warnings warnings;
-  Json stats = Json::Object();
-
-  const Path& input() const { return job.inputs.front(); }
-
-  /// A warning about `file`.
-  void warn(const Path& file, std::string_view text);
-  void warn(const Path& file, const Warnings& texts);
-};
-
-/// One tool. The engine knows tools only through this.
+/// One tool. The engine knows tools only through this. All its functions but `bake` are optional,
+/// and a tool that only expands has no `bake` either.
 struct Recipe {
   enum class Inputs {
     none,
     each,      ///< Every input is a job.
     joinable,  ///< Likewise, unless `--join` makes one job of all.
+    all,       ///< One job has them all.
+    packs,     ///< Likewise, and a folder is an input itself and is not searched.
   };
   enum class Output {
     file,
     folder,  ///< OUT/<stem>/, whose files the recipe names.
+    tree,    ///< OUT itself, for the jobs that it expands into. No path holds placeholders.
     none,    ///< Only findings, in `stats`.
   };
 
@@ -92,36 +36,58 @@ struct Recipe {
   Output output = Output::file;
   std::span<const std::string_view> output_extensions;  ///< The default first.
   OptionList options;
-  /// Optional. The extension in an output folder, unless `--to` is given.
+  /// Those that no user can give, in which an expansion hands a job what it has found.
+  OptionList internal_options;
+  /// The extension in an output folder, unless `--to` is given.
   std::string_view (*default_extension)(const OptionValues& options) = nullptr;
-  /// Optional. Throws a usage error for options that do not go together. It reads no file.
+  /// Throws a usage error for options that do not go together. It reads no file.
   void (*check)(const Job& job) = nullptr;
-  /// Optional. Sees all the jobs of one request before any runs, and may drop or complete them.
-  void (*plan)(std::vector<Job>& jobs) = nullptr;
+  /// Works out what follows from a job's names and options, such as further outputs. It reads no
+  /// file.
+  void (*complete)(Job& job) = nullptr;
+  /// Sees all the jobs of one request, reads what it must, and gives the jobs to bake instead.
+  void (*expand)(Expansion& expansion) = nullptr;
   void (*bake)(Bake& bake) = nullptr;
-  /// Part of the cache's keys. Raise it with every change to what the recipe writes or reports.
-  int version = 1;
   /// True if no file's stem changes anything, so that a cached result serves under any name.
   bool ignores_names = false;
   /// The options that mean something by being given, even at their default. Any other that is
   /// given at its default counts as left out, once `check` has seen it.
   OptionList overrides;
-  /// True if it makes do with what there is, when a job that it waits for has failed.
-  bool runs_after_failures = false;
   bool draws_preview = true;
+  /// Whether the file that lies in an output's place may be someone's work. Where no records tell,
+  /// it is then kept as NAME.bak.
+  bool (*needs_backup)(const Job& job, const Path& output) = nullptr;
+  /// For an `Output::tree`, whose every call is a project of its own: what tells it from others in
+  /// the same folder. Empty for a call that writes nothing there.
+  std::string (*project_name)(const Job& job) = nullptr;
+  /// Tools that only expansions use. Reports show their jobs only if they fail.
+  std::vector<Recipe> helpers;
 };
 
 using RecipeList = std::span<const Recipe>;
 
-/// Throws a usage error with the nearest name if there is no such recipe.
+/// Throws a usage error with the nearest name if there is no such tool.
 const Recipe& find_recipe(RecipeList recipes, std::string_view name);
+/// The same, among the helpers too.
+const Recipe& find_any_recipe(RecipeList recipes, std::string_view name);
+bool is_helper(RecipeList recipes, std::string_view name);
 
 /// The options that the engine adds to recipes.
 extern const Option<Path> preview_option;
 extern const Option<std::string> to_option;
 extern const Option<bool> join_option;
 
-/// The recipe's own options, and those of the engine that apply to it.
+/// What users can give: the recipe's own options, and those of the engine that apply to it.
 OptionList options_of(const Recipe& recipe);
+/// With the internal ones.
+OptionList all_options_of(const Recipe& recipe);
+
+/// Calls the recipe's `complete`, and drops the options that are given at their defaults.
+void complete_job(const Recipe& recipe, Job& job);
+
+/// The files that a job is known to read, and to write, before it runs. An expansion stands in for
+/// the writes of its batch.
+std::vector<Path> planned_reads(const Recipe& recipe, const Job& job);
+std::vector<Path> planned_writes(const Recipe& recipe, const Job& job);
 
 }  // namespace kiln

@@ -38,8 +38,9 @@ std::string take_value(std::string_view& text, const OptionList& fields) {
 
 }  // namespace
 
-OptionValues parse_record(std::string_view text, const OptionList& fields) {
-  OptionValues values;
+std::vector<std::pair<const OptionSpec*, std::string>> split_record(std::string_view text,
+                                                                    const OptionList& fields) {
+  std::vector<std::pair<const OptionSpec*, std::string>> given;
   for (text = without_spaces(text); !text.empty(); text = without_spaces(text)) {
     const std::string_view key = key_at(text, fields);
     if (key.empty()) refuse("expected KEY=VALUE, but found '{}'", text);
@@ -48,20 +49,17 @@ OptionValues parse_record(std::string_view text, const OptionList& fields) {
     text.remove_prefix(std::min(key.size() + 1, text.size()));
     if (!has_value && field.kind != OptionKind::toggle)
       refuse("{0} needs a value: {0}={1}", key, field.value_name);
-    concerning(field.name,
-               [&] { values.set(field, has_value ? take_value(text, fields) : "true"); });
+    given.emplace_back(&field, has_value ? take_value(text, fields) : "true");
   }
-  return values;
+  return given;
 }
 
-std::string record_text(const OptionValues& values, const OptionList& fields) {
-  std::string text;
-  for (const OptionSpec* field : fields) {
-    if (!values.has(*field)) continue;
-    text.append(text.empty() ? "" : ",").append(field->name).append("=");
-    for (const char letter : values.text(*field)) text.append(letter == ',' ? 2 : 1, letter);
+OptionValue parse_record(std::string_view text, const OptionList& fields) {
+  OptionValues values;
+  for (const auto& field : split_record(text, fields)) {
+    concerning(field.first->name, [&] { values.parse(*field.first, field.second); });
   }
-  return text;
+  return values.given();
 }
 
 }  // namespace kiln

@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
+#include "kiln/formats/archives/archive_paths.hpp"
 #include "kiln/formats/archives/zip_writer.hpp"
 #include "kiln/formats/textures/read_texture.hpp"
-#include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 namespace kiln {
@@ -20,22 +20,27 @@ const Option<std::string> root{
      .value_name = "NAME",
      .help =
          "Name the entries from the folder of this name, above the inputs; '.' names them as they "
-         "are given. By default it is the nearest folder that holds them all."},
+         "are given. By default it is the nearest folder that holds them all.",
+     .is_path_like = true},
     [](std::string_view text) {
       return Path(text).lexically_normal().append("").parent_path().filename().string();
     }};
 
-const Option<Path> prefix{
-    {.name = "prefix", .value_name = "FOLDER", .help = "Put every entry below this folder."},
-    [](std::string_view text) {
-      std::string slashed(text);
-      std::ranges::replace(slashed, '\\', '/');
-      Path folder = Path(slashed).lexically_normal();
-      if (leads_outside(folder)) refuse("expected a folder in the archive, but found '{}'", text);
-      return folder;
-    }};
+const Option<Path> prefix{{.name = "prefix",
+                           .value_name = "FOLDER",
+                           .help = "Put every entry below this folder.",
+                           .is_path_like = true},
+                          [](std::string_view text) {
+                            std::string slashed(text);
+                            std::ranges::replace(slashed, '\\', '/');
+                            Path folder = Path(slashed).lexically_normal();
+                            if (leads_outside(folder))
+                              refuse("expected a folder in the archive, but found '{}'", text);
+                            return folder;
+                          }};
 
-const auto comment = text_option("comment", "The archive's comment, which engines ignore.");
+const auto comment =
+    text_option({.name = "comment", .help = "The archive's comment, which engines ignore."});
 
 std::span<const std::string_view> game_extensions() {
   static const std::vector<std::string_view> extensions = [] {
@@ -48,14 +53,6 @@ std::span<const std::string_view> game_extensions() {
 
 constexpr auto archive_endings = std::to_array<std::string_view>({"pk3", "dpk", "zip"});
 
-void refuse_to_replace_a_source(const Job& job) {
-  for (const Path& holder : files_holding(job.inputs.front())) {
-    if (real_path(holder) != real_path(job.output)) continue;
-    refuse("the output '{}' would replace an input; write it elsewhere or under another name",
-           job.output.string());
-  }
-}
-
 Path common_folder(std::span<const Path> files) {
   Path common = files.front().parent_path();
   for (const Path& file : files) {
@@ -66,7 +63,7 @@ Path common_folder(std::span<const Path> files) {
   return common;
 }
 
-/// What a job's one input is called, as far as the folder above it.
+/// What the job's first input is called, as far as the folder above it.
 std::optional<Path> name_as_given(const Path& folder, const Job& job) {
   Path given = job.name;
   for (Path at = job.inputs.front(); at != folder; at = at.parent_path()) {
@@ -77,12 +74,12 @@ std::optional<Path> name_as_given(const Path& folder, const Job& job) {
 }
 
 /// The folders between the root of that name and the one that all inputs share.
-std::optional<Path> way_from_root(std::span<const Job> jobs, const std::string& name) {
-  const Path common = common_folder(jobs.front().inputs);
+std::optional<Path> way_from_root(const Job& job, const std::string& name) {
+  const Path common = common_folder(job.inputs);
   if (name == ".") {
-    const std::optional<Path> way = name_as_given(common, jobs.front());
-    const auto agrees = [&](const Job& job) { return name_as_given(common, job) == way; };
-    return std::ranges::all_of(jobs, agrees) ? way : std::nullopt;
+    // Sources and other jobs' outputs are named from different folders.
+    const bool is_mixed = !job.needs.empty() && job.needs.size() < job.inputs.size();
+    return is_mixed ? std::nullopt : name_as_given(common, job);
   }
   Path folder = common;
   for (; folder.filename() != name; folder = folder.parent_path()) {
@@ -93,10 +90,9 @@ std::optional<Path> way_from_root(std::span<const Job> jobs, const std::string& 
 
 /// Turns the root into a prefix, since a cache key knows no folder above the inputs' own. A root
 /// that is not there stays, and fails the bake.
-void settle_root(std::span<Job> jobs) {
-  Job& job = jobs.front();
+void resolve_root(Job& job) {
   const std::optional<std::string> name = job.options.find(root);
-  const std::optional<Path> way = name ? way_from_root(jobs, *name) : std::nullopt;
+  const std::optional<Path> way = name ? way_from_root(job, *name) : std::nullopt;
   if (!way || leads_outside(*way)) return;
   const Path whole = job.options.find(prefix).value_or(Path()) / *way;
   job.options.unset(root);
@@ -104,15 +100,13 @@ void settle_root(std::span<Job> jobs) {
   if (!whole.empty()) job.options.set(prefix, whole.string());
 }
 
-void join_jobs(std::vector<Job>& jobs) {
-  if (jobs.empty()) return;
-  std::ranges::for_each(jobs, refuse_to_replace_a_source);
-  for (size_t i = 1; i < jobs.size(); ++i) {
-    std::ranges::copy(jobs[i].inputs, std::back_inserter(jobs[0].inputs));
-    std::ranges::move(jobs[i].awaited, std::back_inserter(jobs[0].awaited));
-  }
-  settle_root(jobs);
-  jobs.resize(1);
+void complete(Job& job) {
+  for (Need& need : job.needs) need.is_optional = true;
+  resolve_root(job);
+}
+
+bool is_someones_pack(const Job& /*job*/, const Path& output) {
+  return !ZipWriter::wrote(read_start(output, ZipWriter::signature_bytes).value_or(Bytes()));
 }
 
 void bake_addon(Bake& bake) {
@@ -136,7 +130,8 @@ void bake_addon(Bake& bake) {
     }
     by_name[(above / name).lexically_normal().generic_string()] = input;
   }
-  const std::set<Path> awaited(bake.job.awaited.begin(), bake.job.awaited.end());
+  std::set<Path> awaited;
+  for (const Need& need : bake.job.needs) awaited.insert(need.path);
   size_t entries = 0;
   bake.outputs.write(bake.job.output, [&](ByteSink& sink) {
     ZipWriter zip(sink);
@@ -161,13 +156,14 @@ Recipe addon_recipe() {
   return {.name = "addon",
           .summary = "Put images and scripts into an archive that old engines load",
           .examples = {"mymod -o mymod.pk3 --root mymod", "textures -o shiny_1.dpk --root ."},
+          .inputs = Recipe::Inputs::all,
           .input_extensions = game_extensions(),
           .output_extensions = archive_endings,
           .options = {&root, &prefix, &comment},
-          .plan = join_jobs,
+          .complete = complete,
           .bake = bake_addon,
-          .runs_after_failures = true,
-          .draws_preview = false};
+          .draws_preview = false,
+          .needs_backup = is_someones_pack};
 }
 
 }  // namespace kiln

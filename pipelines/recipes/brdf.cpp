@@ -63,7 +63,6 @@ Recipe brdf_recipe() {
           .options = with_encoding_options({&size, &preset, &layout, &masking}),
           .check = check,
           .bake = bake_brdf,
-          .version = 2,
           .ignores_names = true};
 }
 

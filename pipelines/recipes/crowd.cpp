@@ -11,17 +11,16 @@ namespace {
 const auto triangles =
     integer_option("triangles", 100, {4, 1000000}, "The most triangles that the mesh may have.");
 const auto fps = number_option("fps", 20, {0.1, 1000}, "Frames to a second of each clip.");
-const Option<std::string> clip_option{{.name = "clip",
-                                       .value_name = "NAME",
-                                       .help = "Bake only the clips named, in this order.",
-                                       .repeatable = true},
-                                      [](std::string_view text) { return std::string(text); }};
-const Option<std::string> omit{
-    {.name = "omit",
-     .value_name = "GLOB",
-     .help = "Leave out the parts whose name matches, such as spare weapons.",
-     .repeatable = true},
-    [](std::string_view text) { return std::string(text); }};
+const auto clip_option = text_option({.name = "clip",
+                                      .value_name = "NAME",
+                                      .help = "Bake only the clips named, in this order.",
+                                      .repeatable = true});
+const auto omit =
+    text_option({.name = "omit",
+                 .value_name = "GLOB",
+                 .help = "Leave out the parts whose name matches, such as spare weapons.",
+                 .repeatable = true,
+                 .is_path_like = true});
 // Only containers that keep all 16 bits.
 const auto vat =
     output_option("vat", std::array<std::string_view, 6>{"ktx2", "dds", "ktx", "png", "exr", "tif"},
@@ -87,7 +86,7 @@ void bake_crowd(Bake& bake) {
   select_clips(model, options.all(clip_option));
   omit_parts(bake, model);
   // As a float, 29.97 would be stored as 29.969999313354492.
-  const double rate = parse_number(options.text(fps), {0.1, 1000});
+  const double rate = options.value(fps).number();
   const std::optional<Path> vat_path = options.find(vat);
   if (vat_path) check_vat_rows(*vat_path, count_crowd_frames(model, rate));
   const mesh::Crowd crowd =

@@ -184,7 +184,6 @@ Recipe env_recipe() {
       .default_extension = preset_container,
       .check = check,
       .bake = bake_env,
-      .version = 2,
       .ignores_names = true,
       .overrides = {&zstd_option}};
 }

@@ -67,11 +67,12 @@ Path import_path(const Job& job) { return job.output.string() + ".import"; }
 
 Path shader_path(const Job& job) { return Path(job.output).replace_extension("gdshader"); }
 
-void plan(std::vector<Job>& jobs) {
-  for (Job& job : jobs) {
-    if (job.options.get(godot)) job.output_files = {job.output, import_path(job), shader_path(job)};
-  }
+void name_godots_files(Job& job) {
+  if (job.options.get(godot)) job.outputs = {job.output, import_path(job), shader_path(job)};
 }
+
+/// The command never named them, and both are there to be edited.
+bool is_godots_file(const Job& job, const Path& output) { return output != job.output; }
 
 void report_octaves(Bake& bake, const fog::Look& look) {
   const std::vector<fog::Octave> octaves = fog::plan_octaves(look.noise, look.size);
@@ -166,9 +167,10 @@ Recipe fog_recipe() {
           .options = all_options(),
           .default_extension = default_extension,
           .check = check,
-          .plan = plan,
+          .complete = name_godots_files,
           .bake = bake_fog,
-          .overrides = fog::look_options()};
+          .overrides = fog::look_options(),
+          .needs_backup = is_godots_file};
 }
 
 }  // namespace kiln

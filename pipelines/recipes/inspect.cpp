@@ -22,14 +22,17 @@ std::span<const std::string_view> known_extensions() {
 }
 
 /// Empty for a map, which has more to it than the files that it holds.
-std::optional<ArchiveListing> as_archive(const Path& path) {
+std::optional<ArchiveListing> as_archive(Bake& bake) {
+  const Path& path = bake.input();
   const std::optional<Bytes> start = read_start(path, 8);
-  return start && !bsp::is_map(*start) ? list_archive(path) : std::nullopt;
+  if (!start || bsp::is_map(*start) || !list_archive(path)) return std::nullopt;
+  bake.files.note_listing(path);
+  return list_archive(path);
 }
 
 void inspect(Bake& bake) {
   // Only its directory is read, since a pack may be larger than memory.
-  if (const std::optional<ArchiveListing> listing = as_archive(bake.input())) {
+  if (const std::optional<ArchiveListing> listing = as_archive(bake)) {
     return inspect_archive(bake, *listing);
   }
   const Bytes bytes = bake.files.read(bake.input());
@@ -56,7 +59,8 @@ Recipe inspect_recipe() {
           .input_extensions = known_extensions(),
           .output = Recipe::Output::none,
           .options = {&color_table_option},
-          .bake = inspect};
+          .bake = inspect,
+          .helpers = {thumbnail_recipe()}};
 }
 
 }  // namespace kiln

@@ -36,13 +36,10 @@ const auto overbright = integer_option(
 const auto mesh = toggle_option("mesh", true, "Write map.glb.");
 const auto patch_steps = integer_option("patch-steps", 8, {1, 64},
                                         "Quads along each side of a piece of a curved patch.");
-const auto side_file = [] {
-  Option<Path> option = input_option(
-      "side-file",
-      "A .lit file, external page or WAL that does not lie where the map looks for it.");
-  option.repeatable = true;
-  return option;
-}();
+const auto side_file =
+    input_option("side-file",
+                 "A .lit file, external page or WAL that does not lie where the map looks for it.")
+        .repeated("FILE");
 
 constexpr std::string_view mesh_file = "map.glb";
 
@@ -214,7 +211,6 @@ Recipe lightmap_recipe() {
                                         &exposure, &overbright, &mesh, &patch_steps, &side_file}),
       .check = check,
       .bake = bake_lightmap,
-      .version = 2,
       .overrides = {&zstd_option}};
 }
 

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
-#include "kiln/core/text.hpp"
 #include "kiln/pipelines/recipe/record.hpp"
 #include "kiln/pipelines/recipes/common/if_baked.hpp"
-#include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 namespace kiln {
@@ -15,22 +14,26 @@ using Field = Option<Json>;
 
 template <class T>
 Field field_from(const Option<T>& option) {
-  return {option, [parse = option.parse](std::string_view text) { return Json(parse(text)); }};
+  return {option, option.parse,
+          [read = option.read](const Json& value) { return Json(read(value)); }};
 }
 
-Field text_field(std::string name, std::string help) {
-  return field_from(text_option(std::move(name), std::move(help)));
+enum class Holds { text, paths };
+
+Field text_field(std::string name, std::string help, Holds holds = Holds::paths) {
+  return field_from(text_option(
+      {.name = std::move(name), .help = std::move(help), .is_path_like = holds == Holds::paths}));
 }
 
-Field list_field(std::string name, std::string help) {
-  return {text_option(std::move(name), std::move(help) + ", with | between them."),
-          [](std::string_view text) { return Json::array_of(split(text, '|')); }};
+Field list_field(std::string name, std::string help, Holds holds = Holds::paths) {
+  Field list = text_field(std::move(name), std::move(help) + ", with | between them.", holds);
+  list.separator = '|';
+  return {list, list.parse, from_value<Json>};
 }
 
 Field choice_field(std::string name, const std::vector<std::string>& choices, Default fallback,
                    std::string help) {
-  return {choice_spec(std::move(name), choices, fallback, std::move(help)),
-          [=](std::string_view text) { return Json(choices[parse_choice(text, choices)]); }};
+  return field_from(name_option(std::move(name), choices, fallback, std::move(help)));
 }
 
 Field toggle_field(std::string name, std::string help) {
@@ -41,7 +44,8 @@ Field number_field(std::string name, double most, std::string help) {
   return field_from(number_option(std::move(name), std::nullopt, {0, most}, std::move(help)));
 }
 
-const auto map = text_option("map", "The folder of the map that draws it.");
+const auto map = text_option(
+    {.name = "map", .help = "The folder of the map that draws it.", .is_path_like = true});
 
 /// Every material has these members, if only as null.
 const std::array usual_fields{
@@ -58,13 +62,13 @@ const std::array usual_fields{
 
 const std::array rare_fields{
     toggle_field("guessed", "The specular map is a guess."),
-    text_field("surface", "What it is made of."),
+    text_field("surface", "What it is made of.", Holds::text),
     text_field("height", "A file."),
     text_field("second-albedo", "A file that vertex alpha blends in."),
     list_field("frames", "The files of an animated albedo"),
     number_field("frame-rate", 1e6, "Frames a second."),
     list_field("layers", "The files of its other stages"),
-    list_field("tc-mods", "What moves the albedo"),
+    list_field("tc-mods", "What moves the albedo", Holds::text),
     toggle_field("clamp", "The albedo does not repeat."),
     toggle_field("invert-alpha-test", "Texels that pass the test are the holes."),
     toggle_field("glow-by-alpha", "The albedo's alpha marks what glows."),
@@ -103,8 +107,6 @@ MapMaterial make_material(const OptionValues& values) {
 const auto material_option = records_option<MapMaterial>("material", all_fields(),
                                                          "One material of one map.", make_material);
 
-const auto if_baked = make_if_baked_option();
-
 constexpr auto index_extensions = std::to_array<std::string_view>({"json"});
 
 /// The material with these files moved to a member `failed`, so that all others can be loaded.
@@ -132,17 +134,18 @@ Json without_files(const Json& material, const std::set<std::string>& files) {
 void bake_materials(Bake& bake) {
   std::set<std::string> unbaked;
   const Path home = real_path(bake.job.output.parent_path());
-  for (const Path& file : find_unbaked(bake, if_baked)) {
+  for (const Path& file : find_unbaked(bake)) {
     unbaked.insert(real_path(file).lexically_relative(home));
   }
   // Each material has a line, under its map. Maps come in the order first met.
   std::vector<std::pair<std::string, std::string>> maps;
+  std::unordered_map<std::string, size_t> places;
   const std::vector<MapMaterial> materials = bake.options.all(material_option);
   for (const MapMaterial& material : materials) {
-    auto lines = std::ranges::find(maps, material.map, &decltype(maps)::value_type::first);
-    if (lines == maps.end()) lines = maps.emplace(lines, material.map, "");
-    lines->second +=
-        (lines->second.empty() ? "\n  " : ",\n  ") + without_files(material.entry, unbaked).dump();
+    const auto [place, is_new] = places.try_emplace(material.map, maps.size());
+    if (is_new) maps.emplace_back(material.map, "");
+    maps[place->second].second +=
+        (is_new ? "\n  " : ",\n  ") + without_files(material.entry, unbaked).dump();
   }
   std::string text = R"({"version": 1, "maps": [)";
   for (const auto& [folder, lines] : maps) {
@@ -162,9 +165,9 @@ Recipe materials_recipe() {
                        "map=maps/dm1,name=fence,albedo=fence.ktx2,alpha-test=0.5,two-sided"},
           .inputs = Recipe::Inputs::none,
           .output_extensions = index_extensions,
-          .options = {&material_option, &if_baked},
+          .options = {&material_option, &if_baked_option},
+          .complete = make_needs_of_if_baked,
           .bake = bake_materials,
-          .runs_after_failures = true,
           .draws_preview = false};
 }
 

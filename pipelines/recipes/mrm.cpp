@@ -5,6 +5,7 @@
 #include "kiln/formats/gltf/mrm_file.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/mrm/inputs.hpp"
+#include "kiln/pipelines/recipes/mrm/matching.hpp"
 #include "kiln/pipelines/recipes/mrm/options.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
@@ -15,16 +16,14 @@ using namespace mrm;
 using mesh::MultiMesh;
 
 std::vector<MultiMesh> reduce_parts(Bake& bake, Character& character,
-                                    const JunctionSurvey& survey) {
+                                    std::span<const mesh::Border> borders,
+                                    const JunctionFile& file) {
   constexpr size_t poses_from_clips = 4;
   mesh::Model& model = character.model;
-  const std::vector<mesh::Border> borders =
-      survey_borders(model, bake.options.find(tolerance).value_or(0));
-  survey.check_fit(character, borders, bake.options.get(match_inputs), bake);
   std::vector<std::vector<mesh::Seal>> seals;
   for (uint32_t i = 0; i < borders.size(); ++i) {
     Warnings warnings;
-    const std::vector<mesh::Fit> fits = fit_junctions(borders[i], survey.file.junctions);
+    const std::vector<mesh::Fit> fits = fit_junctions(borders[i], file.junctions);
     seals.push_back(concerning(character.sources[i].string(),
                                [&] { return snap(model, i, borders[i], fits, warnings); }));
     bake.warn(character.sources[i], warnings);
@@ -33,8 +32,8 @@ std::vector<MultiMesh> reduce_parts(Bake& bake, Character& character,
   std::vector<MultiMesh> parts(model.meshes.size());
   parallel_for(parts.size(), [&](size_t i) {
     const mesh::Mesh& part = model.meshes[i];
-    parts[i] = build_multi_mesh(part, survey.file.ratios, poses_for_reduction(model, part, globals),
-                                seals[i]);
+    parts[i] =
+        build_multi_mesh(part, file.ratios, poses_for_reduction(model, part, globals), seals[i]);
   });
   return parts;
 }
@@ -72,8 +71,7 @@ void write_outputs(Bake& bake, const mesh::Model& model, std::span<const MultiMe
   if (const std::optional<Path> path = bake.options.find(lod_out)) {
     bake.outputs.write(*path, [&](ByteSink& sink) { gltf::write_lods(model, parts, sink); });
   }
-  if (const std::optional<Path> path = bake.options.find(save_junctions);
-      path && writes(bake.job, save_junctions)) {
+  if (const std::optional<Path> path = bake.options.find(save_junctions)) {
     bake.outputs.write(*path, [&](ByteSink& sink) { write_junction_file(used, sink); });
   }
   if (!bake.options.has(preview_option)) return;
@@ -87,9 +85,12 @@ void write_outputs(Bake& bake, const mesh::Model& model, std::span<const MultiMe
 }
 
 void bake_mrm(Bake& bake) {
-  auto [character, survey] = read_inputs(bake);
-  const std::vector<MultiMesh> parts = reduce_parts(bake, character, *survey);
-  write_outputs(bake, character.model, parts, survey->file);
+  Character character = read_parts(bake, bake.job.inputs, Textures::read);
+  const std::vector<mesh::Border> borders =
+      survey_borders(character.model, bake.options.find(tolerance).value_or(0));
+  const JunctionFile file = junctions_for(bake, character, borders);
+  const std::vector<MultiMesh> parts = reduce_parts(bake, character, borders, file);
+  write_outputs(bake, character.model, parts, file);
   std::set<const mesh::Junction*> met;
   for (size_t i = 0; i < parts.size(); ++i) {
     const std::string& name = character.model.meshes[i].name;
@@ -97,7 +98,7 @@ void bake_mrm(Bake& bake) {
     bake.stats["parts"].push_back(describe(name, parts[i]));
     met.insert(parts[i].junctions.begin(), parts[i].junctions.end());
   }
-  bake.stats["ratios"] = Json::array_of(survey->file.ratios);
+  bake.stats["ratios"] = Json::array_of(file.ratios);
   bake.stats["junctions"] = met.size();
 }
 
@@ -114,8 +115,9 @@ Recipe mrm_recipe() {
           .input_extensions = model_extensions(),
           .output_extensions = glb_extension(),
           .options = all_options(),
+          .internal_options = {&shared_junctions},
           .check = check,
-          .plan = plan,
+          .expand = expand,
           .bake = bake_mrm,
           .overrides = overrides()};
 }

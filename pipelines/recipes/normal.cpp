@@ -195,7 +195,6 @@ Recipe normal_recipe() {
                                        &roughness_channel, &roughness_format}),
       .check = check,
       .bake = bake_normal,
-      .version = 2,
       .ignores_names = true,
       .overrides = {&packing, &zstd_option}};
 }

@@ -19,6 +19,7 @@ RecipeList all_recipes() {
       shader_recipe(),
       addon_recipe(),
       inspect_recipe(),
+      pack_recipe(),
   };
   // clang-format on
   return recipes;

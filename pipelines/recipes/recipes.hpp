@@ -18,6 +18,9 @@ Recipe materials_recipe();
 Recipe shader_recipe();
 Recipe addon_recipe();
 Recipe inspect_recipe();
+Recipe pack_recipe();
+/// A helper.
+Recipe thumbnail_recipe();
 
 /// Every tool, in the order that help lists them.
 RecipeList all_recipes();

@@ -15,8 +15,9 @@ namespace {
 using namespace recolor;
 
 void check(const Job& job) {
-  check_surface_options(job);
   const OptionValues& options = job.options;
+  // A palette may choose the kind of file, which the expansion then says with --to.
+  if (options.has(to_option) || !options.has(palette_option)) check_surface_options(job);
   if (options.has(zone_option) == options.has(palette_option))
     refuse("give either --zone or --palette");
   if (options.has(masks_option) && !options.has(palette_option)) refuse("--masks needs --palette");
@@ -147,11 +148,10 @@ Recipe recolor_recipe() {
           .output_extensions = container_extensions(),
           .options = with_surface_options({&zone_option, &palette_option, &masks_option,
                                            &max_variants_option, &png_level_option}),
-          .default_extension = default_extension,
+          .internal_options = {&found_masks, &missing_folders},
           .check = check,
-          .plan = plan,
+          .expand = expand,
           .bake = bake_recolor,
-          .version = 2,
           .overrides = {&zstd_option}};
 }
 

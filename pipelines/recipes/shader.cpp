@@ -3,17 +3,20 @@
 #include "kiln/formats/materials/daemon_script.hpp"
 #include "kiln/pipelines/recipe/record.hpp"
 #include "kiln/pipelines/recipes/common/if_baked.hpp"
-#include "kiln/pipelines/recipes/common/text_option.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 namespace kiln {
 namespace {
 
-const auto name = text_option("name", "The material.");
-const auto diffuse = text_option("diffuse", "For a new material; by default its name.");
-const auto normal = text_option("normal", "A normal map with DirectX's green.");
-const auto specular = text_option("specular", "A specular map.");
-const auto glow = text_option("glow", "A glow map.");
+Option<std::string> name_field(std::string key, std::string help) {
+  return text_option({.name = std::move(key), .help = std::move(help), .is_path_like = true});
+}
+
+const auto name = name_field("name", "The material.");
+const auto diffuse = name_field("diffuse", "For a new material; by default its name.");
+const auto normal = name_field("normal", "A normal map with DirectX's green.");
+const auto specular = name_field("specular", "A specular map.");
+const auto glow = name_field("glow", "A glow map.");
 
 materials::DaemonMaps make_maps(const OptionValues& fields) {
   const auto get = [&](const Option<std::string>& field) {
@@ -34,8 +37,6 @@ const auto script = input_option("script", "The script to start from; by default
 const auto material =
     records_option<materials::DaemonMaps>("material", {&name, &diffuse, &normal, &specular, &glow},
                                           "The maps to name in one material.", make_maps);
-
-const auto if_baked = make_if_baked_option();
 
 constexpr auto script_extensions = std::to_array<std::string_view>({"shader"});
 
@@ -61,7 +62,7 @@ std::vector<materials::DaemonMaps> without_images(std::vector<materials::DaemonM
 std::set<Path> unbaked_images(Bake& bake) {
   const Path root = real_path(bake.job.output.parent_path()).parent_path();
   std::set<Path> images;
-  for (const Path& file : find_unbaked(bake, if_baked)) {
+  for (const Path& file : find_unbaked(bake)) {
     images.insert(real_path(file).lexically_relative(root).replace_extension());
   }
   return images;
@@ -88,9 +89,9 @@ Recipe shader_recipe() {
                        "name=textures/base/grate,normal=textures/base/grate_n"},
           .inputs = Recipe::Inputs::none,
           .output_extensions = script_extensions,
-          .options = {&script, &material, &if_baked},
+          .options = {&script, &material, &if_baked_option},
+          .complete = make_needs_of_if_baked,
           .bake = bake_shader,
-          .runs_after_failures = true,
           .draws_preview = false};
 }
 

@@ -14,6 +14,8 @@ namespace {
 struct Rule {
   std::string glob;
   float strength = 1;
+
+  static auto fields(auto& self) { return std::tie(self.glob, self.strength); }
 };
 
 Rule parse_rule(std::string_view text) {
@@ -43,8 +45,11 @@ const Option<Rule> rule{
     {.name = "rule",
      .value_name = "GLOB=STRENGTH",
      .help = "Multiply s for the inputs whose name matches. The last matching rule wins.",
-     .repeatable = true},
+     .repeatable = true,
+     .is_path_like = true},
     parse_rule};
+const auto strength =
+    number_option("strength", 1, {0, 100}, "Multiply s for all inputs, on top of any rule.");
 const auto least = number_option("floor", 0, {0, 1}, "Added to s last of all.");
 const auto gloss = number_option("gloss", std::nullopt, {0, 1}, "Write this value as alpha.");
 const auto srgb = toggle_option("srgb", false, "Tag the map as sRGB, and filter it as light.");
@@ -64,24 +69,18 @@ void check(const Job& job) {
   }
 }
 
-float strength_for(const Job& job) {
+/// Leaves the job the outcome of its rules, so that its cache key holds nothing of the others.
+void apply_rules(Job& job) {
+  if (!job.options.has(rule)) return;
   const std::string without_extension = Path(job.name).replace_extension().generic_string();
-  float strength = 1;
+  float factor = 1;
   for (const Rule& each : job.options.all(rule)) {
     if (glob_matches_end(each.glob, job.name) || glob_matches_end(each.glob, without_extension)) {
-      strength = each.strength;
+      factor = each.strength;
     }
   }
-  return strength;
-}
-
-/// Leaves each job the outcome of its rules, so that its cache key holds nothing of the others.
-void settle_rules(std::vector<Job>& jobs) {
-  for (Job& job : jobs) {
-    const float strength = strength_for(job);
-    job.options.unset(rule);
-    if (strength != 1) job.options.set(rule, fmt::format("**={}", strength));
-  }
+  job.options.unset(rule);
+  job.options.set(strength, factor * job.options.get(strength));
 }
 
 Image adapt_specular(const Image& given, const SpecularGuess& guess,
@@ -99,8 +98,8 @@ Image adapt_specular(const Image& given, const SpecularGuess& guess,
 
 void bake_specular(Bake& bake) {
   const OptionValues& options = bake.options;
-  const SpecularGuess guess{options.get(scale),     options.get(offset), options.get(cutoff),
-                            strength_for(bake.job), options.get(least),  options.get(method)};
+  const SpecularGuess guess{options.get(scale),    options.get(offset), options.get(cutoff),
+                            options.get(strength), options.get(least),  options.get(method)};
   const Image albedo = read_srgb_image(bake);
   const Sample source_sample = albedo.layout().sample;
   const bool previews = options.has(preview_option);
@@ -141,21 +140,21 @@ void bake_specular(Bake& bake) {
 }  // namespace
 
 Recipe specular_recipe() {
-  return {.name = "specular",
-          .summary = "Guess a specular map from an albedo texture",
-          .examples = {"wall.png -o wall_s.png",
-                       "textures -o 'baked/{dir}/{stem}_s.ktx2' --format bc4 --rule '*dirt*=0'",
-                       "wall.png -o wall_s.dds --gloss 0.3 --method luma --albedo-out wall_d.dds"},
-          .input_extensions = image_extensions(),
-          .output_extensions = container_extensions(),
-          .options = with_surface_options({&from, &scale, &offset, &cutoff, &method, &rule, &least,
-                                           &gloss, &srgb, &albedo_out, &albedo_format}),
-          .check = check,
-          .plan = settle_rules,
-          .bake = bake_specular,
-          .version = 2,
-          .ignores_names = true,
-          .overrides = {&zstd_option}};
+  return {
+      .name = "specular",
+      .summary = "Guess a specular map from an albedo texture",
+      .examples = {"wall.png -o wall_s.png",
+                   "textures -o 'baked/{dir}/{stem}_s.ktx2' --format bc4 --rule '*dirt*=0'",
+                   "wall.png -o wall_s.dds --gloss 0.3 --method luma --albedo-out wall_d.dds"},
+      .input_extensions = image_extensions(),
+      .output_extensions = container_extensions(),
+      .options = with_surface_options({&from, &scale, &offset, &cutoff, &method, &rule, &strength,
+                                       &least, &gloss, &srgb, &albedo_out, &albedo_format}),
+      .check = check,
+      .complete = apply_rules,
+      .bake = bake_specular,
+      .ignores_names = true,
+      .overrides = {&zstd_option}};
 }
 
 }  // namespace kiln

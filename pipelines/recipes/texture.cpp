@@ -101,7 +101,6 @@ Recipe texture_recipe() {
           .options = with_surface_options({&role, &alpha_test, &glow_out}),
           .check = check,
           .bake = bake_texture,
-          .version = 2,
           .ignores_names = true,
           .overrides = {&role, &zstd_option}};
 }

@@ -1,11 +1,10 @@
 #include "kiln/pipelines/recipes/thumbnails.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <random>
 
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/images/thumbnail.hpp"
+#include "kiln/formats/os/scratch_folder.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
@@ -22,13 +21,13 @@ bool is_image(const Path& path) {
 
 /// As `kiln inspect --preview` draws it.
 Image draw(Bake& bake) {
-  Job job{.recipe = &find_recipe(all_recipes(), "inspect"), .inputs = bake.job.inputs};
-  job.options.set(preview_option, fs::temp_directory_path() / "preview.png");
+  Job job{.tool = "inspect", .inputs = bake.job.inputs};
+  job.options.set(preview_option, (fs::temp_directory_path() / "preview.png").native());
   OutputSet scratch;
   Bake inspection{job, job.options, bake.files, scratch};
-  job.recipe->bake(inspection);
+  find_recipe(all_recipes(), job.tool).bake(inspection);
   if (scratch.staged().empty()) fail(ErrorKind::unsupported, "there is nothing to draw");
-  return decode_texture(FileReader().read(scratch.staged().front().temporary)).texture.base();
+  return decode_texture(Descriptor(scratch.staged().front().temporary).read_rest()).texture.base();
 }
 
 void bake_thumbnail(Bake& bake) {
@@ -39,13 +38,12 @@ void bake_thumbnail(Bake& bake) {
                      encode_thumbnail(fit_for_display(picture, bake.options.get(side))));
 }
 
-const Recipe thumbnail_recipe{
-    .name = "thumbnail", .options = {&side}, .bake = bake_thumbnail, .ignores_names = true};
-
-std::optional<Path> file_to_show(const Job& job, const JobResult& result) {
+std::optional<Path> file_to_show(const EndedJob& ended) {
+  const Job& job = ended.job;
+  const JobResult& result = ended.result;
   if (!result.is_done()) return std::nullopt;
   if (job.options.has(preview_option)) return job.options.get(preview_option);
-  if (job.recipe->output == Recipe::Output::none) return job.inputs.front();
+  if (ended.recipe->output == Recipe::Output::none) return job.inputs.front();
   const auto is_written = [&](const Path& path) {
     return std::ranges::count(result.outputs, path, &JobResult::Output::path) > 0;
   };
@@ -56,36 +54,40 @@ std::optional<Path> file_to_show(const Job& job, const JobResult& result) {
 
 }  // namespace
 
-std::vector<Bytes> make_thumbnails(const Plan& plan, const RunResult& run, RunSettings settings) {
-  const bool is_kept = plan.is_whole_project && settings.mode == RunSettings::Mode::build;
-  Plan thumbnails{.is_whole_project = true};
-  thumbnails.folder =
-      is_kept ? own_folder(plan.folder) / (short_hash(plan.name) + ".thumbnails")
-              : fs::temp_directory_path() / fmt::format("kiln-{:08x}", std::random_device()());
-  std::vector<size_t> shown;
-  for (size_t i = 0; i < plan.jobs.size(); ++i) {
-    const std::optional<Path> file = file_to_show(plan.jobs[i], run.jobs[i]);
-    if (!file) continue;
-    const std::string name = short_hash(plan.jobs[i].name + '\n' + name_in(plan.folder, *file));
-    Job job{.recipe = &thumbnail_recipe,
-            .inputs = {*file},
-            .output = thumbnails.folder / (name + ".webp")};
-    // A page of many jobs should still be small enough to attach to a build.
-    if (plan.jobs.size() > 500) job.options.set(side, plan.jobs.size() > 2000 ? "64" : "128");
-    thumbnails.jobs.push_back(std::move(job));
-    shown.push_back(i);
-  }
-  Schedule schedule{.needs = std::vector<std::vector<size_t>>(shown.size()), .stages = {{}}};
-  for (size_t i = 0; i < shown.size(); ++i) schedule.stages.front().push_back(i);
-  settings = {.cache = is_kept ? settings.cache : Path(), .budget = settings.budget};
-  const RunResult made = run_plan(thumbnails, schedule, settings, {});
+Recipe thumbnail_recipe() {
+  return {.name = "thumbnail", .options = {&side}, .bake = bake_thumbnail, .ignores_names = true};
+}
 
-  std::vector<Bytes> files(plan.jobs.size());
-  for (size_t i = 0; i < shown.size(); ++i) {
-    if (!made.jobs[i].is_done()) continue;
-    files[shown[i]] = Descriptor(thumbnails.jobs[i].output, O_RDONLY).read_rest();
+std::vector<Bytes> make_thumbnails(const BuildResult& built, const Project& project,
+                                   const BuildSettings& settings, Runner& runner) {
+  const bool is_kept = project.is_whole && settings.mode == Mode::bake;
+  const ScratchFolder scratch;
+  Plan plan{.project = {.folder = is_kept ? own_prefix(project) += ".thumbnails" : scratch.path(),
+                        .is_whole = true}};
+  const size_t count = built.jobs.size();
+  std::unordered_map<std::string, std::vector<size_t>> shown;
+  for (size_t i = 0; i < count; ++i) {
+    const std::optional<Path> file = file_to_show(built.jobs[i]);
+    if (!file) continue;
+    const std::string name =
+        short_hash(built.jobs[i].job.name + '\n' + name_in(project.folder, *file));
+    Job job{
+        .tool = "thumbnail", .inputs = {*file}, .output = plan.project.folder / (name + ".webp")};
+    // A page of many jobs should still be small enough to attach to a build.
+    if (count > 500) job.options.set(side, count > 2000 ? 64 : 128);
+    std::vector<size_t>& users = shown[job.output];
+    if (users.empty()) plan.jobs.push_back(std::move(job));
+    users.push_back(i);
   }
-  if (std::error_code ignored; !is_kept) fs::remove_all(thumbnails.folder, ignored);
+  const BuildResult made = engine::Builder(all_recipes(), disk(), runner)
+                               .build(plan, {.cache = is_kept ? settings.cache : Path()});
+  std::vector<Bytes> files(count);
+  for (const JobResult& result : made.unlisted) {
+    for (const JobResult::Output& output : result.outputs) {
+      for (const size_t user : shown[output.path])
+        files[user] = Descriptor(output.path).read_rest();
+    }
+  }
   return files;
 }
 

@@ -32,7 +32,7 @@ target_link_libraries(kiln INTERFACE $<INSTALL_INTERFACE:kiln::runtime>)
 install(TARGETS kiln runtime ${programs} EXPORT KilnTargets)
 install(TARGETS ${modules} DESTINATION ${CMAKE_INSTALL_LIBDIR})
 # These are a promise to users. All other headers are free to change.
-install(FILES pipelines/kiln.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/kiln)
+install(FILES ${public_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/kiln)
 install(DIRECTORY lib/runtime DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/kiln)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)

@@ -12,5 +12,16 @@ string(JOIN " " built_with
   meshoptimizer/${meshoptimizer_VERSION}
   openexr/${openexr_VERSION}
   openimageio/${oiio_VERSION})
-set_source_files_properties(formats/versions/library_versions.cpp PROPERTIES
+set_source_files_properties(formats/versions/versions.cpp PROPERTIES
   COMPILE_DEFINITIONS "KILN_BUILT_WITH=\"${built_with}\"")
+
+# The hash of Kiln's own sources. The linker takes it in as data, so an edit compiles nothing more.
+file(GLOB_RECURSE hashed_sources CONFIGURE_DEPENDS formats/*.?pp lib/*.?pp pipelines/*.?pp)
+set(hash_script ${CMAKE_CURRENT_LIST_DIR}/HashSources.cmake)
+set(source_hash_object ${PROJECT_BINARY_DIR}/source_hash.o)
+add_custom_command(OUTPUT ${source_hash_object}
+  COMMAND ${CMAKE_COMMAND} -E chdir ${PROJECT_SOURCE_DIR}
+    ${CMAKE_COMMAND} -P ${hash_script} ${PROJECT_BINARY_DIR}/source_hash
+  COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib -Wl,-z,noexecstack,-b,binary,source_hash -o source_hash.o
+  DEPENDS ${hashed_sources} ${hash_script} ${CMAKE_CURRENT_LIST_DIR}/Compiler.cmake
+  COMMENT "Hashing the sources" VERBATIM)

@@ -4,7 +4,8 @@
 #include <exception>
 #include <span>
 
-#include "kiln/pipelines/engine/plan/plan.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
+#include "kiln/pipelines/engine/plan/command_plan.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 int main(int argc, char** argv) try {
@@ -12,11 +13,12 @@ int main(int argc, char** argv) try {
   const std::span arguments(argv, argc);
   if (arguments.size() != 3) refuse("usage: kiln-bare-bakes IN OUT");
   const Request request{.recipe = &find_recipe(all_recipes(), "texture"), .output = arguments[2]};
-  for (const Job& job : plan_command(request, std::array<std::string, 1>{arguments[1]}).jobs) {
-    FileReader files;
+  const Plan plan = plan_command(request, std::array<std::string, 1>{arguments[1]}, disk());
+  for (const Job& job : jobs_for(request, plan.requests.front().inputs.front().found, disk())) {
+    FileReader files(disk());
     OutputSet outputs;
     Bake bake{job, job.options, files, outputs};
-    job.recipe->bake(bake);
+    request.recipe->bake(bake);
     outputs.commit();
   }
   return 0;

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "kiln/core/convert.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/formats/text/json.hpp"
 #include "kiln/formats/textures/read_texture.hpp"
@@ -13,7 +14,9 @@
 namespace kiln {
 namespace {
 
-Texture read_baked(const Path& path) { return decode_texture(FileReader().read(path)).texture; }
+Texture read_baked(const Path& path) {
+  return decode_texture(FileReader(disk()).read(path)).texture;
+}
 
 std::vector<Environment> read_cubes(const Path& path) {
   std::vector<Environment> cubes;
@@ -26,7 +29,7 @@ std::vector<Environment> read_cubes(const Path& path) {
 }
 
 shading::Harmonics read_harmonics(const Path& path) {
-  const Json document = Json::parse(text_of(FileReader().read(path)));
+  const Json document = Json::parse(text_of(FileReader(disk()).read(path)));
   shading::Harmonics harmonics{};
   for (size_t i = 0; i < harmonics.size(); ++i) {
     for (size_t c = 0; c < 3; ++c) {

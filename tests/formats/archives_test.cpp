@@ -6,6 +6,7 @@
 #include <random>
 
 #include "kiln/core/parallel.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/archives/readers.hpp"
 #include "kiln/formats/archives/zip_writer.hpp"
 #include "kiln/tests/samples/archives.hpp"
@@ -72,7 +73,7 @@ Names names_in(const Path& archive) {
 
 Names children_of(const Path& folder) {
   Names names;
-  for (const auto& [name, is_folder] : disk().list(folder)) {
+  for (const auto& [name, is_folder, is_link] : disk().list(folder)) {
     names.push_back(is_folder ? name + "/" : name);
   }
   return names;
@@ -172,12 +173,12 @@ TEST_CASE("archives: the files that hold a path are known") {
   box.write("a.zip", zip_archive(parts));
   box.write("plain", "text");
   const Path directory = box / "p_dir.vpk";
-  CHECK(files_holding(directory / "a.zip/x") == std::vector{directory, box / "p_000.vpk"});
-  CHECK(files_holding(directory / "b") == std::vector{directory, box / "p_001.vpk"});
-  CHECK(files_holding(directory / "none") == std::vector{directory});
-  CHECK(files_holding(box / "a.zip/p_dir.vpk/b") == std::vector{box / "a.zip"});
+  CHECK(disk().holders(directory / "a.zip/x") == std::vector{directory, box / "p_000.vpk"});
+  CHECK(disk().holders(directory / "b") == std::vector{directory, box / "p_001.vpk"});
+  CHECK(disk().holders(directory / "none") == std::vector{directory});
+  CHECK(disk().holders(box / "a.zip/p_dir.vpk/b") == std::vector{box / "a.zip"});
   for (const char* path : {"a.zip", "plain", "plain/a", "none/a", ""}) {
-    CHECK(files_holding(box / path).empty());
+    CHECK(disk().holders(box / path).empty());
   }
   CHECK_FALSE(list_archive(box / "p_000.vpk"));
   std::filesystem::remove(box / "p_001.vpk");

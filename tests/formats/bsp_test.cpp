@@ -1,5 +1,6 @@
 #include <random>
 
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/lightmap/atlas.hpp"
@@ -19,7 +20,7 @@ using samples::titanfall_map;
 const samples::MapScene room = samples::test_room();
 
 bsp::LitMap read(ByteView bytes) {
-  FileReader files;
+  FileReader files(disk());
   return bsp::read_map({bytes, "nowhere/maps/room.bsp", files});
 }
 
@@ -69,7 +70,7 @@ TEST_CASE("bsp: a file beside a Titanfall map takes the place of its lump") {
   const Bytes map = with(titanfall_map(37, 0), 16 + 16 * 0x62, 1 << 30);
   CHECK(contains(error_in(map), "room.bsp.0062.bsp_lump"));
   box.write("mp.bsp.0062.BSP_LUMP", Bytes(320, 7));
-  FileReader files;
+  FileReader files(disk());
   CHECK(summary_of(bsp::read_map({map, box / "mp.bsp", files}).lighting.pages.at(0)) ==
         "sky_a:8:7 sky_b:8:7 ");
   CHECK(files.record().files.size() == 1);
@@ -92,7 +93,7 @@ TEST_CASE("bsp: a lit file must fit a map whose own lighting lump is empty") {
   const Sandbox box;
   const auto read_with_lit = [&](const Bytes& map, const Bytes& lit) {
     box.write("room.lit", lit);
-    FileReader files;
+    FileReader files(disk());
     return bsp::read_map({with(map, 4 + 8 * 8 + 4, 0), box / "room.bsp", files});
   };
   const Bytes lit = lit_file(room, false);

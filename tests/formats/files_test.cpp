@@ -1,3 +1,4 @@
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/formats/files/output_set.hpp"
 #include "kiln/formats/text/text_file.hpp"
@@ -18,7 +19,7 @@ TEST_CASE("files: a reader records what it served and what it missed") {
   box.write("a", "same");
   box.write("Maps/E1.LIT", "same");
   box.write("b", "other");
-  FileReader files;
+  FileReader files(disk());
   files.read(box / "a");
   files.read(box / "a");
   CHECK(files.read_if_present(box / "maps/e1.lit").has_value());

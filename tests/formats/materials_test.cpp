@@ -1,5 +1,6 @@
 #include <map>
 
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/formats/materials/daemon_script.hpp"
 #include "kiln/formats/materials/vmt.hpp"
@@ -157,7 +158,7 @@ TEST_CASE("materials: a survey names all that a map's mesh draws, and its sky") 
                           quake_map(samples::test_room(), samples::QuakeVariant::goldsrc),
                           quake_map(samples::test_room(), samples::QuakeVariant::quake2)};
   for (const Bytes& bytes : maps) {
-    FileReader files;
+    FileReader files(disk());
     const bsp::LitMap whole = bsp::read_map({bytes, "nowhere/maps/a.bsp", files});
     Names in_mesh;
     for (const auto& material : whole.mesh->materials) in_mesh.push_back(material.name);

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/mesh/pose.hpp"
 #include "kiln/tests/samples/meshes.hpp"
@@ -34,7 +35,7 @@ Bytes triangle_glb(const std::function<void(gltf::GlbBuilder&, Json&)>& edit) {
 }
 
 ImportedModel load(ByteView glb) {
-  FileReader files;
+  FileReader files(disk());
   return read_model(glb, "model.glb", files);
 }
 
@@ -77,7 +78,7 @@ TEST_CASE("models: the JSON of a GLB file is read as leniently as a .gltf") {
 }
 
 TEST_CASE("models: a name in Windows-1252 keeps its letters") {
-  FileReader files;
+  FileReader files(disk());
   const std::string obj = "o caf\xE9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
   CHECK(read_model(bytes_of(obj), "model.obj", files).model.meshes.at(0).name == "café");
 }
@@ -135,7 +136,7 @@ Connections: {
   C: "OO",4,7
 }
 )";
-  FileReader files;
+  FileReader files(disk());
   const Model model = read_model(bytes_of(fbx), "model.fbx", files).model;
   REQUIRE(model.meshes.at(0).joints.size() == 1);
   CHECK(corner_distance(triangles_of(posed_meshes(model, rest_pose(model))),

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/archives/zip_writer.hpp"
 #include "kiln/formats/files/file_source.hpp"
 #include "kiln/tests/support/dice.hpp"

@@ -1,12 +1,12 @@
 // What people write by hand, and what Kiln writes for itself.
+#include "kiln/formats/bytes/wire.hpp"
 #include "kiln/formats/materials/daemon_script.hpp"
 #include "kiln/formats/materials/shader_script.hpp"
 #include "kiln/formats/materials/vmt.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
 #include "kiln/formats/text/text_file.hpp"
 #include "kiln/pipelines/engine/plan/manifest.hpp"
-#include "kiln/pipelines/engine/settle.hpp"
-#include "kiln/pipelines/engine/store/wire.hpp"
+#include "kiln/pipelines/engine/task.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tests/fuzz/targets.hpp"
 
@@ -94,14 +94,16 @@ void parse_vmt(ByteView input) {
 /// A message that is not sealed is read as it is, since no change would get past the hash.
 void parse_message(ByteView input) {
   ByteReader reader(input, "the input");
-  wire::decode<Settlement>(wire::unseal(reader).value_or(input));
+  wire::decode<Task>(wire::unseal(reader).value_or(input));
 }
 
 Seeds messages() {
-  Settlement settlement{failed_with(ErrorKind::invalid, "why"), Record()};
-  settlement.result.reads = {"in/a.png"};
-  settlement.result.outputs = {{"out/a.ktx2", 9}};
-  const Bytes message = wire::encode(settlement);
+  Task task{.job = {.tool = "texture", .inputs = {"in/a.png"}},
+            .last = JobOutcome{failed_with(ErrorKind::invalid, "why")}};
+  task.job.options =
+      OptionValues(Json::parse(R"({"zone": [{"hue": 0.5, "invert": true}], "levels": 3})"));
+  task.job = expansion_of({task.job});
+  const Bytes message = wire::encode(task);
   return {message, wire::seal(message)};
 }
 

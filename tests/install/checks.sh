@@ -119,6 +119,11 @@ check_project() {
   "$prefix/bin/kiln" texture art/textures/brick.png -o brick.ktx2 --format bc1 --no-mips --quiet
   cmp brick.ktx2 linked/brick.ktx2
   [[ ! -e linked/.kiln ]] || fail "the library kept records"
+
+  "$build/batch" >progress.txt || fail "the builder failed"
+  is_the_demo batch
+  grep -q ' skipped ' progress.txt || fail "the builder was not cancelled"
+  grep -q ' cached ' progress.txt || fail "the builder did not resume"
 }
 
 # example PAGE LANGUAGE [N]: the page's Nth block of code in that language.
@@ -158,9 +163,12 @@ check_manual() {
   cp art/textures/brick_n.png art/textures/brick.png
   ! sh -e check.sh 2>/dev/null || fail "--check missed an edit"
 
-  example install cpp >example.cpp
-  c++ -std=c++17 example.cpp -I"$prefix/include" "$(find "$prefix" -name libkiln.so)" -o example
-  LD_LIBRARY_PATH=$(find "$prefix" -name libkiln.so -printf %h) quietly ./example
+  local number
+  for number in 1 2; do
+    example install cpp $number >example.cpp
+    c++ -std=c++17 example.cpp -I"$prefix/include" "$(find "$prefix" -name libkiln.so)" -o example
+    LD_LIBRARY_PATH=$(find "$prefix" -name libkiln.so -printf %h) quietly ./example
+  done
 }
 
 # path_without PROGRAM...: a PATH with all else that this one has.

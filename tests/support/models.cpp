@@ -1,5 +1,6 @@
 #include "kiln/tests/support/models.hpp"
 
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/gltf/crowd_file.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/tests/samples/meshes.hpp"
@@ -9,7 +10,7 @@
 namespace kiln::test {
 
 ImportedModel load_model(const Path& path) {
-  FileReader files;
+  FileReader files(disk());
   return read_model(files.read(path), path, files);
 }
 

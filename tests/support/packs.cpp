@@ -4,6 +4,7 @@
 
 #include "kiln/core/convert.hpp"
 #include "kiln/formats/archives/archive_paths.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/tests/support/images.hpp"
 
@@ -30,7 +31,7 @@ Names entries_of(const Sandbox& box, const Path& archive) {
 }
 
 std::vector<int> color_of(const Sandbox& box, const Path& file) {
-  const Image image = decode_texture(FileReader().read(box / file)).texture.base();
+  const Image image = decode_texture(FileReader(disk()).read(box / file)).texture.base();
   return texel_of(convert(image, image.layout().with(Channels::rgba).with(Sample::u8)), 0, 0);
 }
 

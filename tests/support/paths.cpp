@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "kiln/core/error.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/files/file_reader.hpp"
 
 namespace kiln::test {
@@ -36,6 +37,6 @@ std::vector<Path> corpus_files(std::string_view folder, std::string_view extensi
   return files;
 }
 
-Bytes read_bytes(const Path& path) { return FileReader().read(path); }
+Bytes read_bytes(const Path& path) { return FileReader(disk()).read(path); }
 
 }  // namespace kiln::test

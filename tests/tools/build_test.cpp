@@ -107,6 +107,68 @@ TEST_CASE("build: a rule may be written with backslashes too") {
   CHECK(box.must_run("kiln build --json").job().at("stats").at("strength").number() == 0);
 }
 
+TEST_CASE("build: a text that is no path stays as it is written") {
+  const Sandbox box;
+  box.write("a.png", white());
+  box.write("kiln.json", manifest(R"(
+      {"tool": "addon", "inputs": "a.png", "options": {"comment": "a\nb\\c", "prefix": "x\new"}},
+      {"tool": "materials", "options": {"material": [
+          {"name": "a\tb", "surface": "a\tb", "tc-mods": ["x|y", "z"]}, "name=c\nd,surface=c\nd"]}})"));
+  box.must_run("kiln build");
+  CHECK(box.text("baked/a.pk3").ends_with("a\nb\\c"));
+  CHECK(box.must_run("unzip -Z1 baked/a.pk3").out == "x/new/a.png\n");
+  const Json materials =
+      Json::parse(box.text("baked/materials.json")).at("maps").at(0).at("materials");
+  CHECK(materials.at(0).at("name") == Json("a/tb"));
+  CHECK(materials.at(0).at("surface") == Json("a\tb"));
+  CHECK(materials.at(0).at("tc_mods") == Json(Json::Array{"x|y", "z"}));
+  CHECK(materials.at(1).at("name") == Json("c/nd"));
+  CHECK(materials.at(1).at("surface") == Json("c\nd"));
+}
+
+TEST_CASE("build: previews that would collide are named after their outputs") {
+  const Sandbox box;
+  for (const char* name : {"in/once.png", "in/twice.png"}) box.write(name, white());
+  box.write("kiln.json", manifest(R"(
+      {"tool": "fog", "output": "air/mist.ktx2"}, {"tool": "fog", "output": "air/smoke.ktx2"},
+      {"tool": "brdf", "output": "table.dds", "options": {"size": 8}},
+      {"tool": "texture", "inputs": "in", "output": "t/{stem}.ktx2"},
+      {"tool": "texture", "inputs": "in/twice.png", "output": "t/twice.dds"})",
+                                  R"("fog": {"size": 8})"));
+  box.must_run("kiln build --preview 'look/{tool}/{dir}/{stem}.png'");
+  CHECK(box.files("baked/look") == Names{"brdf/brdf.png", "fog/air/mist.png", "fog/air/smoke.png",
+                                         "texture/in/once.png", "texture/t/twice.dds.png",
+                                         "texture/t/twice.ktx2.png"});
+  box.write("kiln.json", manifest(R"({"tool": "fog"}, {"tool": "brdf"}, {"tool": "fog"})"));
+  CHECK(contains(box.run("kiln build").err, "job 1 (fog) and job 3 (fog) would both write"));
+}
+
+TEST_CASE("build: whatever a name holds, Make and Ninja come to rest or Kiln has warned") {
+  const Sandbox box;
+  const std::string name = GENERATE("art (old)/a.png", "R&/a.png", "it's/a.png", "a/b (1)",
+                                    "a/<^`>.png", "a/\"q\"?.png", "a/{b}+!@,~[c].png");
+  const std::string folder = Path(name).parent_path();
+  box.write("a.png", white());
+  box.write(Path("in") / name, box.bytes("a.png"));
+  box.write("kiln.json",
+            manifest(fmt::format(R"({{"tool": "texture", "inputs": {}, "output": "x.dds"}})",
+                                 Json("in/**/" + Path(name).filename().string()).dump())));
+  const std::string bake = "kiln build --depfile baked/d && touch baked/x.dds";
+  box.write("Makefile", "baked/x.dds:\n\t" + bake + "\n-include baked/d\n");
+  box.write("build.ninja",
+            "rule bake\n  command = " + bake + "\n  depfile = baked/d\nbuild baked/x.dds: bake\n");
+  const std::string said = box.must_run("find . -exec touch -d yesterday {} + && ninja").out;
+  CAPTURE(name, said);
+  CHECK((box.run("make -q").status == 0) == !contains(said, "Make cannot"));
+  CHECK(contains(said, "Make cannot") == name.ends_with(')'));
+  const bool rests = contains(box.run("ninja -n").out, "no work");
+  CHECK((rests || contains(said, "Ninja")));
+  if (!contains(said, "before 1.13")) CHECK(rests == !contains(said, "Ninja cannot"));
+  std::filesystem::last_write_time(
+      box / "in" / folder, std::filesystem::file_time_type::clock::now() + std::chrono::hours(1));
+  CHECK(box.run("make -q").status != 0);
+}
+
 TEST_CASE("build: a wrong manifest is refused whole with status 2") {
   const Sandbox box;
   box.write("a.png", white());
@@ -125,7 +187,7 @@ TEST_CASE("build: a wrong manifest is refused whole with status 2") {
       {R"({"jobs": []})", "'version' is missing"},
       {R"({"version": 2, "later": 1})", "reads version 1"},
       {R"({"version": "1"})", "version: expected a number"},
-      {after_good_job(R"({"tool": "pack"})"), "unknown tool 'pack'; expected texture, "},
+      {after_good_job(R"({"tool": "build"})"), "unknown tool 'build'; expected texture, "},
       {after_good_job(R"({"tool": "normal", "format": "bc5"})"), "'format' belongs inside"},
       {R"({"version": 1, "job": []})", "did you mean 'jobs'"},
       {manifest("", R"("textures": {})"), "did you mean 'texture'"},

@@ -144,6 +144,44 @@ TEST_CASE("cache: pruning takes the least recently used, and only what is the ca
   box.must_run("kiln build --prune '1.5 GiB'");
 }
 
+TEST_CASE("cache: an idle build counts as a use, and puts back what pruning took") {
+  const Sandbox box;
+  write_tiles(box, 2);
+  box.write("other/a.tga", tile(1));
+  box.must_run("kiln build --cache cache && kiln texture other/a.tga -o a.ktx2 --cache cache");
+  box.must_run(fmt::format(
+      "{} -exec touch -d '2 days ago' {{}} + && touch -d '3 days ago' cache/*/in-use/*", entries));
+  box.must_run(
+      "kiln texture other/a.tga -o a.ktx2 --cache cache && sleep 0.02 && kiln build --cache cache");
+  const auto count = [&] { return box.must_run(fmt::format("{} | wc -l", entries)).out; };
+  const auto prune = [&] {
+    box.must_run(fmt::format(
+        "kiln build --cache cache --prune $((2 * $({} -printf '%s\\n' | head -1)))", entries));
+  };
+  prune();
+  REQUIRE(count() == "2\n");
+  CHECK(baked(box.must_run("kiln build --cache cache -o fresh --json")) == none);
+  box.must_run(
+      "kiln build --cache cache && kiln build --cache cache --prune 0 && kiln build --cache cache");
+  CHECK(count() == "2\n");
+}
+
+TEST_CASE("cache: pruning goes on past what it may not remove") {
+  const Sandbox box;
+  write_tiles(box, 6);
+  box.must_run(
+      "kiln build --cache cache && oldest=$(ls -d cache/*/?? | head -1) && "
+      "touch -d '1 day ago' $oldest/* && chmod a-w $oldest && ls $oldest >locked");
+  // Root may remove anything, unless it gives that right up.
+  const Outcome outcome = box.run(
+      "$([ $(id -u) != 0 ] || echo setpriv --bounding-set=-dac_override) kiln build --cache cache "
+      "--prune 0");
+  box.must_run("chmod -R u+w cache");
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.err, "umask 002"));
+  CHECK(box.must_run(fmt::format("{} -printf '%f\\n' | sort", entries)).out == box.text("locked"));
+}
+
 TEST_CASE("cache: builds at once end in the bytes of a clean one, and bake each job once") {
   const Sandbox box;
   write_busy_project(box);

@@ -281,7 +281,7 @@ TEST_CASE("incremental: a check judges outputs that came without records by thei
 TEST_CASE("incremental: damaged records cost only bakes") {
   const Project project(textures);
   project.build("-j 1");
-  project.must_run("truncate -s -5 baked/.kiln/*.records-1");
+  project.must_run("truncate -s -5 baked/.kiln/*.records-2");
   CHECK(project.build() == Names{"b.ktx2"});
   CHECK(project.build() == none);
 }

@@ -1,6 +1,7 @@
 #include <regex>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tests/samples/archives.hpp"
 #include "kiln/tests/samples/legacy_textures.hpp"

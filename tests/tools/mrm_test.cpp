@@ -2,9 +2,6 @@
 
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/mesh/pose.hpp"
-#include "kiln/pipelines/engine/plan/plan.hpp"
-#include "kiln/pipelines/engine/run.hpp"
-#include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/mesh_invariants.hpp"
@@ -105,22 +102,18 @@ TEST_CASE("mrm: separate inputs are interchangeable parts whatever their order")
             read_all(box, {"c/body.glb", "c/head.glb", "c/gloves.glb", "c/boots.glb"})) > 0);
 }
 
-TEST_CASE("mrm: each job depends on the shapes of all inputs as they are when it runs") {
+TEST_CASE("mrm: a call depends on the shapes of all its inputs") {
   const Sandbox box;
   write_parts(box);
   box.write("leaf.obj", "mtllib leaf.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
   box.write("leaf.mtl", "newmtl a\nmap_Kd leaf.png\n");
   box.write("leaf.png", noise_image(2, 2, {}));
-  const Recipe recipe = mrm_recipe();
-  const std::vector<std::string> inputs{box / "head.glb", box / "body.glb", box / "leaf.obj"};
-  const Plan plan = plan_command({.recipe = &recipe, .output = box / "out"}, inputs);
   const auto bake_head = [&] {
-    const JobResult result = settle_here(plan.jobs.at(0));
-    std::vector<std::string> read;
-    read.reserve(result.reads.size());
-    for (const Path& file : result.reads) read.push_back(file.filename());
-    CHECK(read == std::vector<std::string>{"head.glb", "body.glb", "leaf.obj", "leaf.mtl"});
-    return result.stats().at("junctions").integer();
+    const Json job =
+        box.must_run("kiln mrm head.glb body.glb leaf.obj -o out --json --depfile out/d").job();
+    CHECK(job.at("inputs") == Json(Json::Array{"head.glb"}));
+    CHECK(contains(box.text("out/d"), "\nleaf.mtl:\n"));
+    return job.at("stats").at("junctions").integer();
   };
   CHECK(bake_head() == 1);
   CHECK(bake_head() == 1);

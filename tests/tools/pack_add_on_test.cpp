@@ -1,3 +1,4 @@
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/formats/materials/shader_script.hpp"
 #include "kiln/tests/samples/textures.hpp"
@@ -63,7 +64,7 @@ TEST_CASE("pack add-on: Daemon gets material lines, and every one leads to a fil
   std::map<std::string, std::string> lines;
   for (const char* script : {"scripts/yard.shader", "scripts/my-p-kiln_1.shader"}) {
     for (const auto& shader :
-         materials::parse_shaders(text_of(FileReader().read(box / zip / script)))) {
+         materials::parse_shaders(text_of(FileReader(disk()).read(box / zip / script)))) {
       for (const materials::ImageUse& image : describe(shader).images) {
         lines[shader.name] += Path(image.name).filename().string() + " ";
       }

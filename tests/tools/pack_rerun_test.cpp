@@ -1,3 +1,4 @@
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/tests/support/packs.hpp"
 #include "kiln/tests/support/test.hpp"
@@ -106,7 +107,7 @@ TEST_CASE("pack rerun: materials name no file whose job failed, until it is mend
   box.write("p/textures/door_norm.tga", "no picture");
   const auto script = [&] {
     return std::string(
-        text_of(FileReader().read(box / "out/p-kiln_1.dpk/scripts/p-kiln_1.shader")));
+        text_of(FileReader(disk()).read(box / "out/p-kiln_1.dpk/scripts/p-kiln_1.shader")));
   };
   CHECK(box.run("kiln-pack p -o out").status == 1);
   const Json wall = material_in(box, "out/p", "textures/wall");

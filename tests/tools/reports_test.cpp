@@ -1,3 +1,4 @@
+#include "kiln/formats/text/edited_json.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/project.hpp"
 #include "kiln/tests/support/test.hpp"
@@ -71,7 +72,8 @@ TEST_CASE("reports: the schema takes the manifests that Kiln takes, and finds th
     return box.run(fmt::format("/usr/bin/python3 -m jsonschema -i '{}' schema.json", file.string()))
                .status == 0;
   };
-  box.write("demo.json", Json::parse(box.text(source_dir() / "testdata/demo/kiln.json")).dump());
+  box.write("demo.json",
+            parse_edited_json(box.bytes(source_dir() / "testdata/demo/kiln.json")).dump());
   CHECK(is_valid("demo.json"));
   const std::vector<std::pair<std::string, bool>> cases{
       {R"({"tool": "specular", "inputs": "*", "options": {"rule": "a=1", "gloss": null, "to": "dds"}})",

@@ -1,3 +1,4 @@
+#include "kiln/tests/samples/packs.hpp"
 #include "kiln/tests/support/project.hpp"
 #include "kiln/tests/support/test.hpp"
 
@@ -62,12 +63,29 @@ TEST_CASE("slurm: jobs are judged by their own records, whatever sbatch says") {
   write_project(box);
   box.write("0 $(x).tga", "broken");
   write_sbatch(box, R"([ "$SLURM_ARRAY_TASK_ID" = 3 ] || attempt "$@")");
-  const Outcome outcome = box.run(on_slurm + "--slurm-chunk 1");
+  const Outcome outcome = box.run(on_slurm + "--slurm-chunk 1 --slurm-wait 0.5");
   CHECK(outcome.status == 1);
   CHECK(statuses(outcome) ==
         Names{"failed", "baked", "baked", "failed", "skipped", "baked", "baked", "skipped"});
   CHECK(outcome.job(0).at("error").at("kind").string() != "crash");
   CHECK(contains(outcome.job(3).at("error").at("message").string(), "task 3 of Slurm job 77"));
+}
+
+TEST_CASE("slurm: results that show only after sbatch has ended still count") {
+  const Sandbox box;
+  write_project(box);
+  write_sbatch(box, R"((sleep 1; attempt "$@") & true)");
+  CHECK(statuses(box.must_run(on_slurm)) == Names(8, "baked"));
+}
+
+TEST_CASE("slurm: a pack's jobs go to the nodes, and its survey stays here") {
+  const Sandbox box;
+  write_sbatch(box, R"(attempt "$@")");
+  box.write("yard.pk3", samples::yard_pack());
+  box.write("kiln.json",
+            manifest(R"({"tool": "pack", "inputs": "yard.pk3", "options": {"target": "daemon"}})"));
+  box.must_run(on_slurm + "-o far && kiln build -o near");
+  CHECK(differences(box, "far", "near") == none);
 }
 
 TEST_CASE("slurm: a refusal is passed on, and an interrupt cancels the array") {

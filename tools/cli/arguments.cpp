@@ -17,13 +17,13 @@ void declare(const OptionSpec& option, CLI::App& app, OptionValues& values) {
   if (option.letter != 0) flags += fmt::format(",-{}", option.letter);
   if (option.kind == OptionKind::toggle) {
     app.add_flag_function(fmt::format("{},!--no-{}", flags, option.name),
-                          [&](int64_t count) { values.set(option, count > 0 ? "true" : "false"); })
+                          [&](int64_t count) { values.set(option, count > 0); })
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     return;
   }
   const auto take = [&](const CLI::results_t& texts) {
     for (const std::string& text : texts) {
-      concerning(fmt::format("--{}", option.name), [&] { values.set(option, text); });
+      concerning(fmt::format("--{}", option.name), [&] { values.parse(option, text); });
     }
     return true;
   };

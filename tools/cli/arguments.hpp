@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "kiln/pipelines/recipe/option.hpp"
+#include "kiln/pipelines/recipe/option_values.hpp"
 
 namespace kiln {
 

@@ -2,7 +2,6 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -10,15 +9,14 @@
 #include <cstdlib>
 
 #include "kiln/core/text.hpp"
-#include "kiln/pipelines/engine/reports/reports.hpp"
+#include "kiln/formats/os/process.hpp"
 
 namespace kiln {
 namespace {
 
 bool can_redraw() {
   const char* terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
+  return errors_go_to_a_terminal() && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
 std::string in_words(const Json& value) {
@@ -87,38 +85,46 @@ void Console::error(std::string_view text) {
   log_->error("error: {}", printable(text));
 }
 
-void Console::begin(size_t jobs, bool explains) {
-  total_ = jobs;
+void Console::begin(bool explains) {
   explains_ = explains;
   start_ = Clock::now();
+}
+
+void Console::set_total(size_t jobs) {
+  total_ = jobs;
   draw_bar();
 }
 
 void Console::job_ended(const Job& job, const JobResult& result) {
-  ended_ = std::min(ended_ + 1, total_);  // A job may be settled twice.
+  ended_ = std::min(ended_ + 1, total_);  // A helper that fails was not counted.
   const bool has_reason = !result.reason.empty();
   if (log_->should_log(spdlog::level::debug) || (explains_ && has_reason)) {
-    note(fmt::format("{} {} ({}, {:.0f} ms){}{}", name_of(result.status), title_of(job),
-                     job.recipe->name, result.seconds * 1000, has_reason ? ": " : "",
-                     result.reason));
+    note(fmt::format("{} {} ({}, {:.0f} ms){}{}", name_of(result.status), job.title(), job.tool,
+                     result.seconds * 1000, has_reason ? ": " : "", result.reason));
   }
   for (const std::string& warning : result.warnings) warn(warning);
   if (result.error) error(result.error->message);
   draw_bar();
 }
 
-void Console::end(std::span<const JobResult> results, std::span<const Path> removed) {
+void Console::end(const BuildResult& built) {
+  const std::vector<Path>& removed = built.removed;
   if (log_->should_log(spdlog::level::debug) || explains_) {
     for (const Path& path : removed)
       note(fmt::format("removed {}: no job writes it any more", path.string()));
   }
   erase_bar();
-  if (total_ == 1 && removed.empty()) return;
-  std::string text = fmt::format(
-      "{} of {} done in {:.2f} s", std::ranges::count_if(results, &JobResult::is_done),
-      counted(total_, "job"), std::chrono::duration<double>(Clock::now() - start_).count());
+  if (built.jobs.empty() && !built.summaries.empty()) {
+    for (const std::string& summary : built.summaries) note(summary);
+    return;
+  }
+  if (built.jobs.size() == 1 && removed.empty()) return;
+  std::string text = fmt::format("{} of {} done in {:.2f} s",
+                                 built.count(Status::baked) + built.count(Status::cached),
+                                 counted(built.jobs.size(), "job"),
+                                 std::chrono::duration<double>(Clock::now() - start_).count());
   for (const Status status : {Status::cached, Status::failed, Status::skipped}) {
-    const auto count = std::ranges::count(results, status, &JobResult::status);
+    const auto count = built.count(status);
     if (count > 0) text += fmt::format(", {} {}", count, name_of(status));
   }
   if (!removed.empty()) text += fmt::format(", {} removed", counted(removed.size(), "old output"));
@@ -147,12 +153,12 @@ void print(std::string_view text) {
   }
 }
 
-std::string describe_findings(std::span<const Job> jobs, std::span<const JobResult> results) {
+std::string describe_findings(const BuildResult& built) {
   std::string text;
-  for (size_t i = 0; i < jobs.size(); ++i) {
-    if (jobs[i].recipe->output != Recipe::Output::none || !results[i].is_done()) continue;
-    text += fmt::format("{}\n", printable(jobs[i].name));
-    describe_members(results[i].stats(), 2, text);
+  for (const auto& [job, recipe, result] : built.jobs) {
+    if (recipe->output != Recipe::Output::none || !result.is_done()) continue;
+    text += fmt::format("{}\n", printable(job.name));
+    describe_members(result.stats(), 2, text);
   }
   return text;
 }

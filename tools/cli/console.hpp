@@ -1,14 +1,11 @@
 #pragma once
 
 #include <chrono>
-
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 
-#include "kiln/pipelines/engine/result.hpp"
-#include "kiln/pipelines/recipe/recipe.hpp"
+#include "kiln/pipelines/engine/build_result.hpp"
 
 namespace spdlog {
 class logger;
@@ -29,10 +26,11 @@ class Console {
   void error(std::string_view text);
 
   /// If it `explains`, it says why each job runs.
-  void begin(size_t jobs, bool explains);
+  void begin(bool explains);
+  void set_total(size_t jobs);
   void job_ended(const Job& job, const JobResult& result);
   /// Sums up a batch.
-  void end(std::span<const JobResult> results, std::span<const Path> removed);
+  void end(const BuildResult& built);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -56,6 +54,6 @@ class Console {
 void print(std::string_view text);
 
 /// The stats of the jobs that write nothing else, as text.
-std::string describe_findings(std::span<const Job> jobs, std::span<const JobResult> results);
+std::string describe_findings(const BuildResult& built);
 
 }  // namespace kiln

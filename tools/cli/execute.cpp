@@ -3,47 +3,34 @@
 #include <algorithm>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/pipelines/engine/reports/depfile.hpp"
 #include "kiln/pipelines/engine/reports/reports.hpp"
+#include "kiln/pipelines/engine/runners/slurm/slurm_runner.hpp"
+#include "kiln/pipelines/engine/store/replaced_files.hpp"
+#include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/pipelines/recipes/thumbnails.hpp"
 #include "kiln/tools/cli/shared_options.hpp"
 
 namespace kiln {
 namespace {
 
-using Mode = RunSettings::Mode;
-
 /// A line for each thing that a build would now change.
-std::vector<std::string> list_out_of_date(const Plan& plan, const RunResult& run) {
+std::vector<std::string> list_out_of_date(const BuildResult& built) {
   std::vector<std::string> lines;
-  for (size_t i = 0; i < run.jobs.size(); ++i) {
-    if (run.jobs[i].status != Status::skipped || planned_writes(plan.jobs[i]).empty()) continue;
-    lines.push_back(fmt::format("{}: {}", title_of(plan.jobs[i]), run.jobs[i].reason));
+  for (const auto& [job, recipe, result] : built.jobs) {
+    if (result.status != Status::skipped || planned_writes(*recipe, job).empty()) continue;
+    lines.push_back(fmt::format("{}: {}", job.title(), result.reason));
   }
-  for (const Path& path : run.removed)
+  for (const Path& path : built.removed) {
     lines.push_back(path.string() + ": no job writes it any more");
+  }
   return lines;
 }
 
-void write_reports(const Plan& plan, const RunResult& run, const RunSettings& settings,
-                   const OptionValues& options) {
-  if (options.get(shared::json)) {
-    print(make_json_report(plan, run));
-  } else {
-    print(describe_findings(plan.jobs, run.jobs));
-  }
-  if (const std::optional<Path> path = options.find(shared::junit)) {
-    write_file(*path, bytes_of(make_junit_report(plan, run)));
-  }
-  if (const std::optional<Path> path = options.find(shared::report)) {
-    write_file(*path, bytes_of(make_html_report(plan, run, make_thumbnails(plan, run, settings))));
-  }
-}
-
 /// Returns whether nothing is out of date, or that was only asked.
-bool tell_out_of_date(const Plan& plan, const RunResult& run, Mode mode, bool prints_json,
-                      Console& console) {
-  const std::vector<std::string> lines = list_out_of_date(plan, run);
+bool tell_out_of_date(const BuildResult& built, Mode mode, bool prints_json, Console& console) {
+  const std::vector<std::string> lines = list_out_of_date(built);
   for (const std::string& line : lines) {
     if (mode == Mode::check) {
       console.error("out of date: " + line);
@@ -56,39 +43,66 @@ bool tell_out_of_date(const Plan& plan, const RunResult& run, Mode mode, bool pr
   return lines.empty() || mode != Mode::check;
 }
 
+/// Only now is it known which side files the jobs have read.
+void write_report(const Path& path, const std::string& text, const BuildResult& built) {
+  OutputSet outputs;
+  outputs.write(path, bytes_of(text));
+  for (const EndedJob& ended : built.jobs) {
+    if (ended.result.reads.size() <= ended.job.inputs.size()) continue;
+    fail_if_reads_are_replaced(outputs, ended.result.reads, disk());
+  }
+  outputs.commit();
+}
+
 }  // namespace
 
 bool execute(const Plan& plan, const OptionValues& options, Console& console) {
-  const RunSettings settings = shared::run_settings(options, plan);
-  std::vector<Path> own_files;
-  for (const Option<Path>* option : {&shared::depfile, &shared::junit, &shared::report}) {
-    if (options.has(*option)) own_files.push_back(options.get(*option));
+  const BuildSettings settings = shared::build_settings(options, plan.project);
+  const bool builds = settings.mode == Mode::bake;
+  const auto note = [&](std::string_view text) { console.note(text); };
+  WorkerPool pool(shared::budget(options), all_recipes(), forked_workers(all_recipes(), disk()));
+  std::optional<SlurmRunner> cluster;
+  if (std::optional<SlurmSettings> slurm = shared::slurm_settings(options, plan.project)) {
+    slurm->note = note;
+    cluster.emplace(pool, std::move(*slurm));
   }
-  const Schedule schedule = make_schedule(plan, own_files);
-  const bool builds = settings.mode == Mode::build;
+  console.begin(options.get(shared::explain) && builds);
+  const BuildObserver observer{
+      [&](size_t jobs) { console.set_total(jobs); },
+      [&](const Job& job, const JobResult& result) { console.job_ended(job, result); },
+      [&](std::string_view text) { console.warn(text); }, note};
+  Runner& runner = cluster ? static_cast<Runner&>(*cluster) : pool;
+  BuildResult built =
+      engine::Builder(all_recipes(), disk(), runner, observer).build(plan, settings);
 
-  for (const std::string& warning : plan.warnings) console.warn(warning);
-  console.begin(plan.jobs.size(), options.get(shared::explain) && builds);
-  RunResult run =
-      run_plan(plan, schedule, settings,
-               {[&](const Job& job, const JobResult& result) { console.job_ended(job, result); },
-                [&](std::string_view text) { console.note(text); }});
-  for (const std::string& warning : run.warnings) console.warn(warning);
-  run.warnings.insert(run.warnings.begin(), plan.warnings.begin(), plan.warnings.end());
-
-  bool is_well = std::ranges::count(run.jobs, Status::failed, &JobResult::status) == 0;
-  if (!plan.outcome.empty()) {
-    console.note(plan.outcome);
-  } else if (builds) {
-    console.end(run.jobs, run.removed);
-  } else {
-    is_well &= tell_out_of_date(plan, run, settings.mode, options.get(shared::json), console);
-  }
-  write_reports(plan, run, settings, options);
+  bool is_well = built.count(Status::failed) == 0;
+  std::optional<std::string> depfile;
+  std::exception_ptr depfile_error;
   if (const std::optional<Path> path = options.find(shared::depfile); path && is_well && builds) {
-    write_file(*path, bytes_of(concerning(path->string(),
-                                          [&] { return make_depfile(plan, run.jobs, *path); })));
+    Warnings warnings;
+    try {
+      depfile =
+          concerning(path->string(), [&] { return make_depfile(built, *path, disk(), warnings); });
+    } catch (const Error&) {
+      depfile_error = std::current_exception();  // The reports come first.
+    }
+    for (const std::string& warning : warnings) console.warn(built.warnings.emplace_back(warning));
   }
+  if (builds) {
+    console.end(built);
+  } else {
+    is_well &= tell_out_of_date(built, settings.mode, options.get(shared::json), console);
+  }
+  print(options.get(shared::json) ? make_json_report(built) : describe_findings(built));
+  if (const std::optional<Path> path = options.find(shared::junit)) {
+    write_report(*path, make_junit_report(built), built);
+  }
+  if (const std::optional<Path> path = options.find(shared::report)) {
+    const std::vector<Bytes> pictures = make_thumbnails(built, plan.project, settings, pool);
+    write_report(*path, make_html_report(built, pictures), built);
+  }
+  if (depfile_error) std::rethrow_exception(depfile_error);
+  if (depfile) write_report(options.get(shared::depfile), *depfile, built);
   return is_well;
 }
 

@@ -47,7 +47,7 @@ std::string describe_option(const OptionSpec& option, const Usage& usage, bool i
   if (!choices.empty() && !lists_choices && option.kind != OptionKind::output_path) {
     text += fmt::format(" One of {}.", list_in_words(choices));
   }
-  if (!option.range.empty()) text += fmt::format(" From {}.", option.range);
+  if (option.range) text += fmt::format(" From {}.", in_words(*option.range));
   if (!fallback.empty()) text += fmt::format(" Default: {}.", fallback);
   if (option.repeatable) text += " May be repeated.";
   std::string lines = entry(term, text);

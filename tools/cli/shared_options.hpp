@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kiln/pipelines/engine/run.hpp"
+#include "kiln/pipelines/engine/builder.hpp"
+#include "kiln/pipelines/engine/runners/slurm/job_array.hpp"
 
 // The options that every command takes.
 namespace kiln::shared {
@@ -10,11 +11,10 @@ extern const Option<Path> depfile, junit, report;
 
 const OptionList& options();
 
-/// As `--cache` or KILN_CACHE names it, or else `usual`. Empty for none.
-Path cache_folder(const OptionValues& given, const Path& usual);
-Path usual_cache(const Path& output_folder);
-
-/// Throws a usage error for options that do not go together.
-RunSettings run_settings(const OptionValues& given, const Plan& plan);
+/// These throw a usage error for options that do not go together.
+BuildSettings build_settings(const OptionValues& given, const Project& project);
+Budget budget(const OptionValues& given);
+/// Empty without `--slurm`.
+std::optional<SlurmSettings> slurm_settings(const OptionValues& given, const Project& project);
 
 }  // namespace kiln::shared

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "kiln/formats/files/output_set.hpp"
-#include "kiln/tools/cli/front.hpp"
+#include "kiln/tools/cli/command.hpp"
 #include "kiln/tools/manuals/manuals.hpp"
 
 namespace kiln::manuals {
@@ -13,7 +13,7 @@ void write_all(const Path& folder) {
     write_file(folder / name, bytes_of(text));
   };
   std::vector<Usage> tools;
-  for (const Front& front : all_fronts()) tools.push_back(front.usage);
+  for (const Command& command : all_commands()) tools.push_back(command.usage);
 
   write("bash/kiln", bash_completion(tools));
   write("zsh/_kiln", zsh_completion(tools));

@@ -50,7 +50,7 @@ std::string paragraph(std::string_view term, const OptionSpec& option, const Usa
   if (option.repeatable) text += "May be repeated.\n";
   const std::vector<std::string> values = values_of(option, tool);
   if (option.value_name.find('|') == std::string::npos) {
-    add("Values", values.empty() ? option.range : list_in_words(values));
+    add("Values", values.empty() && option.range ? in_words(*option.range) : list_in_words(values));
   }
   if (option.kind != OptionKind::toggle) {
     add("Default", option.name == "to" ? values.front() : option.fallback);

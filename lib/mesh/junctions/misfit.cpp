@@ -36,7 +36,6 @@ MisfitGauge::MisfitGauge(const Border& border, std::span<const Fit> fits)
 }
 
 std::optional<Misfit> MisfitGauge::measure(const Junction& line) const {
-  constexpr double near_share = 0.05;
   Misfit misfit;
   Box box;
   double gaps = 0;

@@ -7,6 +7,9 @@
 
 namespace kiln::mesh {
 
+/// A line is near a border if their mean distance is under this share of its diagonal.
+inline constexpr double near_share = 0.05;
+
 /// How a border compares with a line that it does not fit.
 struct Misfit {
   float distance = 0;    ///< The largest, from a vertex of either to the nearest of the other.

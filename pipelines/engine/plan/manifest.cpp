@@ -39,14 +39,13 @@ void refuse_loose_options(const Json& job, RecipeList recipes) {
   }
 }
 
-ManifestEntry parse_entry(const Json& job, RecipeList recipes, Defaults& defaults) {
+Request parse_entry(const Json& job, RecipeList recipes, Defaults& defaults) {
   refuse_loose_options(job, recipes);
   job.allow_only({"tool", "inputs", "exclude", "output", "options"});
   const Recipe& recipe = find_recipe(recipes, job.at("tool").string());
-  ManifestEntry entry{.recipe = &recipe,
-                      .inputs = paths_at(job, "inputs"),
-                      .excludes = paths_at(job, "exclude"),
-                      .options = defaults[&recipe]};
+  Request entry{.recipe = &recipe, .options = defaults[&recipe]};
+  for (std::string& pattern : paths_at(job, "inputs")) entry.inputs.push_back({std::move(pattern)});
+  entry.excludes = paths_at(job, "exclude");
   if (recipe.inputs != Recipe::Inputs::none && job.find("inputs") == nullptr) {
     refuse("the key 'inputs' is missing");
   }
@@ -60,7 +59,7 @@ ManifestEntry parse_entry(const Json& job, RecipeList recipes, Defaults& default
   return entry;
 }
 
-std::vector<ManifestEntry> parse_entries(const Json& root, RecipeList recipes) {
+std::vector<Request> parse_entries(const Json& root, RecipeList recipes) {
   // First, since a later version may have keys that this one does not know.
   const Json* version = root.find("version");
   if (version != nullptr &&
@@ -74,7 +73,7 @@ std::vector<ManifestEntry> parse_entries(const Json& root, RecipeList recipes) {
   if (const Json* given = root.find("defaults")) {
     defaults = concerning("defaults", [&] { return parse_defaults(*given, recipes); });
   }
-  std::vector<ManifestEntry> entries;
+  std::vector<Request> entries;
   const Json& jobs = root.at("jobs");
   if (!jobs.is_array()) refuse("'jobs' must be an array");
   for (const Json& job : jobs.array()) {
@@ -87,7 +86,7 @@ std::vector<ManifestEntry> parse_entries(const Json& root, RecipeList recipes) {
 
 }  // namespace
 
-std::vector<ManifestEntry> parse_manifest(std::string_view text, RecipeList recipes) {
+std::vector<Request> parse_manifest(std::string_view text, RecipeList recipes) {
   try {
     return parse_entries(parse_edited_json(bytes_of(text)), recipes);
   } catch (const Error& error) {

@@ -6,15 +6,14 @@
 
 namespace kiln {
 
-struct BuildSettings {
-  Path manifest;
+struct ManifestCall {
+  Path manifest;                      ///< Or a folder with a kiln.json.
   std::optional<Path> output_folder;  ///< By default `baked`, beside the manifest.
-  std::optional<Path> preview;        ///< For the jobs that name none of their own.
 };
 
-Path output_folder_of(const BuildSettings& settings);
+Path output_folder_of(const ManifestCall& call, const FileSource& source);
 
-/// Reads the manifest and expands its globs and chains. Throws a usage error if it is wrong.
-Plan plan_manifest(const BuildSettings& settings, RecipeList recipes);
+/// Reads the manifest and finds its inputs on disk. Throws a usage error if it is wrong.
+Plan plan_manifest(const ManifestCall& call, RecipeList recipes, const FileSource& source);
 
 }  // namespace kiln

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "kiln/core/text.hpp"
-#include "kiln/pipelines/recipe/record.hpp"
+#include "kiln/formats/os/path_text.hpp"
 
 namespace kiln {
 namespace {
@@ -25,20 +25,23 @@ class Placeholders {
     return tidy_path(base.empty() || filled.starts_with('/') ? filled : base + '/' + filled);
   }
 
-  Path to_read(std::string_view pattern) const {
+  Path to_read(std::string_view pattern, const FileSource& source) const {
     if (pattern.starts_with(chained_prefix)) return to_write(pattern);
     // A file to read lies beside the input itself, wherever that is.
     constexpr std::string_view beside = "{dir}/";
-    const bool is_beside = pattern.starts_with(beside) && !input_.chained;
+    const bool is_beside = pattern.starts_with(beside) && !input_.chained && !is_literal();
     const Path path =
         tidy_path(is_beside ? input_.path.parent_path() / fill(pattern.substr(beside.size()))
                             : request_.read_base / fill(pattern));
-    return disk().find_any_case(path).value_or(path);
+    return source.find_any_case(path).value_or(path);
   }
 
  private:
+  bool is_literal() const { return request_.recipe->output == Recipe::Output::tree; }
+
   /// In one pass, so that braces in a file's own name stay text.
   std::string fill(std::string_view pattern) const {
+    if (is_literal()) return std::string(pattern);
     std::string text;
     while (!pattern.empty()) {
       const std::string_view plain = pattern.substr(0, pattern.find('{'));
@@ -53,9 +56,15 @@ class Placeholders {
     return text;
   }
 
+  std::string stem() const {
+    const std::string_view name = name_part(input_.path.native());
+    const size_t dot = name.rfind('.');
+    return std::string(dot == 0 ? name : name.substr(0, dot));
+  }
+
   std::string value_of(std::string_view placeholder) const {
-    if (placeholder == "{dir}") return input_.dir.empty() ? "." : input_.dir.string();
-    if (placeholder == "{stem}") return input_.path.stem().string();
+    if (placeholder == "{dir}") return input_.dir.empty() ? "." : input_.dir;
+    if (placeholder == "{stem}") return stem();
     if (placeholder == "{ext}") return extension_of(input_.path);
     if (placeholder == "{tool}") return std::string(request_.recipe->name);
     refuse_unknown("placeholder", placeholder,
@@ -66,8 +75,10 @@ class Placeholders {
   const Input& input_;
 };
 
-std::string output_extension(const Request& request, const OptionValues& options) {
+std::string output_extension(const Request& request) {
   const Recipe& recipe = *request.recipe;
+  const OptionValues& options = request.options;
+  if (recipe.output_extensions.empty()) return "";
   const std::optional<std::string> to = options.find(to_option);
   if (names_a_file(recipe, request.output)) {
     std::string extension = extension_of(request.output);
@@ -83,12 +94,87 @@ std::string output_extension(const Request& request, const OptionValues& options
 
 std::string output_pattern(const Request& request, const std::string& extension) {
   const Recipe& recipe = *request.recipe;
-  if (names_a_file(recipe, request.output)) return request.output;
+  if (names_a_file(recipe, request.output) || recipe.output == Recipe::Output::tree) {
+    return request.output;
+  }
   const bool is_folder = recipe.output == Recipe::Output::folder;
   if (is_folder && mentions(request.output, "{stem}")) return request.output;
   return fmt::format("{}/{}{}", request.output.empty() ? "." : request.output,
                      mentions(request.output, "{dir}") ? "" : "{dir}/",
                      is_folder ? "{stem}" : "{stem}." + extension);
+}
+
+/// `like` has what all jobs of the request have in common.
+Job make_job(const Request& request, const Job& like, std::string_view output,
+             std::span<const Input> inputs, const FileSource& source) {
+  const Recipe& recipe = *request.recipe;
+  const Input stand_in{.path = inputs.empty() ? recipe.name : ""};
+  const Input& first = inputs.empty() ? stand_in : inputs.front();
+  const Placeholders placeholders(request, first);
+  Job job{.tool = like.tool, .name = first.name, .extension = like.extension};
+  for (const Input& input : inputs) {
+    job.inputs.push_back(input.path);
+    if (input.chained) job.needs.push_back({input.path});
+  }
+  const auto fill = [&](const OptionSpec& option, const std::string& pattern) {
+    if (option.kind == OptionKind::output_path) return placeholders.to_write(pattern);
+    Path path = placeholders.to_read(pattern, source);
+    if (pattern.starts_with(chained_prefix)) job.needs.push_back({path});
+    return path;
+  };
+  if (!like.options.given().empty())
+    job.options = like.options.with_paths(options_of(recipe), fill);
+  const bool has_output = !output.empty() || !request.write_base.empty();
+  if (recipe.output != Recipe::Output::none && has_output)
+    job.output = placeholders.to_write(output);
+  if (recipe.check != nullptr) recipe.check(job);
+  if (recipe.expand == nullptr) complete_job(recipe, job);
+  return job;
+}
+
+}  // namespace
+
+Input input_named(Path path, const Path& name, bool chained) {
+  // An input outside the project must not send its output outside the output folder.
+  Path dir;
+  for (const Path& part : name.lexically_normal().parent_path().relative_path()) {
+    if (part != "..") dir /= part;
+  }
+  return {std::move(path), dir, name, chained};
+}
+
+bool names_a_file(const Recipe& recipe, std::string_view output) {
+  return recipe.output == Recipe::Output::file &&
+         std::ranges::count(recipe.output_extensions, extension_of(output)) > 0;
+}
+
+std::vector<Job> jobs_for(const Request& request, std::span<const Input> inputs,
+                          const FileSource& source) {
+  const Recipe& recipe = *request.recipe;
+  if (recipe.inputs == Recipe::Inputs::none && !inputs.empty()) {
+    refuse("it takes no input, but was given '{}'", inputs[0].name);
+  }
+  Job like{.tool = std::string(recipe.name),
+           .extension = output_extension(request),
+           .options = request.options};
+  // So that an expansion can tell whether the kind of file is left to it.
+  if (recipe.expand != nullptr && names_a_file(recipe, request.output)) {
+    like.options.set(to_option, like.extension);
+  }
+  const std::string output = output_pattern(request, like.extension);
+  const bool is_one_job = recipe.inputs == Recipe::Inputs::joinable
+                              ? request.options.get(join_option)
+                              : recipe.inputs != Recipe::Inputs::each;
+  std::vector<Job> jobs;
+  jobs.reserve(is_one_job ? 1 : inputs.size());
+  for (size_t i = 0; i < (is_one_job ? 1 : inputs.size()); ++i) {
+    jobs.push_back(
+        make_job(request, like, output, is_one_job ? inputs : inputs.subspan(i, 1), source));
+  }
+  if (recipe.expand == nullptr) return jobs;
+  std::vector<Job> expansion;
+  expansion.push_back(expansion_of(std::move(jobs)));
+  return expansion;
 }
 
 void require_own_outputs(const Request& request, size_t jobs) {
@@ -104,113 +190,8 @@ void require_own_outputs(const Request& request, size_t jobs) {
   }
 }
 
-using PathVisitor = std::function<std::string(const OptionSpec&, const std::string&)>;
-
-/// Replaces every path among the values, those within records too, with what `visit` returns.
-void visit_paths(const OptionList& options, OptionValues& values, const PathVisitor& visit) {
-  for (const OptionSpec* option : options) {
-    const OptionKind kind = option->kind;
-    const bool is_path = kind == OptionKind::input_path || kind == OptionKind::output_path;
-    if ((!is_path && kind != OptionKind::record) || !values.has(*option)) continue;
-    std::vector<std::string> texts;
-    for (const std::string& text : values.texts(*option)) {
-      if (is_path) {
-        texts.push_back(visit(*option, text));
-        continue;
-      }
-      OptionValues record = parse_record(text, option->fields);
-      visit_paths(option->fields, record, visit);
-      texts.push_back(record_text(record, option->fields));
-    }
-    values.resolve(*option, std::move(texts));
-  }
-}
-
-/// So that spelling out a default changes neither the result nor its cache key.
-void drop_defaults(Job& job) {
-  for (const OptionSpec* option : job.recipe->options) {
-    if (job.options.has(*option) && !option->repeatable &&
-        std::ranges::count(job.recipe->overrides, option) == 0 &&
-        canonical_text(*option, job.options.text(*option)) == option->fallback) {
-      job.options.unset(*option);
-    }
-  }
-}
-
-Job make_job(const Request& request, std::span<const Input> inputs) {
-  const Recipe& recipe = *request.recipe;
-  const Input stand_in{.path = inputs.empty() ? recipe.name : ""};
-  const Input& first = inputs.empty() ? stand_in : inputs.front();
-  const Placeholders placeholders(request, first);
-  Job job{.recipe = &recipe, .name = first.name, .options = request.options};
-  for (const Input& input : inputs) {
-    job.inputs.push_back(input.path);
-    if (input.chained) job.awaited.push_back(input.path);
-  }
-  visit_paths(options_of(recipe), job.options,
-              [&](const OptionSpec& option, const std::string& pattern) {
-                if (option.kind == OptionKind::output_path) return placeholders.to_write(pattern);
-                Path path = placeholders.to_read(pattern);
-                if (pattern.starts_with(chained_prefix)) job.awaited.push_back(path);
-                return path;
-              });
-  if (recipe.output != Recipe::Output::none) {
-    job.extension = output_extension(request, job.options);
-    job.output = placeholders.to_write(output_pattern(request, job.extension));
-  }
-  if (recipe.check != nullptr) recipe.check(job);
-  drop_defaults(job);
-  return job;
-}
-
-std::vector<Path> with_option_paths(std::vector<Path> paths, const Job& job, OptionKind kind) {
-  OptionValues values = job.options;
-  visit_paths(options_of(*job.recipe), values,
-              [&](const OptionSpec& option, const std::string& path) {
-                if (option.kind == kind && writes(job, option)) paths.emplace_back(path);
-                return path;
-              });
-  return paths;
-}
-
-}  // namespace
-
-bool names_a_file(const Recipe& recipe, std::string_view output) {
-  return recipe.output == Recipe::Output::file &&
-         std::ranges::count(recipe.output_extensions, extension_of(output)) > 0;
-}
-
-std::vector<Job> make_jobs(const Request& request) {
-  const Recipe& recipe = *request.recipe;
-  const std::span inputs = request.inputs;
-  const bool takes_none = recipe.inputs == Recipe::Inputs::none;
-  if (takes_none && !inputs.empty())
-    refuse("it takes no input, but was given '{}'", inputs[0].name);
-  std::vector<Job> jobs;
-  jobs.reserve(inputs.size());
-  if (takes_none || (request.options.get(join_option) && !inputs.empty())) {
-    jobs.push_back(make_job(request, inputs));
-  } else {
-    for (const Input& input : inputs) jobs.push_back(make_job(request, {&input, 1}));
-  }
-  if (recipe.plan != nullptr) recipe.plan(jobs);
-  if (jobs.size() > 1) require_own_outputs(request, jobs.size());
-  return jobs;
-}
-
-std::vector<Path> main_outputs(const Job& job) {
-  return job.output_files.empty() && !job.output.empty() ? std::vector{job.output}
-                                                         : job.output_files;
-}
-
-std::vector<Path> planned_reads(const Job& job) {
-  std::vector<Path> paths = job.inputs;
-  paths.insert(paths.end(), job.side_inputs.begin(), job.side_inputs.end());
-  return with_option_paths(std::move(paths), job, OptionKind::input_path);
-}
-
-std::vector<Path> planned_writes(const Job& job) {
-  return with_option_paths(main_outputs(job), job, OptionKind::output_path);
+Path fill_output(const Request& request, const Input& input, std::string_view pattern) {
+  return Placeholders(request, input).to_write(pattern);
 }
 
 }  // namespace kiln

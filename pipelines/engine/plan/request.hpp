@@ -12,17 +12,29 @@ inline constexpr std::string_view chained_prefix = "{out}/";
 
 struct Input {
   Path path;
-  Path dir;          ///< What {dir} stands for: relative, and never leading upwards.
+  std::string dir;   ///< What {dir} stands for: relative, and never leading upwards.
   std::string name;  ///< See `Job::name`.
   bool chained = false;
 
   bool operator==(const Input&) const = default;
 };
 
+/// The input at `path`, which the user knows as `name`.
+Input input_named(Path path, const Path& name, bool chained = false);
+
 /// What one command line, or one entry of a manifest, asks for.
 struct Request {
+  struct Pattern {
+    std::string text;
+    std::vector<Input> found;  ///< On disk. Other jobs' outputs are found as those are made.
+
+    bool is_chained() const { return text.starts_with(chained_prefix); }
+  };
+
   const Recipe* recipe = nullptr;
-  std::vector<Input> inputs;
+  std::string label;  ///< For messages: "job 2 (normal)". Empty for a command line.
+  std::vector<Pattern> inputs;
+  std::vector<std::string> excludes;
   /// A file or a folder. Like the options' paths it may hold {dir}, {stem}, {ext} and {tool}.
   std::string output;
   OptionValues options;
@@ -33,14 +45,15 @@ struct Request {
 /// Whether `output` is the file itself, rather than a folder to write into.
 bool names_a_file(const Recipe& recipe, std::string_view output);
 
-/// Throws a usage error if the request contradicts itself.
-std::vector<Job> make_jobs(const Request& request);
+/// The request's jobs for these inputs, or the expansion that gives them. Throws a usage error if
+/// it contradicts itself.
+std::vector<Job> jobs_for(const Request& request, std::span<const Input> inputs,
+                          const FileSource& source);
 
-/// What `-o` stands for: a file, several or a folder.
-std::vector<Path> main_outputs(const Job& job);
+/// Throws a usage error unless each of so many jobs gets outputs of its own.
+void require_own_outputs(const Request& request, size_t jobs);
 
-/// The files that a job is known to read, and to write, before it runs.
-std::vector<Path> planned_reads(const Job& job);
-std::vector<Path> planned_writes(const Job& job);
+/// What an output's `pattern` gives for this input.
+Path fill_output(const Request& request, const Input& input, std::string_view pattern);
 
 }  // namespace kiln

@@ -1,6 +1,7 @@
 #include "kiln/pipelines/engine/plan/schema.hpp"
 
-#include "kiln/core/text.hpp"
+#include <cmath>
+
 #include "kiln/pipelines/engine/plan/manifest.hpp"
 
 namespace kiln {
@@ -23,6 +24,10 @@ Json described(Json schema, std::string_view description) {
 
 Array one_or_many(const Json& item) { return {item, Object{{"type", "array"}, {"items", item}}}; }
 
+Json plain_number(double number) {
+  return number == std::trunc(number) ? Json(static_cast<int64_t>(number)) : Json(number);
+}
+
 Json options_schema(const OptionList& options, const Recipe& recipe);
 
 Json value_schema(const OptionSpec& option, const Recipe& recipe) {
@@ -31,9 +36,9 @@ Json value_schema(const OptionSpec& option, const Recipe& recipe) {
     case OptionKind::integer:
     case OptionKind::number: {
       Json schema = of_type(option.kind == OptionKind::integer ? "integer" : "number");
-      if (const std::vector<std::string_view> words = split(option.range, ' '); words.size() == 3) {
-        schema["minimum"] = Json::parse(words.front());
-        schema["maximum"] = Json::parse(words.back());
+      if (option.range) {
+        schema["minimum"] = plain_number(option.range->min);
+        schema["maximum"] = plain_number(option.range->max);
       }
       return schema;
     }
@@ -45,7 +50,8 @@ Json value_schema(const OptionSpec& option, const Recipe& recipe) {
   }
   if (&option == &to_option) return Object{{"enum", Json::array_of(recipe.output_extensions)}};
   if (!option.choices.empty()) return Object{{"enum", Json::array_of(option.choices)}};
-  return Object{{"type", Array{"string", "number"}}};
+  const Json text = Object{{"type", Array{"string", "number"}}};
+  return option.separator == 0 ? text : Object{{"anyOf", one_or_many(text)}};
 }
 
 Json options_schema(const OptionList& options, const Recipe& recipe) {
@@ -56,8 +62,9 @@ Json options_schema(const OptionList& options, const Recipe& recipe) {
     forms.push_back(of_type("null"));
     Json& schema = properties[option->name] = described(Object{{"anyOf", forms}}, option->help);
     if (option->fallback.empty()) continue;
-    schema["default"] =
-        option->kind == OptionKind::text ? option->fallback : Json::parse(option->fallback);
+    const Json& usual = option->default_value;
+    schema["default"] = option->kind == OptionKind::text ? option->fallback : usual;
+    if (option->kind == OptionKind::number) schema["default"] = plain_number(usual.number());
   }
   return closed_object(properties);
 }

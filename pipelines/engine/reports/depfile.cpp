@@ -1,24 +1,14 @@
 #include "kiln/pipelines/engine/reports/depfile.hpp"
 
-#include <glob.h>
-
 #include <algorithm>
 #include <set>
+
+#include "kiln/core/text.hpp"
 
 namespace kiln {
 namespace {
 
 enum class Place { target, prerequisite };
-
-/// Make expands wildcards, unless they match nothing. Ninja does not, and cannot read them escaped.
-bool matches_another_file(const std::string& name) {
-  if (name.find_first_of("[*?") == std::string::npos) return false;
-  glob_t found{};
-  const bool is_other = glob(name.c_str(), GLOB_NOSORT, nullptr, &found) == 0 &&
-                        (found.gl_pathc > 1 || name != *found.gl_pathv);
-  globfree(&found);
-  return is_other;
-}
 
 std::string escaped(const Path& path, Place place) {
   const std::string name = path.string();
@@ -28,6 +18,8 @@ std::string escaped(const Path& path, Place place) {
     fail(ErrorKind::unsupported, "a depfile cannot hold the name '{}'; rename the file", name);
   }
   std::string text = name.starts_with('~') ? "./" : "";
+  // Make expands wildcards, unless they match nothing. Ninja does not, and cannot read them
+  // escaped.
   const std::string_view wildcards = matches_another_file(name) ? "[*?" : "";
   size_t backslashes = 0;
   for (const char letter : name) {
@@ -42,58 +34,91 @@ std::string escaped(const Path& path, Place place) {
     }
     backslashes = letter == '\\' ? backslashes + 1 : 0;
   }
-  return text;
+  // Before a colon, Make would take this for a group of targets.
+  return name.ends_with('&') ? text + ' ' : text;
 }
 
-std::set<Path> find_prerequisites(const Plan& plan, std::span<const JobResult> results,
-                                  const Path& depfile) {
-  std::set<Path> found(plan.sources.begin(), plan.sources.end());
-  std::set<Path> written{real_path(depfile).parent_path()};
-  for (const Job& job : plan.jobs) found.insert(job.searched.begin(), job.searched.end());
-  for (const JobResult& result : results) {
+/// Make takes "name(member)" for a member of an archive, and has no escape for it.
+bool looks_like_a_member(const std::string& name) {
+  return name.ends_with(')') && name.find('(') != std::string::npos;
+}
+
+std::set<Path> find_prerequisites(const BuildResult& built, const Path& depfile,
+                                  const FileSource& source) {
+  std::vector<const JobResult*> results;
+  for (const EndedJob& ended : built.jobs) results.push_back(&ended.result);
+  for (const JobResult& result : built.unlisted) results.push_back(&result);
+  std::set<Path> found;
+  std::set<Path> written{source.real(depfile).parent_path()};
+  for (const JobResult* each : results) {
+    const JobResult& result = *each;
     found.insert(result.reads.begin(), result.reads.end());
+    found.insert(result.listings.begin(), result.listings.end());
     for (const Path& miss : result.misses) {
-      if (miss.is_relative() || disk().exists(miss.parent_path())) found.insert(miss.parent_path());
+      if (miss.is_relative() || source.exists(miss.parent_path())) found.insert(miss.parent_path());
     }
     for (const JobResult::Output& output : result.outputs) {
-      const Path real = real_path(output.path);
+      const Path real = source.real(output.path);
       written.insert({real, real.parent_path()});
     }
   }
   // What this call writes, and the folders whose dates that changes, would never be up to date.
   std::set<Path> kept;
   for (const Path& path : found) {
-    std::vector<Path> on_disk = files_holding(path);
+    std::vector<Path> on_disk = source.holders(path);
     if (on_disk.empty()) on_disk = {path};
     for (Path file : on_disk) {
       // A folder that is yet to be made will show in the one above.
-      while (file.has_relative_path() && !disk().exists(file)) file = file.parent_path();
-      if (!written.contains(real_path(file))) kept.insert(tidy_path(file));
+      while (file.has_relative_path() && !source.exists(file)) file = file.parent_path();
+      if (written.contains(source.real(file))) continue;
+      file = tidy_path(file);
+      kept.insert(looks_like_a_member(file) && source.is_folder(file) ? file / "." : file);
     }
   }
   return kept;
 }
 
+void warn_of_misread_names(const std::set<Path>& names, const Path& depfile, Warnings& warnings) {
+  const auto warn = [&](std::string_view tool, const auto& is_misread) {
+    const auto first = std::ranges::find_if(names, is_misread);
+    if (first == names.end()) return;
+    warnings.push_back(fmt::format(
+        "{}: {} cannot read {} in it, such as '{}', and will bake every time; rename, or run Kiln "
+        "without a depfile",
+        depfile.string(), tool, counted(std::ranges::count_if(names, is_misread), "name"),
+        first->string()));
+  };
+  const auto holds_any = [](const Path& name, std::string_view letters) {
+    return name.native().find_first_of(letters) != std::string::npos;
+  };
+  warn("Make", [](const Path& name) { return looks_like_a_member(name); });
+  warn("Ninja",
+       [&](const Path& name) { return holds_any(name, "=*<>^`") || matches_another_file(name); });
+  warn("Ninja before 1.13", [&](const Path& name) { return holds_any(name, "'\"&?"); });
+}
+
 }  // namespace
 
-std::string make_depfile(const Plan& plan, std::span<const JobResult> results,
-                         const Path& depfile) {
+std::string make_depfile(const BuildResult& built, const Path& depfile, const FileSource& source,
+                         Warnings& warnings) {
   std::string text;
+  std::set<Path> names;
   const auto add_target = [&](const Path& output) {
     text.append(text.empty() ? "" : " \\\n  ").append(escaped(output, Place::target));
+    names.insert(output);
   };
-  for (size_t i = 0; i < results.size(); ++i) {
-    const Job& job = plan.jobs[i];
-    const bool one_file = job.recipe->output == Recipe::Output::file;
-    if (one_file) {
-      std::ranges::for_each(main_outputs(job), add_target);
+  for (const auto& [job, recipe, result] : built.jobs) {
+    if (recipe->output == Recipe::Output::file) {
+      std::ranges::for_each(job.main_outputs(), add_target);
     } else {
-      std::ranges::for_each(results[i].outputs, add_target, &JobResult::Output::path);
+      std::ranges::for_each(result.outputs, add_target, &JobResult::Output::path);
     }
   }
   if (text.empty()) text = escaped(depfile, Place::target);
   text += ":";
-  const std::set<Path> prerequisites = find_prerequisites(plan, results, depfile);
+  const std::set<Path> prerequisites = find_prerequisites(built, depfile, source);
+  names.insert(prerequisites.begin(), prerequisites.end());
+  warn_of_misread_names(names, depfile, warnings);
   for (const Path& path : prerequisites)
     text.append(" \\\n  ").append(escaped(path, Place::prerequisite));
   text += "\n";

@@ -103,28 +103,29 @@ std::string paragraph(std::string_view kind, std::string_view text) {
   return fmt::format(R"(<p class="{}">{}</p>)", kind, escape_markup(text));
 }
 
-std::string describe_run(const RunResult& run) {
+std::string describe_run(const BuildResult& built) {
   std::string counts;
   for (const Status status : {Status::failed, Status::skipped, Status::baked, Status::cached}) {
-    const auto count = std::ranges::count(run.jobs, status, &JobResult::status);
+    const auto count = built.count(status);
     if (count > 0)
       counts += fmt::format("{}{} {}", counts.empty() ? ": " : ", ", count, name_of(status));
   }
   uint64_t size = 0;
-  size_t warnings = run.warnings.size();
+  size_t warnings = built.warnings.size();
   double seconds = 0;
-  for (const JobResult& result : run.jobs) {
+  for (const EndedJob& ended : built.jobs) {
+    const JobResult& result = ended.result;
     size += total_size(result.outputs);
     warnings += result.warnings.size();
     seconds += result.seconds;
   }
-  const std::string title = counted(run.jobs.size(), "job") + counts;
+  const std::string title = counted(built.jobs.size(), "job") + counts;
   std::string text = fmt::format("<title>Kiln: {0}</title>\n<h1>{0}</h1>\n", title);
   text +=
       paragraph("detail", fmt::format("{} of outputs, {:.1f} s in jobs, {}, {} removed",
                                       size_in_words(size), seconds, counted(warnings, "warning"),
-                                      counted(run.removed.size(), "old output")));
-  for (const std::string& warning : run.warnings) text += paragraph("warning", warning);
+                                      counted(built.removed.size(), "old output")));
+  for (const std::string& warning : built.warnings) text += paragraph("warning", warning);
   return text + '\n';
 }
 
@@ -135,10 +136,10 @@ std::string describe_job(const Job& job, const JobResult& result, ByteView thumb
     text += fmt::format(R"(<img loading="lazy" alt="" src="data:image/webp;base64,{}">)",
                         base64_of(thumbnail));
   }
-  text += fmt::format("<div><h2><b>{}</b> {}</h2>", name_of(result.status),
-                      escape_markup(title_of(job)));
+  text +=
+      fmt::format("<div><h2><b>{}</b> {}</h2>", name_of(result.status), escape_markup(job.title()));
 
-  std::string facts(job.recipe->name);
+  std::string facts(job.tool);
   if (!job.inputs.empty()) facts += " of " + job.inputs.front().string();
   if (job.inputs.size() > 1) facts += fmt::format(" and {} more", job.inputs.size() - 1);
   if (!result.outputs.empty()) facts += " · " + size_in_words(total_size(result.outputs));
@@ -163,19 +164,18 @@ std::string describe_job(const Job& job, const JobResult& result, ByteView thumb
 
 }  // namespace
 
-std::string make_html_report(const Plan& plan, const RunResult& run,
-                             std::span<const Bytes> thumbnails) {
-  std::vector<size_t> order(run.jobs.size());
+std::string make_html_report(const BuildResult& built, std::span<const Bytes> thumbnails) {
+  std::vector<size_t> order(built.jobs.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(),
-                           [&](size_t job) { return urgency_of(run.jobs[job]); });
+                           [&](size_t job) { return urgency_of(built.jobs[job].result); });
 
-  std::string page = std::string(head).append(describe_run(run)).append(filter_bar);
+  std::string page = std::string(head).append(describe_run(built)).append(filter_bar);
   for (size_t first = 0; first < order.size(); first += jobs_per_section) {
     const size_t count = std::min(jobs_per_section, order.size() - first);
     page += fmt::format("<section style=\"--rows: {}\">\n", count);
     for (const size_t job : std::span(order).subspan(first, count)) {
-      page += describe_job(plan.jobs[job], run.jobs[job], thumbnails[job]);
+      page += describe_job(built.jobs[job].job, built.jobs[job].result, thumbnails[job]);
     }
     page += "</section>\n";
   }

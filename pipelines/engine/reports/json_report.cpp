@@ -22,7 +22,7 @@ Json describe(const Job& job, const JobResult& result) {
   if (result.error) {
     error = Json::Object{{"kind", name_of(result.error->kind)}, {"message", result.error->message}};
   }
-  return Json::Object{{"tool", job.recipe->name},
+  return Json::Object{{"tool", job.tool},
                       {"status", name_of(result.status)},
                       {"reason", result.reason.empty() ? Json() : result.reason},
                       {"inputs", inputs},
@@ -31,6 +31,17 @@ Json describe(const Job& job, const JobResult& result) {
                       {"error", error},
                       {"stats", result.stats()},
                       {"seconds", std::round(result.seconds * 1e4) / 1e4}};
+}
+
+/// For findings of several expansions: lists are joined, and of other values the first stands.
+void merge(Json& into, const Json& more) {
+  if (into.is_null()) {
+    into = more;
+  } else if (into.is_object() && more.is_object()) {
+    for (const auto& [key, value] : more.object()) merge(into[key], value);
+  } else if (into.is_array()) {
+    for (const Json& item : more.items()) into.push_back(item);
+  }
 }
 
 void append_indented(std::string& text, const Json& value, size_t indent) {
@@ -42,20 +53,20 @@ void append_indented(std::string& text, const Json& value, size_t indent) {
 
 }  // namespace
 
-std::string make_json_report(const Plan& plan, const RunResult& run) {
+std::string make_json_report(const BuildResult& built) {
   // Job by job, since a tree of them all would take several times the memory of its text.
   std::string text = "{\n  \"version\": 1,\n  \"jobs\": [";
-  for (size_t i = 0; i < run.jobs.size(); ++i) {
+  for (size_t i = 0; i < built.jobs.size(); ++i) {
     text += i == 0 ? "\n    " : ",\n    ";
-    append_indented(text, describe(plan.jobs[i], run.jobs[i]), 4);
+    append_indented(text, describe(built.jobs[i].job, built.jobs[i].result), 4);
   }
-  text += run.jobs.empty() ? "]" : "\n  ]";
+  text += built.jobs.empty() ? "]" : "\n  ]";
 
   Json removed = Json::Array();
-  for (const Path& path : run.removed) removed.push_back(path.string());
-  Json::Object rest{{"removed", removed}, {"warnings", Json::array_of(run.warnings)}};
-  rest.insert(rest.end(), plan.findings.begin(), plan.findings.end());
-  for (const auto& [key, value] : rest) {
+  for (const Path& path : built.removed) removed.push_back(path.string());
+  Json rest = Json::Object{{"removed", removed}, {"warnings", Json::array_of(built.warnings)}};
+  for (const std::string& findings : built.findings) merge(rest, Json::parse(findings));
+  for (const auto& [key, value] : rest.object()) {
     text += fmt::format(",\n  {}: ", Json(key).dump());
     append_indented(text, value, 2);
   }

@@ -28,7 +28,7 @@ struct Suite {
 
 std::string test_case(const Job& job, const JobResult& result) {
   std::string text = fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)",
-                                 job.recipe->name, escape_markup(title_of(job)), result.seconds);
+                                 job.tool, escape_markup(job.title()), result.seconds);
   if (result.error) {
     text +=
         fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", name_of(result.error->kind),
@@ -46,14 +46,14 @@ std::string test_case(const Job& job, const JobResult& result) {
 
 }  // namespace
 
-std::string make_junit_report(const Plan& plan, const RunResult& run) {
+std::string make_junit_report(const BuildResult& built) {
   Suite all;
   std::map<std::string_view, Suite> by_tool;
-  for (size_t i = 0; i < run.jobs.size(); ++i) {
-    Suite& suite = by_tool[plan.jobs[i].recipe->name];
-    suite.count(run.jobs[i]);
-    suite.cases += test_case(plan.jobs[i], run.jobs[i]);
-    all.count(run.jobs[i]);
+  for (size_t i = 0; i < built.jobs.size(); ++i) {
+    Suite& suite = by_tool[built.jobs[i].job.tool];
+    suite.count(built.jobs[i].result);
+    suite.cases += test_case(built.jobs[i].job, built.jobs[i].result);
+    all.count(built.jobs[i].result);
   }
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
   text += fmt::format("<testsuites {}>\n", all.attributes("kiln"));

@@ -25,8 +25,6 @@ size_t printable_length(std::string_view text) {
 
 }  // namespace
 
-std::string title_of(const Job& job) { return job.output.empty() ? job.name : job.output.string(); }
-
 std::string escape_markup(std::string_view text) {
   constexpr std::string_view special = "&<>\"'";
   constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};

@@ -8,6 +8,7 @@ struct Pruned {
   size_t files_removed = 0;
   uint64_t bytes_removed = 0;
   uint64_t bytes_left = 0;
+  Warnings warnings;  ///< Of what it was not allowed to remove.
 };
 
 /// Removes entries, the least recently used first, until they hold at most `bytes`. Builds may use

@@ -4,23 +4,15 @@
 
 #include "kiln/pipelines/recipe/recipe.hpp"
 
-// For recipes that name other jobs' outputs, and must not name one that failed.
+// For recipes that name other jobs' outputs, and must not name one that failed. Such an output is
+// an optional need of the job, which users spell as `--if-baked`.
 namespace kiln {
 
-inline Option<Path> make_if_baked_option() {
-  Option<Path> option =
-      input_option("if-baked", "An image that materials are to name only if it exists.");
-  option.repeatable = true;
-  return option;
-}
+extern const Option<Path> if_baked_option;
 
-inline std::set<Path> find_unbaked(Bake& bake, const Option<Path>& if_baked) {
-  std::set<Path> unbaked;
-  for (const Path& path : bake.options.all(if_baked)) {
-    // Only what is read counts for the cache.
-    if (!bake.files.read_if_present(path)) unbaked.insert(path);
-  }
-  return unbaked;
-}
+/// For `Recipe::complete`.
+void make_needs_of_if_baked(Job& job);
+
+std::set<Path> find_unbaked(Bake& bake);
 
 }  // namespace kiln

@@ -64,7 +64,7 @@ const Option<Int3> size{{.name = "size",
                          .value_name = "N|WxHxD",
                          .help = "Voxels; at most 2^30 in all.",
                          .fallback = "128",
-                         .range = "1 to 2048"},
+                         .range = Range<double>{1, max_side}},
                         parse_size};
 const auto noise = choice_option<Noise>("noise",
                                         {{"perlin", Noise::perlin},
@@ -82,7 +82,7 @@ const Option<Int3> cells{{.name = "cells",
                           .value_name = "N|XxYxZ",
                           .help = "Cells of the first octave, across the whole volume.",
                           .fallback = "4",
-                          .range = "1 to 2048"},
+                          .range = Range<double>{1, max_side}},
                          parse_counts};
 const auto octaves = integer_option("octaves", 4, {1, 16}, "Layers of ever finer noise.");
 const auto lacunarity =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/fog/volume.hpp"
-#include "kiln/pipelines/recipe/option.hpp"
+#include "kiln/pipelines/recipe/option_values.hpp"
 #include "kiln/runtime/fog.hpp"
 
 // The options that say what the fog looks like.

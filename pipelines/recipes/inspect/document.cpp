@@ -11,7 +11,7 @@ namespace {
 
 void describe_manifest(ByteView bytes, const Json& /*document*/, Json& stats) {
   stats["jobs"] = Json::Array();
-  for (const ManifestEntry& entry : parse_manifest(text_of(bytes), all_recipes())) {
+  for (const Request& entry : parse_manifest(text_of(bytes), all_recipes())) {
     stats["jobs"].push_back(entry.recipe->name);
   }
 }

@@ -1,21 +1,13 @@
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "kiln/pipelines/recipes/mrm/junction_survey.hpp"
 
 namespace kiln::mrm {
 
-/// Separate inputs may be parts of one character, so this makes each job read them all.
-void plan(std::vector<Job>& jobs);
+/// The files as one character, with `--max-bones` applied.
+Character read_parts(Bake& bake, std::span<const Path> paths, Textures textures);
 
-struct Inputs {
-  Character character;  ///< The job's own parts, with `--max-bones` applied.
-  std::shared_ptr<const JunctionSurvey> survey;  ///< Of all inputs that they may meet.
-};
-
-/// The job must not have read anything yet.
-Inputs read_inputs(Bake& bake);
+/// What `--junctions` names, or else no junctions and the levels asked for.
+JunctionFile given_junctions(FileReader& files, const OptionValues& options);
 
 }  // namespace kiln::mrm

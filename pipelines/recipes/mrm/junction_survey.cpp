@@ -36,27 +36,35 @@ struct Miss {
   size_t junction = 0;
 };
 
+mesh::Box box_of(std::span<const mesh::NamedVertex> vertices) {
+  mesh::Box box;
+  for (const mesh::NamedVertex& vertex : vertices) box.add(vertex.position);
+  return box;
+}
+
 void check_other_files(const JunctionSurvey& survey, const Path& source, const Border& border,
                        const mesh::MisfitGauge& gauge) {
-  for (size_t other = 0; other < survey.borders.size(); ++other) {
-    if (survey.sources[other] == source || survey.borders[other].space != border.space) continue;
-    for (const Junction& loop : survey.loops[other]) {
-      const std::optional<Misfit> misfit = gauge.measure(loop);
-      if (!misfit || !misfit->is_near || !misfit->opposes) continue;
-      refuse_misfit(source, border, loop,
-                    fmt::format("the border of '{}' in {}", survey.borders[other].part,
-                                survey.sources[other].string()),
-                    *misfit,
-                    fmt::format("{}; for unrelated models use --no-match-inputs", usual_remedy));
+  const mesh::Box box = box_of(border.vertices);
+  for (const auto& [loop, other, reach] : survey.loops) {
+    if (any(lessThan(box.high, reach.low)) || any(lessThan(reach.high, box.low)) ||
+        survey.borders[other].space != border.space || survey.sources[other] == source) {
+      continue;
     }
+    const std::optional<Misfit> misfit = gauge.measure(loop);
+    if (!misfit || !misfit->is_near || !misfit->opposes) continue;
+    refuse_misfit(source, border, loop,
+                  fmt::format("the border of '{}' in {}", survey.borders[other].part,
+                              survey.sources[other].string()),
+                  *misfit,
+                  fmt::format("{}; for unrelated models use --no-match-inputs", usual_remedy));
   }
 }
 
 }  // namespace
 
-void JunctionSurvey::add(const Character& character, float tolerance) {
-  std::ranges::move(survey_borders(character.model, tolerance), std::back_inserter(borders));
-  sources.insert(sources.end(), character.sources.begin(), character.sources.end());
+void JunctionSurvey::add(std::span<const Border> more, std::span<const Path> their_sources) {
+  borders.insert(borders.end(), more.begin(), more.end());
+  sources.insert(sources.end(), their_sources.begin(), their_sources.end());
 }
 
 void JunctionSurvey::find(JunctionFile saved, bool open_loops) {
@@ -64,15 +72,22 @@ void JunctionSurvey::find(JunctionFile saved, bool open_loops) {
   file = {saved.ratios, find_junctions(borders, saved.junctions, saved.ratios, false)};
   given_or_shared = file.junctions.size();
   if (open_loops) file.junctions = find_junctions(borders, saved.junctions, saved.ratios, true);
-  loops.resize(borders.size());
-  if (sources.empty() || sources.front() == sources.back()) return;
-  std::ranges::transform(borders, loops.begin(), mesh::loops_of);
+  if (!loops.empty() || sources.empty() || sources.front() == sources.back()) return;
+  for (size_t border = 0; border < borders.size(); ++border) {
+    for (Junction& line : loops_of(borders[border])) {
+      mesh::Box reach = box_of(line.vertices);
+      const auto margin = static_cast<float>(mesh::near_share * reach.diagonal());
+      reach.low -= margin;
+      reach.high += margin;
+      loops.push_back({std::move(line), border, reach});
+    }
+  }
 }
 
-void JunctionSurvey::check_fit(const Character& character, std::span<const Border> own,
-                               bool matches_files, Bake& bake) const {
+bool JunctionSurvey::check_fit(std::span<const Path> own_sources, std::span<const Border> own,
+                               bool matches_files) const {
   const auto refuse_given = [&](const Miss& miss) {
-    refuse_misfit(character.sources[miss.part], own[miss.part], file.junctions[miss.junction],
+    refuse_misfit(own_sources[miss.part], own[miss.part], file.junctions[miss.junction],
                   fmt::format("saved junction {}", miss.junction), miss.misfit, usual_remedy);
   };
   std::optional<Miss> nearest;
@@ -91,11 +106,11 @@ void JunctionSurvey::check_fit(const Character& character, std::span<const Borde
       if (misfit->is_near && border.space == file.junctions[junction].space) refuse_given(miss);
       if (!nearest || misfit->distance < nearest->misfit.distance) nearest = miss;
     }
-    if (matches_files) check_other_files(*this, character.sources[part], border, gauge);
+    if (matches_files) check_other_files(*this, own_sources[part], border, gauge);
   }
-  if (given == 0 || fits_any) return;
+  if (given == 0 || fits_any) return true;
   if (nearest) refuse_given(*nearest);
-  bake.warn(bake.input(), "it has no open border, so it meets none of the saved junctions");
+  return false;
 }
 
 }  // namespace kiln::mrm

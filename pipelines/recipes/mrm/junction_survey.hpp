@@ -8,22 +8,29 @@ namespace kiln::mrm {
 
 /// The borders of all the parts that are baked together, and the junctions among them.
 struct JunctionSurvey {
+  /// A closed border, and the space that another must reach into to be near it.
+  struct Loop {
+    mesh::Junction line;
+    size_t border = 0;
+    mesh::Box reach;
+  };
+
   std::vector<mesh::Border> borders;
-  std::vector<Path> sources;                       ///< For each border,
-  std::vector<std::vector<mesh::Junction>> loops;  ///< and its loops, if there are several files.
+  std::vector<Path> sources;  ///< For each border.
+  std::vector<Loop> loops;    ///< If there are several files.
   /// Those given, then those that parts share, then loops that wait for a part.
   JunctionFile file;
   size_t given = 0;
   size_t given_or_shared = 0;
 
-  void add(const Character& character, float tolerance);
+  void add(std::span<const mesh::Border> more, std::span<const Path> their_sources);
   void find(JunctionFile saved, bool open_loops);
 
-  /// Throws an `invalid` error, with the distance, if one of the character's parts nearly fits a
+  /// Throws an `invalid` error, with the distance, if one of a character's borders nearly fits a
   /// given junction or, with `matches_files`, another file's border; or if junctions were given and
-  /// it fits none. `own` are its borders.
-  void check_fit(const Character& character, std::span<const mesh::Border> own, bool matches_files,
-                 Bake& bake) const;
+  /// it fits none. False if they were given and it has no border that could meet them.
+  bool check_fit(std::span<const Path> own_sources, std::span<const mesh::Border> own,
+                 bool matches_files) const;
 };
 
 }  // namespace kiln::mrm

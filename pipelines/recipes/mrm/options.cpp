@@ -1,8 +1,9 @@
 #include "kiln/pipelines/recipes/mrm/options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
-#include "kiln/core/text.hpp"
 #include "kiln/formats/models/junction_file.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
 
@@ -12,15 +13,15 @@ namespace {
 constexpr int most_levels = 100;
 constexpr Range<double> ratio_range{1e-6, 1};
 
-std::vector<double> parse_ratios(std::string_view text) {
-  std::vector<double> ratios;
-  for (const std::string_view part : split(text, ',')) {
-    ratios.push_back(
-        parse_number(part.substr(std::min(part.size(), part.find_first_not_of(' '))), ratio_range));
-  }
+OptionValue parse_ratio(std::string_view text) {
+  return parse_number(text.substr(std::min(text.size(), text.find_first_not_of(' '))), ratio_range);
+}
+
+std::vector<double> read_ratios(const OptionValue& value) {
+  auto ratios = from_value<std::vector<double>>(value);
   if (!are_level_ratios(ratios) || ratios.size() > most_levels) {
     refuse("expected up to {} ratios that fall from 1, such as 1,0.5,0.25, but found '{}'",
-           most_levels, text);
+           most_levels, fmt::join(ratios, ","));
   }
   return ratios;
 }
@@ -33,8 +34,10 @@ const auto min_ratio =
 const Option<std::vector<double>> ratios_option{
     {.name = "ratios",
      .value_name = "1,R,R...",
-     .help = "Each level's share, in place of --levels and --min-ratio."},
-    parse_ratios};
+     .help = "Each level's share, in place of --levels and --min-ratio.",
+     .separator = ','},
+    parse_ratio,
+    read_ratios};
 
 }  // namespace
 
@@ -68,7 +71,7 @@ OptionList overrides() { return {&levels, &min_ratio, &scale_option}; }
 
 std::vector<double> level_ratios(const OptionValues& options) {
   if (options.has(ratios_option)) return options.get(ratios_option);
-  const double least = parse_number(options.text(min_ratio), ratio_range);
+  const double least = options.value(min_ratio).number();
   const int steps = options.get(levels) - 1;
   std::vector<double> ratios{1};
   // Rounded, so that the default levels are the very ones that --ratios 1,0.9,0.8... names.

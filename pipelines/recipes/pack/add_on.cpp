@@ -2,7 +2,6 @@
 #include <set>
 
 #include "kiln/core/text.hpp"
-#include "kiln/formats/archives/archive_paths.hpp"
 #include "kiln/formats/materials/daemon_script.hpp"
 #include "kiln/pipelines/recipes/pack/conversion.hpp"
 #include "kiln/pipelines/recipes/pack/mount.hpp"
@@ -11,15 +10,6 @@ namespace kiln::pack {
 namespace {
 
 using Source = Specular::Source;
-
-std::string comment_for(const Target& target) {
-  return std::string(add_on_mark).append(target.name);
-}
-
-/// Where the archive's files lie before they are zipped, below the output folder.
-std::string staging_folder(const Target& target, const std::string& archive) {
-  return fmt::format(".add-on/{}-{}", target.name, archive);
-}
 
 class AddOnPlanner {
  public:
@@ -43,7 +33,7 @@ class AddOnPlanner {
                                  {},
                                  archive_,
                                  Json::Object{{"root", Path(folder_).filename().string()},
-                                              {"comment", comment_for(target_)}},
+                                              {"comment", add_on_comment(target_)}},
                                  folder_});
   }
 
@@ -196,19 +186,12 @@ class AddOnPlanner {
 
 }  // namespace
 
-void refuse_to_replace_a_pack(const Settings& settings, const std::string& archive) {
-  const Path path = tidy_path(settings.output_folder / archive);
-  if (!disk().exists(path)) return;
-  try {
-    const std::optional<ArchiveListing> listing = list_archive(path);
-    if (listing && listing->comment == comment_for(*settings.target)) return;
-  } catch (const Error&) {
-    // It is damaged, so only its staged files can tell whose it is.
-    if (disk().exists(settings.output_folder / staging_folder(*settings.target, archive))) return;
-  }
-  refuse(
-      "the add-on would replace '{}', which kiln-pack did not make for {}; choose another --name",
-      path.string(), settings.target->name);
+std::string add_on_comment(const Target& target) {
+  return std::string(add_on_mark).append(target.name);
+}
+
+std::string staging_folder(const Target& target, const std::string& archive) {
+  return fmt::format(".add-on/{}-{}", target.name, archive);
 }
 
 void plan_add_on(Conversion& conversion, const std::string& archive) {

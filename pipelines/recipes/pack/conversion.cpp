@@ -88,7 +88,7 @@ Step& Conversion::add_specular_step(const File& image, std::string output, doubl
   const Target& target = *settings.target;
   Step& step = add_step("specular", image, std::move(output));
   step.options["alpha"] = "none";
-  if (strength != 1) step.options["rule"] = fmt::format("**={:g}", std::min(strength, 100.0));
+  if (strength != 1) step.options["strength"] = static_cast<float>(std::min(strength, 100.0));
   if (target.floor != 0) step.options["floor"] = target.floor;
   if (target.cutoff != 0) step.options["cutoff"] = target.cutoff;
   if (const auto gloss = settings.gloss ? settings.gloss : target.gloss) {

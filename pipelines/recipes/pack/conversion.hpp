@@ -51,8 +51,10 @@ struct Conversion {
 /// Each map and texture in the tree of its pack, and a materials.json beside them.
 void plan_modern(Conversion& conversion);
 
-/// Throws a usage error if the add-on would replace anything but an earlier one for its target.
-void refuse_to_replace_a_pack(const Settings& settings, const std::string& archive);
+/// The comment in an add-on's archive.
+std::string add_on_comment(const Target& target);
+/// Where the archive's files lie before they are zipped, below the output folder.
+std::string staging_folder(const Target& target, const std::string& archive);
 
 /// The maps that the engine lacks, in the archive that has this file name.
 void plan_add_on(Conversion& conversion, const std::string& archive);

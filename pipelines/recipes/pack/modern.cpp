@@ -1,5 +1,3 @@
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <set>
 
@@ -61,7 +59,7 @@ class ModernPlanner {
     const bool keeps_stem = folder.filename() == file.path.stem();
     const std::string parent = keeps_stem ? folder.parent_path() : folder;
     map_folders_[&map] = keeps_stem ? folder : folder / file.path.stem();
-    Step& step = conversion_.steps.emplace_back(Step{"lightmap", file.path, parent + "/{stem}"});
+    Step& step = conversion_.steps.emplace_back(Step{"lightmap", file.path, parent});
     for (const Path& stray : map.strays) step.options["side-file"].push_back(stray.string());
     if (settings_.zstd) step.options["zstd"] = true;
   }
@@ -129,7 +127,7 @@ class ModernPlanner {
         const std::string output = output_of(material.files[i]);
         if (material.images[i].slot == slot && !output.empty()) names.push_back(relative(output));
       }
-      if (names.size() >= fewest) record[key] = fmt::format("{}", fmt::join(names, "|"));
+      if (names.size() >= fewest) record[key] = Json::array_of(names);
     };
     const File* albedo = material.file_in(Slot::albedo);
     put("albedo", output_of(albedo));
@@ -176,10 +174,10 @@ class ModernPlanner {
     put_number("light", material.light);
     put_number("frame-rate", material.frame_rate);
     if (!material.tc_mods.empty()) {
-      record["tc-mods"] = fmt::format("{}", fmt::join(material.tc_mods, "|"));
+      record["tc-mods"] = Json::array_of(material.tc_mods);
     }
     if (!material.missing.empty()) {
-      record["missing"] = fmt::format("{}", fmt::join(material.missing, "|"));
+      record["missing"] = Json::array_of(material.missing);
     }
     return record;
   }

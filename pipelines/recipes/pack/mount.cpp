@@ -6,7 +6,6 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/archives/archive_paths.hpp"
-#include "kiln/formats/files/file_source.hpp"
 
 namespace kiln::pack {
 namespace {
@@ -58,6 +57,7 @@ std::string root_of(const std::string& name, const std::set<std::string>& roots)
 }
 
 std::optional<ArchiveListing> try_to_list(const Path& archive, Notes& notes) {
+  notes.files.note_listing(archive);
   try {
     std::optional<ArchiveListing> listing = list_archive(archive);
     if (!listing) return listing;
@@ -73,11 +73,13 @@ std::optional<ArchiveListing> try_to_list(const Path& archive, Notes& notes) {
 class Mounter {
  public:
   Mounter(const MountSettings& settings, Notes& notes)
-      : settings_(settings), notes_(notes), output_(real_path(settings.output)) {}
+      : settings_(settings), notes_(notes), outputs_{real_path(settings.output)} {
+    if (!settings.other_outputs.empty()) outputs_.insert(real_path(settings.other_outputs));
+  }
 
   std::deque<Pack> mount_all() && {
     for (const Path& base : settings_.bases) {
-      if (!disk().exists(base)) refuse("--base {}: no such file or folder", base.string());
+      if (!notes_.files.exists(base)) refuse("--base {}: no such file or folder", base.string());
     }
     // A file that is both a base and an input counts as an input.
     for (const auto* paths : {&settings_.inputs, &settings_.bases}) {
@@ -108,9 +110,9 @@ class Mounter {
     };
     const size_t known = count_news();
     if (!is_new(path)) return;
-    if (!disk().exists(path)) {
+    if (!notes_.files.exists(path)) {
       notes_.unreadable.push_back(path);
-    } else if (disk().is_folder(path)) {
+    } else if (notes_.files.is_folder(path)) {
       std::vector<std::string> names;
       walk(path, "", names);
       mount_contents(path, "folder", names);
@@ -127,15 +129,16 @@ class Mounter {
     }
   }
 
+  bool is_output(const Path& path) const { return outputs_.contains(real_path(path)); }
   bool is_new(const Path& path) { return seen_.insert(real_path(path)).second; }
 
   void walk(const Path& root, const std::string& below, std::vector<std::string>& names) {
-    notes_.sources.push_back(root / below);
     try {
-      for (const auto& [name, is_folder] : disk().list(root / below)) {
-        if (!is_folder) {
+      for (const FileSource::Entry& entry : notes_.files.list(root / below)) {
+        const std::string& name = entry.name;
+        if (!entry.is_folder) {
           names.push_back(below + name);
-        } else if (!is_hidden(name) && real_path(root / below / name) != output_) {
+        } else if (!is_hidden(name) && !is_output(root / below / name)) {
           walk(root, below + name + "/", names);
         }
       }
@@ -147,7 +150,6 @@ class Mounter {
   void mount_archive(const Path& path) {
     const std::optional<ArchiveListing> listing = try_to_list(path, notes_);
     if (listing && listing->comment.starts_with(add_on_mark)) return;
-    notes_.sources.push_back(path);
     if (!listing) return;
     std::vector<std::string> names;
     for (const ArchiveEntry& entry : listing->entries) names.push_back(entry.name);
@@ -165,7 +167,7 @@ class Mounter {
       return is_archive;
     });
     for (const auto& [folded, name] : archives) {
-      if (real_path(path / name) != output_ && is_new(path / name)) mount_archive(path / name);
+      if (!is_output(path / name) && is_new(path / name)) mount_archive(path / name);
     }
     // What an engine mounts has its root at the top. A download may wrap it in folders.
     const bool is_download = format == "folder" || is_one_of(extension_of(path), "zip", "7z");
@@ -224,7 +226,7 @@ class Mounter {
 
   const MountSettings& settings_;
   Notes& notes_;
-  Path output_;
+  std::set<Path> outputs_;
   bool is_base_ = false;
   std::set<Path> seen_;
   std::vector<Found> found_;

@@ -14,6 +14,7 @@ struct MountSettings {
   std::vector<Path> inputs;
   /// The folder of converted trees, or the add-on. No search enters it.
   Path output;
+  Path other_outputs;  ///< Likewise, unless it is empty.
 };
 
 /// With the target's name, this is an add-on's comment. It tells Kiln's guesses from artists' work.

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "kiln/formats/archives/archive_paths.hpp"
-#include "kiln/formats/files/file_source.hpp"
-
 namespace kiln::pack {
 
 void Notes::warn(const Path& file, std::string_view text) {
@@ -14,8 +11,7 @@ void Notes::warn(const Path& file, std::string_view text) {
 std::optional<Bytes> Notes::read(const File& file) {
   if (std::ranges::count(unreadable, file.path) > 0) return std::nullopt;
   try {
-    if (files_holding(file.path).empty()) sources.push_back(file.path);
-    if (std::optional<Bytes> bytes = disk().read(file.path)) return bytes;
+    return files.read(file.path);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the job gives the cause.
   }
   unreadable.push_back(file.path);

@@ -1,7 +1,7 @@
 #include "kiln/pipelines/recipes/pack/packs.hpp"
 
 #include "kiln/core/text.hpp"
-#include "kiln/formats/files/file_source.hpp"
+#include "kiln/formats/archives/archive_source.hpp"
 
 namespace kiln::pack {
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -40,6 +41,8 @@ struct RoleRule {
   bool matches(const File& image) const;
   /// As it is typed.
   std::string text() const;
+
+  static auto fields(auto& self) { return std::tie(self.glob, self.role); }
 };
 
 /// What the albedo's alpha is to its materials. Where they disagree, the later wins.

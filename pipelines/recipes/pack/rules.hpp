@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 // How strong a guessed specular map is, by what its texture is called and made of.
@@ -19,6 +20,8 @@ struct Rule {
 
   /// As it is typed.
   std::string text() const;
+
+  static auto fields(auto& self) { return std::tie(self.by, self.pattern, self.strength); }
 };
 
 /// WORD=STRENGTH, GLOB=STRENGTH or surface:TYPE=STRENGTH. Throws a usage error for anything else.

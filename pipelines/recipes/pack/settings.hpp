@@ -16,6 +16,7 @@ struct Settings {
   std::vector<Path> inputs;
   std::vector<Path> bases;
   Path output_folder;
+  Path project_folder;  ///< The output folder of the whole call, if that is another.
   const Target* target = nullptr;
   bool used_only = false;
   std::optional<Path> color_table;

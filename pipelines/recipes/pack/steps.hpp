@@ -9,22 +9,24 @@
 
 namespace kiln::pack {
 
-/// One job, as a manifest would say it. Jobs and manifests are both made from these, so they agree.
+/// One job, apart from where the output folder is. Jobs and manifests are both made from these, so
+/// they agree.
 struct Step {
   std::string_view tool;
-  Path input;          ///< Empty if it has none.
-  std::string output;  ///< Below the output folder.
-  Json options = Json::Object();
+  Path input;  ///< Empty if it has none.
+  /// Below the output folder. A tool that writes a folder adds its input's stem.
+  std::string output;
+  Json options = Json::Object();  ///< Typed values, as `OptionValues` holds them.
   /// If set, its inputs are all that the steps before it write into this folder.
   std::string gathers;
-  /// The outputs of other steps that it names, for its `--if-baked`. A manifest leaves them out, so
-  /// that a job can be struck from it.
+  /// The outputs of other steps that it names, which are its optional needs. A manifest leaves them
+  /// out, so that a job can be struck from it.
   std::set<std::string> names;
 };
 
 std::vector<Job> jobs_of(std::span<const Step> steps, const Path& output_folder);
 
 /// The text of a manifest that is to lie at `path`, with one job to a line.
-std::string manifest_of(std::span<const Step> steps, const Path& path);
+std::string manifest_of(std::span<const Step> steps, const Path& path, FileReader& files);
 
 }  // namespace kiln::pack

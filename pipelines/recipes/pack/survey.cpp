@@ -39,7 +39,8 @@ std::vector<Path> find_strays(const SurveyedMap& map, const Lookup& lookup) {
 
 Survey::Survey(const Settings& settings, const Path& output, Notes& notes)
     : notes_(notes),
-      packs_(mount_packs({settings.bases, settings.inputs, output}, notes)),
+      packs_(
+          mount_packs({settings.bases, settings.inputs, output, settings.project_folder}, notes)),
       lookup_(packs_, settings.target->image_order),
       library_(packs_, lookup_, notes),
       maps_(survey_maps()),

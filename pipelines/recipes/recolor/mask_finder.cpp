@@ -4,7 +4,7 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/textures/read_texture.hpp"
-#include "kiln/pipelines/engine/plan/input_search.hpp"
+#include "kiln/pipelines/recipe/input_search.hpp"
 #include "kiln/pipelines/recipes/recolor/options.hpp"
 
 namespace kiln::recolor {
@@ -28,10 +28,10 @@ std::string mask_stem(const Path& texture, const Palette::Zone& zone) {
   return fmt::format("{}_{}", stem_of(texture), fold_case(zone.name));
 }
 
-MaskFinder::MaskFinder(std::span<const Job> jobs) {
+MaskFinder::MaskFinder(std::span<const Job> jobs, FileReader& files) : files_(files) {
   for (const Job& job : jobs) {
     const Path& input = job.inputs.front();
-    if (std::ranges::count(job.awaited, input) > 0)
+    if (job.waits_for(input))
       awaited_[input.parent_path()].by_stem[stem_of(input)].push_back(input);
   }
 }
@@ -39,11 +39,10 @@ MaskFinder::MaskFinder(std::span<const Job> jobs) {
 const MaskFinder::Listing& MaskFinder::list(const Path& folder, std::string_view pattern) {
   const auto [entry, is_new] = on_disk_.try_emplace(folder / pattern);
   if (!is_new) return entry->second;
-  InputSearch search(disk(), {});
-  for (const Path& file : search.find(folder, pattern, image_extensions())) {
+  InputSearch search(files_, {});
+  for (const std::string& file : search.find(folder, pattern, image_extensions())) {
     entry->second.by_stem[stem_of(file)].push_back(tidy_path(folder / file));
   }
-  entry->second.folders = search.searched();
   return entry->second;
 }
 
@@ -79,18 +78,17 @@ void MaskFinder::find_masks(const Palette& palette, Job& job) {
   for (const std::string& folder : palette.mask_folders) {
     listings.push_back(&list(job.options.get(palette_option).parent_path() / folder, "**"));
   }
-  const bool chained = std::ranges::count(job.awaited, texture) > 0;
+  const bool chained = job.waits_for(texture);
   listings.push_back(chained ? &awaited_.at(texture.parent_path())
                              : &list(texture.parent_path(), "*"));
-  for (const Listing* listing : listings)
-    job.searched.insert(job.searched.end(), listing->folders.begin(), listing->folders.end());
 
   for (const Palette::Zone& zone : palette.zones) {
     for (const Listing* listing : listings) {
       const std::vector<Path> masks = listing->best_masks(texture, zone);
-      job.side_inputs.insert(job.side_inputs.end(), masks.begin(), masks.end());
-      if (chained && listing == listings.back())
-        job.awaited.insert(job.awaited.end(), masks.begin(), masks.end());
+      for (const Path& mask : masks) {
+        job.options.set(found_masks, mask.native());
+        if (chained && listing == listings.back()) job.needs.push_back({mask});
+      }
       if (!masks.empty()) break;
     }
   }

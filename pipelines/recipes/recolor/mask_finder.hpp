@@ -18,22 +18,22 @@ std::string mask_stem(const Path& texture, const Palette::Zone& zone);
 class MaskFinder {
  public:
   /// Beside a texture that another job writes, only what `jobs` await counts: the rest is stale.
-  explicit MaskFinder(std::span<const Job> jobs);
+  MaskFinder(std::span<const Job> jobs, FileReader& files);
 
-  /// Adds its texture's masks to the job's side inputs. Where several fit a zone equally, all are
+  /// Adds its texture's masks to the job's `found_masks`. Where several fit a zone equally, all are
   /// added.
   void find_masks(const Palette& palette, Job& job);
 
  private:
   struct Listing {
     std::map<std::string, std::vector<Path>> by_stem;
-    std::vector<Path> folders;
 
     std::vector<Path> best_masks(const Path& texture, const Palette::Zone& zone) const;
   };
 
   const Listing& list(const Path& folder, std::string_view pattern);
 
+  FileReader& files_;
   std::map<Path, Listing> on_disk_;
   std::map<Path, Listing> awaited_;
 };

@@ -37,14 +37,6 @@ GivenZone make_zone(const OptionValues& fields) {
   return zone;
 }
 
-Option<Path> make_masks_option() {
-  Option<Path> option =
-      input_option("masks", "Where a palette's masks are, besides the texture's own folder.");
-  option.value_name = "DIR";
-  option.repeatable = true;
-  return option;
-}
-
 }  // namespace
 
 const Option<GivenZone> zone_option = records_option(
@@ -55,7 +47,9 @@ const Option<GivenZone> zone_option = records_option(
 const Option<Path> palette_option = input_option(
     "palette", "Write every combination of this palette's colours: JSON, or a panoply_maker .cfg.");
 
-const Option<Path> masks_option = make_masks_option();
+const Option<Path> masks_option =
+    input_option("masks", "Where a palette's masks are, besides the texture's own folder.")
+        .repeated("DIR");
 
 const Option<int> max_variants_option = integer_option(
     "max-variants", 100000, {1, 1000000000}, "The most combinations allowed for one texture.");
@@ -63,5 +57,9 @@ const Option<int> max_variants_option = integer_option(
 const Option<int> png_level_option =
     integer_option("png-level", std::nullopt, {1, 12},
                    "How hard to compress PNG: by default 4, and 1 with a palette.");
+
+const Option<Path> found_masks = input_option("found masks", "").repeated("FILE");
+const Option<std::string> missing_folders =
+    text_option({.name = "missing folders", .repeatable = true});
 
 }  // namespace kiln::recolor

@@ -1,12 +1,11 @@
 #include "kiln/pipelines/recipes/recolor/variants.hpp"
 
 #include <algorithm>
-
+#include <map>
 #include <set>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/palettes/palette_file.hpp"
-
 #include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/pipelines/recipes/recolor/mask_finder.hpp"
 #include "kiln/pipelines/recipes/recolor/options.hpp"
@@ -14,25 +13,22 @@
 namespace kiln::recolor {
 namespace {
 
-std::optional<Palette> peek_at_palette(const OptionValues& options) {
-  FileReader files;
+std::optional<Palette> try_to_read_palette(FileReader& files, const Path& path) {
   try {
-    return options.has(palette_option)
-               ? std::optional(read_palette(files, options.get(palette_option)))
-               : std::nullopt;
+    return read_palette(files, path);
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
-/// The zones whose masks the plan found.
+/// The zones whose masks the expansion found.
 Variants with_masks(Palette palette, const Job& job) {
   Variants variants;
+  const std::vector<Path> found = job.options.all(found_masks);
   std::erase_if(palette.zones, [&](const Palette::Zone& zone) {
-    const auto mask =
-        std::ranges::find(job.side_inputs, mask_stem(job.inputs.front(), zone), stem_of);
-    if (mask != job.side_inputs.end()) variants.masks.push_back(*mask);
-    return mask == job.side_inputs.end();
+    const auto mask = std::ranges::find(found, mask_stem(job.inputs.front(), zone), stem_of);
+    if (mask != found.end()) variants.masks.push_back(*mask);
+    return mask == found.end();
   });
   variants.palette = std::move(palette);
   return variants;
@@ -54,7 +50,7 @@ bool is_stray_mask(const Palette& palette, const Job& job) {
 }
 
 void warn_of_masks(Bake& bake, const Variants& variants) {
-  for (const Path& rival : bake.job.side_inputs) {
+  for (const Path& rival : bake.options.all(found_masks)) {
     if (std::ranges::count(variants.masks, rival) > 0) continue;
     bake.warn(
         bake.input(),
@@ -69,14 +65,38 @@ void warn_of_masks(Bake& bake, const Variants& variants) {
     text += fmt::format("; an image such as '{}' was sought",
                         mask_stem(stem_of(bake.input()), zones.front()));
   }
-  for (const std::string& folder : variants.palette.mask_folders) {
-    if (disk().is_folder(bake.options.get(palette_option).parent_path() / folder)) continue;
+  for (const std::string& folder : bake.options.all(missing_folders)) {
     text += fmt::format("; the palette's folder '{}' does not exist, so use --masks", folder);
   }
   if (variants.palette.mask_folders.empty() && !bake.options.has(masks_option)) {
     text += "; if masks have a folder of their own, name it with --masks";
   }
   bake.warn(bake.input(), text);
+}
+
+void choose_extension(const Palette& palette, Job& job) {
+  if (job.options.has(to_option)) return;
+  if (std::ranges::count(container_extensions(), palette.output_format) > 0) {
+    job.extension = palette.output_format;
+    job.output.replace_extension(job.extension);
+  }
+  job.options.set(to_option, job.extension);
+}
+
+void note_missing_folders(const Palette& palette, FileReader& files, Job& job) {
+  for (const Path& folder : job.options.all(masks_option)) {
+    if (!files.is_folder(folder)) job.options.set(missing_folders, folder.native());
+  }
+  for (const std::string& folder : palette.mask_folders) {
+    const Path path = job.options.get(palette_option).parent_path() / folder;
+    if (!files.is_folder(path)) job.options.set(missing_folders, folder);
+  }
+}
+
+void name_variants(const Palette& palette, Job& job) {
+  const Palette own = with_masks(palette, job).palette;
+  if (own.variant_count() > static_cast<size_t>(job.options.get(max_variants_option))) return;
+  for (size_t i = 0; i < own.variant_count(); ++i) job.outputs.push_back(variant_path(job, own, i));
 }
 
 }  // namespace
@@ -91,7 +111,8 @@ Variants read_variants(Bake& bake) {
     return variants;
   }
   for (const Path& folder : bake.options.all(masks_option)) {
-    if (!disk().is_folder(folder)) fail(ErrorKind::io, "{}: no such folder", folder.string());
+    if (std::ranges::count(bake.options.all(missing_folders), folder.native()) == 0) continue;
+    fail(ErrorKind::io, "{}: no such folder", folder.string());
   }
   Variants variants =
       with_masks(read_palette(bake.files, bake.options.get(palette_option)), bake.job);
@@ -111,39 +132,36 @@ Path variant_path(const Job& job, const Palette& palette, size_t variant) {
          (base.stem().string() + palette.suffix(variant) + base.extension().string());
 }
 
-std::string_view default_extension(const OptionValues& options) {
-  const auto known = container_extensions();
-  const auto found =
-      std::ranges::find(known, peek_at_palette(options).value_or(Palette()).output_format);
-  return found != known.end() ? *found : known.front();
-}
-
-void plan(std::vector<Job>& jobs) {
-  MaskFinder finder(jobs);
-  const bool had_inputs = !jobs.empty();
+void expand(Expansion& expansion) {
+  std::vector<Job> jobs = expansion.job.batch;
+  MaskFinder finder(jobs, expansion.files);
+  std::map<Path, std::optional<Palette>> palettes;
   std::set<std::string> mask_stems;
   std::set<Path> masks;
   for (Job& job : jobs) {
+    const Path& texture = job.inputs.front();
     for (const GivenZone& zone : job.options.all(zone_option)) {
-      if (zone.mask != job.inputs.front()) masks.insert(real_path(zone.mask));
+      if (zone.mask != texture) masks.insert(real_path(zone.mask));
     }
-    const std::optional<Palette> palette = peek_at_palette(job.options);
+    if (!job.options.has(palette_option)) continue;
+    const auto [entry, is_new] = palettes.try_emplace(job.options.get(palette_option));
+    if (is_new) entry->second = try_to_read_palette(expansion.files, entry->first);
+    const std::optional<Palette>& palette = entry->second;
     if (!palette) continue;
-    for (const Palette::Zone& zone : palette->zones)
-      mask_stems.insert(mask_stem(job.inputs.front(), zone));
+    for (const Palette::Zone& zone : palette->zones) mask_stems.insert(mask_stem(texture, zone));
+    choose_extension(*palette, job);
+    note_missing_folders(*palette, expansion.files, job);
     finder.find_masks(*palette, job);
-    if (job.side_inputs.empty() && is_stray_mask(*palette, job))
-      masks.insert(real_path(job.inputs.front()));
-    const Palette own = with_masks(*palette, job).palette;
-    if (own.variant_count() > static_cast<size_t>(job.options.get(max_variants_option))) continue;
-    for (size_t i = 0; i < own.variant_count(); ++i)
-      job.output_files.push_back(variant_path(job, own, i));
+    if (!job.options.has(found_masks) && is_stray_mask(*palette, job))
+      masks.insert(real_path(texture));
+    name_variants(*palette, job);
   }
-  std::erase_if(jobs, [&](const Job& job) {
-    return mask_stems.contains(stem_of(job.inputs.front())) ||
-           masks.contains(real_path(job.inputs.front()));
-  });
-  if (had_inputs && jobs.empty()) refuse("every input is a mask; name the textures");
+  for (Job& job : jobs) {
+    const Path& input = job.inputs.front();
+    if (mask_stems.contains(stem_of(input)) || masks.contains(real_path(input))) continue;
+    expansion.add(std::move(job));
+  }
+  if (expansion.jobs.empty()) refuse("every input is a mask; name the textures");
 }
 
 }  // namespace kiln::recolor

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/pipelines/recipe/recipe.hpp"
+#include "kiln/pipelines/recipe/expansion.hpp"
 #include "kiln/recolor/palette.hpp"
 
 // Which masks a texture has, and so which files it gives.
@@ -17,9 +17,8 @@ Variants read_variants(Bake& bake);
 
 Path variant_path(const Job& job, const Palette& palette, size_t variant);
 
-// The recipe's hooks. A palette that cannot be read is left for the bake to report.
-std::string_view default_extension(const OptionValues& options);
-/// Finds each texture's masks, names its outputs, and drops the jobs of masks among the inputs.
-void plan(std::vector<Job>& jobs);
+/// Finds each texture's masks, names its outputs, and drops the jobs of masks among the inputs. A
+/// palette that cannot be read is left for the bake to report.
+void expand(Expansion& expansion);
 
 }  // namespace kiln::recolor

@@ -9,6 +9,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 
 add_executable(editor editor.cpp)
 target_link_libraries(editor PRIVATE kiln::kiln)
+find_package(Threads REQUIRED)
+add_executable(batch batch.cpp)
+target_link_libraries(batch PRIVATE kiln::kiln Threads::Threads)
 add_executable(player player.cpp)
 target_link_libraries(player PRIVATE kiln::runtime)
 

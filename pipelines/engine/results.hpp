@@ -1,0 +1,45 @@
+#pragma once
+
+#include <set>
+
+#include "kiln/pipelines/engine/builder.hpp"
+#include "kiln/pipelines/engine/graph.hpp"
+
+namespace kiln {
+
+/// Turns what happens in the graph into what users see: it tells the observer, and makes the
+/// `BuildResult`. Helpers stay out of sight unless they fail, and an expansion that did not happen
+/// shows as the jobs of its batch.
+class Results {
+ public:
+  Results(RecipeList recipes, Graph& graph, const BuildObserver& observer)
+      : recipes_(recipes), graph_(graph), observer_(observer) {}
+
+  void warn(const std::string& warning);
+  void add_plan(const Plan& plan);
+  void add_expansion(const JobOutcome& outcome);
+  /// The nodes from `first` on are new.
+  void count_from(size_t first);
+  void job_ended(size_t index);
+  /// Ends the jobs that never ran. Returns whether there were any.
+  bool skip_the_rest(bool was_cancelled, bool has_failed_fast);
+
+  /// It takes the jobs out of the graph.
+  BuildResult finish(const std::set<Path>& removed, bool has_written, bool was_cancelled) &&;
+
+ private:
+  void list(size_t index, bool has_written);
+
+  RecipeList recipes_;
+  Graph& graph_;
+  const BuildObserver& observer_;
+  std::optional<size_t> roots_;
+  size_t total_ = 0;
+  BuildResult result_;
+};
+
+/// For a job that cannot run, because `writer` has failed or, in a run that only looks, is out of
+/// date.
+JobResult skipped_for(const Job& job, const Job& writer, bool was_to_write);
+
+}  // namespace kiln

@@ -1,0 +1,119 @@
+#include "kiln/pipelines/recipes/mrm/matching.hpp"
+
+#include <map>
+#include <set>
+
+#include "kiln/core/parallel.hpp"
+#include "kiln/mesh/junctions/fit.hpp"
+#include "kiln/pipelines/recipes/mrm/inputs.hpp"
+#include "kiln/pipelines/recipes/mrm/options.hpp"
+
+namespace kiln::mrm {
+namespace {
+
+bool saves_open_borders(const OptionValues& options) {
+  return options.has(save_junctions) && options.get(save_open);
+}
+
+/// None if it cannot be read. Each input's own job has the word on its warnings and its faults.
+std::vector<mesh::Border> borders_of(const Job& job, FileReader& files) try {
+  OutputSet no_outputs;
+  Bake quiet{job, job.options, files, no_outputs};
+  return survey_borders(read_parts(quiet, job.inputs, Textures::skipped).model,
+                        job.options.find(tolerance).value_or(0));
+} catch (const Error&) {
+  return {};
+}
+
+/// The value of `shared_junctions`.
+Json share_of(const Job& job, std::span<const mesh::Border> own, const JunctionSurvey& survey) {
+  Json share = Json::Object{{"junctions", Json::Array()}};
+  try {
+    share["meets_given"] = survey.check_fit(std::vector(own.size(), job.subject()), own, true);
+  } catch (const Error& error) {
+    return Json::Object{{"misfit", error.what()}};
+  }
+  std::set<const mesh::Junction*> met;
+  for (const mesh::Border& border : own) {
+    for (const mesh::Fit& fit : fit_junctions(border, survey.file.junctions))
+      met.insert(fit.junction);
+  }
+  for (const mesh::Junction& junction : survey.file.junctions) {
+    if (met.contains(&junction) || job.options.has(save_junctions)) {
+      share["junctions"].push_back(json_of(junction));
+    }
+  }
+  return share;
+}
+
+void hand_out_junctions(std::vector<Job>& jobs, FileReader& files) {
+  std::vector<std::vector<mesh::Border>> borders(jobs.size());
+  parallel_for(jobs.size(), [&](size_t i) { borders[i] = borders_of(jobs[i], files); });
+  JunctionSurvey survey;
+  // With a placeholder in its name, --junctions is not the same file for all.
+  std::map<std::optional<Path>, std::vector<size_t>> by_given;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    survey.add(borders[i], std::vector(borders[i].size(), jobs[i].subject()));
+    by_given[jobs[i].options.find(junctions)].push_back(i);
+  }
+  for (const auto& group : by_given) {
+    const std::vector<size_t>& members = group.second;
+    try {
+      survey.find(given_junctions(files, jobs[members.front()].options),
+                  saves_open_borders(jobs.front().options));
+    } catch (const Error&) {
+      continue;  // Each job reads that file too, and fails.
+    }
+    parallel_for(members.size(), [&](size_t member) {
+      Job& job = jobs[members[member]];
+      job.options.set(shared_junctions, share_of(job, borders[members[member]], survey));
+    });
+  }
+}
+
+}  // namespace
+
+const Option<Json> shared_junctions{{.name = "shared junctions"}, nullptr, from_value<Json>};
+
+void expand(Expansion& expansion) {
+  std::vector<Job> jobs = expansion.job.batch;
+  const OptionValues& options = expansion.job.batch.front().options;
+  if (jobs.size() > 1 && options.get(match_inputs) && options.get(find_shared)) {
+    // One file for them all is the first job's to write.
+    for (Job& job : std::span(jobs).subspan(1)) {
+      if (job.options.find(save_junctions) == options.find(save_junctions)) {
+        job.options.unset(save_junctions);
+      }
+    }
+    if (expansion.put_off(jobs)) return;
+    hand_out_junctions(jobs, expansion.files);
+  }
+  for (Job& job : jobs) expansion.add(std::move(job));
+}
+
+JunctionFile junctions_for(Bake& bake, const Character& character,
+                           std::span<const mesh::Border> borders) {
+  const OptionValues& options = bake.options;
+  JunctionFile file = given_junctions(bake.files, options);
+  bool meets_given = true;
+  if (const std::optional<Json> share = options.find(shared_junctions)) {
+    if (const Json* misfit = share->find("misfit"))
+      fail(ErrorKind::invalid, "{}", misfit->string());
+    meets_given = share->at("meets_given").boolean();
+    file.junctions.clear();
+    for (const Json& each : share->at("junctions").array())
+      file.junctions.push_back(junction_of(each));
+  } else {
+    JunctionSurvey survey;
+    if (options.get(find_shared)) survey.add(borders, character.sources);
+    survey.find(std::move(file), saves_open_borders(options));
+    meets_given = survey.check_fit(character.sources, borders, options.get(match_inputs));
+    file = std::move(survey.file);
+  }
+  if (!meets_given) {
+    bake.warn(bake.input(), "it has no open border, so it meets none of the saved junctions");
+  }
+  return file;
+}
+
+}  // namespace kiln::mrm

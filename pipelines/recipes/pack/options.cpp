@@ -1,0 +1,136 @@
+#include "kiln/pipelines/recipes/pack/options.hpp"
+
+#include <array>
+
+#include "kiln/formats/text/text_file.hpp"
+
+namespace kiln::pack {
+namespace {
+
+std::vector<std::pair<std::string, const Target*>> target_choices() {
+  std::vector<std::pair<std::string, const Target*>> choices;
+  for (const Target& each : all_targets()) choices.emplace_back(each.name, &each);
+  return choices;
+}
+
+RoleRule parse_role_rule(std::string_view text) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos || equals == 0) {
+    refuse("expected GLOB=ROLE, such as '*_s=albedo', but found '{}'", text);
+  }
+  return {materials::tidy_name(text.substr(0, equals)),
+          static_cast<Role>(parse_choice(text.substr(equals + 1), role_names()))};
+}
+
+std::string parse_name(std::string_view text) {
+  if (text.empty() || text.starts_with('.') || text.find('/') != std::string_view::npos ||
+      portable_name(text) != text) {
+    refuse("expected a plain file name, but found '{}'", text);
+  }
+  const bool has_ending = is_one_of(extension_of(text), "pk3", "dpk");
+  return std::string(has_ending ? text.substr(0, text.rfind('.')) : text);
+}
+
+const auto base =
+    input_option("base", "The game's own data. Only what the maps draw of it is converted.")
+        .repeated("PACK");
+const auto used_only =
+    toggle_option("used-only", false, "Keep to the textures that the maps draw.");
+const auto color_table = input_option(
+    "color-table", "The colours of Quake's and Quake 2's textures, if no pack has them.");
+const Option<Rule> rule{
+    {.name = "rule",
+     .value_name = "MATCH=STRENGTH",
+     .help = "The strength of guessed specular maps, by a word, a glob or surface:TYPE. The last "
+             "rule that matches wins, and 0 gives no map.",
+     .repeatable = true,
+     .is_path_like = true},
+    parse_rule};
+const auto rules = input_option("rules", "Such rules, one to a line. --rule comes after them.");
+const Option<RoleRule> role{
+    {.name = "role",
+     .value_name = "GLOB=ROLE",
+     .help = "Say what the matching images are, such as albedo, normal or sky.",
+     .repeatable = true,
+     .is_path_like = true},
+    parse_role_rule};
+const auto strength = number_option("strength", 1, {0, 100}, "Multiplies every guess.");
+const auto gloss =
+    number_option("gloss", std::nullopt, {0, 1}, "The guesses' alpha, in place of the target's.");
+const Option<std::string> name{
+    {.name = "name",
+     .value_name = "NAME",
+     .help = "The add-on's name; by default that of the first pack, and -kiln."},
+    parse_name};
+const auto compress = choice_option<Compression>(
+    "compress", {{"none", Compression::none}, {"bc", Compression::bc}, {"astc", Compression::astc}},
+    "Block compression for the modern target's textures.");
+const auto zstd =
+    toggle_option("zstd", false, "Pack the modern target's KTX2 files with Zstandard.");
+const auto max_size = integer_option("max-size", std::nullopt, {1, max_image_side},
+                                     "Shrink textures until no side is longer.");
+
+}  // namespace
+
+const Option<const Target*> target_option =
+    choice_option("target", target_choices(),
+                  "KTX2 and glTF for a modern renderer, or an add-on archive for that engine.");
+const Option<Path> emit_manifest_option =
+    output_option("emit-manifest", std::array<std::string_view, 1>{"json"},
+                  "Write the jobs as a manifest for kiln-build, and run none.");
+
+OptionList all_options() {
+  return {
+      &target_option, &base,  &used_only, &color_table, &rule, &rules,    &role,
+      &strength,      &gloss, &name,      &compress,    &zstd, &max_size, &emit_manifest_option};
+}
+
+void check(const Job& job) {
+  const OptionValues& options = job.options;
+  if (job.output.empty() && !options.has(emit_manifest_option)) {
+    refuse("name the output folder with -o; --help has examples");
+  }
+  const bool is_add_on = options.get(target_option)->is_add_on();
+  if (is_add_on && (options.get(zstd) || options.get(compress) != Compression::none)) {
+    refuse("--compress and --zstd need --target modern; an add-on holds PNG files");
+  }
+  if (!is_add_on && options.has(name))
+    refuse("--name names an add-on, which needs another --target");
+}
+
+Settings settings_of(const Job& job) {
+  const OptionValues& options = job.options;
+  return {.inputs = job.inputs,
+          .bases = options.all(base),
+          .output_folder = job.output.empty() ? "baked" : job.output,
+          .target = options.get(target_option),
+          .used_only = options.get(used_only),
+          .color_table = options.find(color_table),
+          .role_rules = options.all(role),
+          .rules = options.all(rule),
+          .strength = options.get(strength),
+          .gloss = options.find(gloss),
+          .name = options.find(name).value_or(""),
+          .compression = options.get(compress),
+          .zstd = options.get(zstd),
+          .max_size = options.find(max_size)};
+}
+
+Settings read_settings(const Job& job, FileReader& files) {
+  Settings settings = settings_of(job);
+  if (settings.color_table && !files.exists(*settings.color_table)) {
+    refuse("--color-table {}: no such file", settings.color_table->string());
+  }
+  const std::optional<Path> path = job.options.find(rules);
+  if (!path) return settings;
+  try {
+    const std::string text = decode_text(files.read(*path));
+    const std::vector<Rule> read = concerning(path->string(), [&] { return parse_rules(text); });
+    settings.rules.insert(settings.rules.begin(), read.begin(), read.end());
+  } catch (const Error& error) {
+    refuse("--rules: {}", error.what());
+  }
+  return settings;
+}
+
+}  // namespace kiln::pack

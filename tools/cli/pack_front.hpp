@@ -1,9 +1,0 @@
-#pragma once
-
-#include "kiln/tools/cli/front.hpp"
-
-namespace kiln {
-
-Front pack_front();
-
-}  // namespace kiln

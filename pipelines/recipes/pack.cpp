@@ -144,6 +144,7 @@ Recipe pack_recipe() {
           .options = all_options(),
           .check = pack::check,
           .expand = expand,
+          .overrides = overriding_options(),
           .project_name = project_name,
           .helpers = helper_recipes()};
 }

@@ -112,6 +112,22 @@ TEST_CASE("pack legacy: each Source map takes its own files first, and then the 
   CHECK(color_in(box, "out/a", wall, "normal")[1] == Approx(204).margin(1));
 }
 
+TEST_CASE("pack legacy: a specular mask in a normal map's alpha outlasts compression") {
+  const Sandbox box;
+  const Members files{
+      {"materials/wall.vmt",
+       "LightmappedGeneric { $basetexture wall $bumpmap bumps $normalmapalphaenvmapmask 1 }"},
+      {"materials/wall.vtf", vtf(30)},
+      {"materials/bumps.vtf",
+       vtf_texture({}, [](int, int, int) { return Bytes{128, 128, 255, 70}; })}};
+  box.write("m.bsp", with_embedded_zip(source_map(gallery({"WALL"})), zip_archive(files)));
+  for (const std::string options : {"--compress bc", "--profile desktop", "--profile mobile"}) {
+    CAPTURE(options);
+    box.must_run("kiln-pack m.bsp -o out " + options);
+    CHECK(color_in(box, "out/m", "WALL", "normal")[3] == Approx(70).margin(1));
+  }
+}
+
 TEST_CASE("pack legacy: an entry that is too large or too deep fails alone") {
   const Sandbox box;
   Member huge("textures/huge.tga", gray_file(1));

@@ -191,6 +191,64 @@ TEST_CASE("pack: alpha is opacity only where a script says so") {
   CHECK(box.image("small/p/textures/wall_s.ktx2").width() == 4);
 }
 
+TEST_CASE("pack: a profile reaches every texture and page, unless --compress is given") {
+  const Sandbox box;
+  box.write("yard.pk3", samples::yard_pack());
+  const auto formats = [&](const std::string& options) {
+    box.must_run("kiln-pack yard.pk3 -o out " + options);
+    Names names;
+    for (const char* file : {"textures/yard/brick", "textures/yard/brick_s",
+                             "textures/yard/brick_norm", "maps/yard/page0_light"}) {
+      names.push_back(box.texture(fmt::format("out/yard/{}.ktx2", file)).pixel_format);
+    }
+    return names;
+  };
+  const Names plain = formats("");
+  CHECK(formats("--profile desktop") == Names{"bc7", "bc7", "bc5", "bc7"});
+  CHECK(formats("--profile mobile") == Names{"astc4x4", "astc4x4", "eac-rg", "astc4x4"});
+  CHECK(formats("--profile web") == Names(4, "uastc"));
+  CHECK(formats("--profile web --compress bc") == Names{"bc1", "bc1", "bc5", plain[3]});
+  CHECK(formats("--profile web --compress none") == plain);
+
+  const auto size_with = [&](const std::string& options) {
+    formats(options);
+    return box.bytes("out/yard/textures/yard/brick.ktx2").size();
+  };
+  CHECK(size_with("--profile web") < size_with("--profile web --no-zstd"));
+
+  box.must_run(
+      "kiln-pack yard.pk3 --target ioq3 -o a && kiln-pack yard.pk3 --target ioq3 -o b --profile web"
+      " && cmp a/yard-kiln.pk3 b/yard-kiln.pk3");
+}
+
+TEST_CASE("pack: --quality and --measure reach the jobs") {
+  const Sandbox box;
+  box.write("p/textures/brick.tga", samples::brick_albedo(64));
+  const auto psnr = [&](const std::string& quality) {
+    const Outcome run =
+        box.must_run("kiln-pack p -o out --profile desktop --measure --json --quality " + quality);
+    return Json::parse(run.out).at("jobs").array().front().at("stats").at("psnr").number();
+  };
+  CHECK(psnr("best") > psnr("fast"));
+}
+
+TEST_CASE("pack: compressed textures are whole blocks") {
+  const Sandbox box;
+  box.write("p/textures/ceiling.tga", solid_image(201, 204, {}, {1, 1, 1, 1}));
+  const auto width = [&](const std::string& options, bool warns = false) {
+    CHECK(contains(box.must_run("kiln-pack p -o out " + options).err, "--fit-blocks") == warns);
+    const int found = box.image("out/p/textures/ceiling.ktx2").width();
+    CHECK(box.image("out/p/textures/ceiling_s.ktx2").width() == found);
+    return found;
+  };
+  CHECK(width("") == 201);
+  CHECK(width("--compress bc") == 204);
+  CHECK(width("--compress astc") == 204);
+  CHECK(width("--profile web --max-size 50") == 48);
+  CHECK(width("--compress bc --fit-blocks none", true) == 201);
+  CHECK(box.run("kiln-pack p -o out --compress bc --fit-blocks pad").status == 2);
+}
+
 TEST_CASE("pack: a map gets its pages from another pack") {
   const Sandbox box;
   const samples::MapScene scene = samples::gallery({"noshader"});

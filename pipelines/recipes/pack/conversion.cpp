@@ -74,9 +74,8 @@ void Conversion::warn_of_idle_rules() {
 }
 
 Step& Conversion::add_step(std::string_view tool, const File& image, std::string output) {
-  Step& step = steps.emplace_back(Step{tool, image.path, std::move(output)});
+  Step& step = steps.emplace_back(Step{tool, image.path, std::move(output), settings.encoding});
   if (settings.max_size) step.options["max-size"] = *settings.max_size;
-  if (settings.zstd) step.options["zstd"] = true;
   if (survey.assets().of(image).clamps) step.options["wrap"] = "clamp";
   if (const std::optional<Path> table = color_table_for(image, *this)) {
     step.options["color-table"] = table->string();

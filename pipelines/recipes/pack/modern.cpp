@@ -59,9 +59,9 @@ class ModernPlanner {
     const bool keeps_stem = folder.filename() == file.path.stem();
     const std::string parent = keeps_stem ? folder.parent_path() : folder;
     map_folders_[&map] = keeps_stem ? folder : folder / file.path.stem();
-    Step& step = conversion_.steps.emplace_back(Step{"lightmap", file.path, parent});
+    Step& step =
+        conversion_.steps.emplace_back(Step{"lightmap", file.path, parent, settings_.encoding});
     for (const Path& stray : map.strays) step.options["side-file"].push_back(stray.string());
-    if (settings_.zstd) step.options["zstd"] = true;
   }
 
   void plan_texture(const Asset& asset) {
@@ -76,12 +76,18 @@ class ModernPlanner {
       // Where two of one name are both in use, the second keeps its old extension too.
       decision.output = claim(*file.pack, &choice == &file ? file.image_name : file.name, ".ktx2");
       if (asset.role != Role::normal) return plan_colors(asset, decision.output);
-      Step& step = conversion_.add_normal_step(file, decision.output);
-      choose_format(step, "bc5");
-      if (settings_.compression == Compression::bc) {
-        step.options["packing"] = "rg";
-        step.options["alpha"] = "none";
-      }
+      plan_normals(asset, decision.output);
+    }
+  }
+
+  void plan_normals(const Asset& asset, const std::string& output) {
+    Step& step = conversion_.add_normal_step(*asset.file, output);
+    choose_format(step, asset.is_specular_mask ? "bc3" : "bc5");
+    if (asset.is_specular_mask) {
+      if (step.options.find("profile") != nullptr) step.options["packing"] = "xyz";
+    } else if (settings_.compression == Compression::bc) {
+      step.options["packing"] = "rg";
+      step.options["alpha"] = "none";
     }
   }
 

@@ -1,8 +1,10 @@
 #include "kiln/pipelines/recipes/pack/options.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "kiln/formats/text/text_file.hpp"
+#include "kiln/pipelines/recipes/common/encoding.hpp"
 
 namespace kiln::pack {
 namespace {
@@ -64,11 +66,25 @@ const Option<std::string> name{
     parse_name};
 const auto compress = choice_option<Compression>(
     "compress", {{"none", Compression::none}, {"bc", Compression::bc}, {"astc", Compression::astc}},
-    "Block compression for the modern target's textures.");
-const auto zstd =
-    toggle_option("zstd", false, "Pack the modern target's KTX2 files with Zstandard.");
+    "BC1, BC3 and BC5, or ASTC, for the modern target's textures. It wins over --profile.");
 const auto max_size = integer_option("max-size", std::nullopt, {1, max_image_side},
                                      "Shrink textures until no side is longer.");
+
+OptionList handed_on_options() {
+  return {&profile_option, &quality_option, &fit_blocks_option, &zstd_option, &measure_option};
+}
+
+/// Empty for an add-on, which holds pictures.
+Json::Object encoding_of(const OptionValues& options) {
+  if (options.get(target_option)->is_add_on()) return {};
+  OptionValues encoding;
+  if (options.get(compress) != Compression::none) encoding.parse(fit_blocks_option, "resize");
+  for (const OptionSpec* option : handed_on_options()) {
+    if (options.has(*option)) encoding.set(*option, options.value(*option));
+  }
+  if (options.has(compress)) encoding.unset(profile_option);
+  return encoding.given();
+}
 
 }  // namespace
 
@@ -80,18 +96,23 @@ const Option<Path> emit_manifest_option =
                   "Write the jobs as a manifest for kiln-build, and run none.");
 
 OptionList all_options() {
-  return {
-      &target_option, &base,  &used_only, &color_table, &rule, &rules,    &role,
-      &strength,      &gloss, &name,      &compress,    &zstd, &max_size, &emit_manifest_option};
+  OptionList all{&target_option, &base,     &used_only, &color_table, &rule,    &rules,
+                 &role,          &strength, &gloss,     &name,        &compress};
+  std::ranges::copy(handed_on_options(), std::back_inserter(all));
+  all.insert(all.end(), {&max_size, &emit_manifest_option});
+  return all;
 }
+
+OptionList overriding_options() { return {&compress, &zstd_option}; }
 
 void check(const Job& job) {
   const OptionValues& options = job.options;
   if (job.output.empty() && !options.has(emit_manifest_option)) {
     refuse("name the output folder with -o; --help has examples");
   }
+  refuse_padding(job, "a map's textures");
   const bool is_add_on = options.get(target_option)->is_add_on();
-  if (is_add_on && (options.get(zstd) || options.get(compress) != Compression::none)) {
+  if (is_add_on && (options.get(zstd_option) || options.get(compress) != Compression::none)) {
     refuse("--compress and --zstd need --target modern; an add-on holds PNG files");
   }
   if (!is_add_on && options.has(name))
@@ -112,7 +133,7 @@ Settings settings_of(const Job& job) {
           .gloss = options.find(gloss),
           .name = options.find(name).value_or(""),
           .compression = options.get(compress),
-          .zstd = options.get(zstd),
+          .encoding = encoding_of(options),
           .max_size = options.find(max_size)};
 }
 

@@ -9,6 +9,7 @@ extern const Option<const Target*> target_option;
 extern const Option<Path> emit_manifest_option;
 
 OptionList all_options();
+OptionList overriding_options();
 void check(const Job& job);
 
 /// Without the rules of `--rules`.

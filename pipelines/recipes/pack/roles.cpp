@@ -172,6 +172,7 @@ void Assets::learn_from(const FoundMaterial& material, bool is_drawn) {
     const bool is_overruled = !is_drawn && role == Role::albedo && by_place;
     if (is_overruled) role = *by_place;
     learn_sampling(asset, material, image);
+    asset.is_specular_mask |= material.specular_in_alpha_of == image.slot;
     if (!asset.is_named || (role < asset.role && is_drawn == asset.is_drawn)) {
       asset.role = role;
       asset.why = material.script == nullptr

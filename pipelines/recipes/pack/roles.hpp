@@ -58,6 +58,7 @@ struct Asset {
 
   AlphaRole alpha = AlphaRole::unused;
   std::optional<float> alpha_test;
+  bool is_specular_mask = false;  ///< Its alpha is, to some material.
   bool clamps = false;
   bool has_directx_green = false;  ///< By the convention that it was found under.
   std::string surface;

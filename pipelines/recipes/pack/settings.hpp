@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "kiln/formats/text/json.hpp"
 #include "kiln/pipelines/recipes/pack/roles.hpp"
 #include "kiln/pipelines/recipes/pack/rules.hpp"
 #include "kiln/pipelines/recipes/pack/targets.hpp"
@@ -28,7 +29,7 @@ struct Settings {
 
   std::string name;  ///< Of the add-on, without an extension. Empty for the default.
   Compression compression = Compression::none;
-  bool zstd = false;
+  Json::Object encoding;  ///< The options that each job with a KTX2 output is given.
   std::optional<int> max_size;
 };
 

@@ -16,11 +16,12 @@ include(scripts/cmake/Versions.cmake)
 # Each layer sees its own headers and those of the layers that it names.
 kiln_layer(lib INCLUDED_AS kiln)
 target_link_libraries(kiln_lib PUBLIC fmt::fmt glm::glm PRIVATE hwy::hwy TBB::tbb PkgConfig::stb)
-target_link_libraries(kiln_lib PRIVATE meshoptimizer::meshoptimizer ${UTF8PROC_LIBRARY})
+target_link_libraries(kiln_lib PRIVATE
+  meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
 
 kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib)
 target_link_libraries(kiln_formats PRIVATE
-  astcenc BZip2::BZip2 nlohmann_json::nlohmann_json PkgConfig::codecs
+  astcenc BZip2::BZip2 PkgConfig::codecs
   ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)

@@ -1,6 +1,6 @@
 #include "kiln/formats/bsp/lightmap_index.hpp"
 
-#include "kiln/formats/text/json.hpp"
+#include "kiln/core/json.hpp"
 
 namespace kiln::bsp {
 namespace {

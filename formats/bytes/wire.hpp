@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/json.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/bytes/byte_sink.hpp"
 #include "kiln/formats/bytes/content_hash.hpp"
 #include "kiln/formats/os/descriptor.hpp"
-#include "kiln/formats/text/json.hpp"
 
 // The binary form of what Kiln writes only for itself: records, cache entries and messages between
 // processes. Unlike JSON, it keeps names that are not UTF-8. A struct takes part by listing its

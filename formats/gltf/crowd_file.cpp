@@ -9,7 +9,7 @@ namespace kiln::gltf {
 namespace {
 
 using mesh::Crowd;
-using mesh::vec3;
+using scene::vec3;
 
 static_assert(sizeof(runtime::PackedVertex) == 8);
 
@@ -36,8 +36,8 @@ Crowd::Clip read_clip(const Json& json, size_t frame_count) {
   clip.frames = index_below(json.at("frames"), frame_count - clip.first + 1);
   clip.duration = json.at("duration").number();
   if (clip.frames == 0) fail(ErrorKind::invalid, "clip '{}' has no frame", clip.name);
-  mesh::store(clip.min, 0, vector_or(json, "min", vec3(0)));
-  mesh::store(clip.max, 0, vector_or(json, "max", vec3(0)));
+  scene::store(clip.min, 0, vector_or(json, "min", vec3(0)));
+  scene::store(clip.max, 0, vector_or(json, "max", vec3(0)));
   return clip;
 }
 
@@ -48,7 +48,7 @@ Crowd read_extension(const GlbReader& glb, const Json& primitive, const Json& ex
   Crowd crowd{extension.at("fps").number()};
   const std::vector<float> colors = glb.floats(primitive.at("attributes").at("COLOR_0").integer());
   for (size_t at = 0; at + 3 <= colors.size(); at += 3)
-    crowd.colors.push_back(mesh::load(colors, at));
+    crowd.colors.push_back(scene::load(colors, at));
   const std::vector<uint32_t> indices = glb.integers(primitive.at("indices").integer());
   crowd.triangles.resize(indices.size() / 3);
   for (size_t i = 0; i < 3 * crowd.triangles.size(); ++i) {

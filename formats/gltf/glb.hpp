@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "kiln/core/bytes.hpp"
+#include "kiln/core/json.hpp"
 #include "kiln/formats/bytes/byte_sink.hpp"
-#include "kiln/formats/text/json.hpp"
 
 /// The binary container of glTF 2.0, and the typed arrays in it. What a scene means is left to
 /// the callers, who write and read its JSON themselves.

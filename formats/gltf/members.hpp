@@ -4,8 +4,8 @@
 #include <span>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/json.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/text/json.hpp"
 
 // Most members of a glTF object may be left out.
 namespace kiln::gltf {

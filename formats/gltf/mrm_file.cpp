@@ -4,14 +4,14 @@
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/gltf/scene_writer.hpp"
-#include "kiln/mesh/assemble.hpp"
+#include "kiln/scene/assemble.hpp"
 
 namespace kiln::gltf {
 namespace {
 
 using mesh::Level;
-using mesh::Model;
 using mesh::MultiMesh;
+using scene::Scene;
 
 /// Parts with the same `id` fit at every level.
 Json describe(const mesh::Junction& junction) {
@@ -26,7 +26,7 @@ Json describe(const mesh::Junction& junction) {
 
 Json describe(const Level& level, MemorySink& words) {
   Json json = Json::Object{{"points", level.points}, {"error", level.error}};
-  for (const std::vector<mesh::Triangle>& triangles : level.triangles) {
+  for (const std::vector<scene::Triangle>& triangles : level.triangles) {
     json["indices"].push_back(Json::Array{words.size() / 4, 3 * triangles.size()});
     words.write(bytes_of(triangles));
   }
@@ -35,7 +35,7 @@ Json describe(const Level& level, MemorySink& words) {
   return json;
 }
 
-void add_part(GlbBuilder& glb, const mesh::Mesh& source, const MultiMesh& part) {
+void add_part(GlbBuilder& glb, const scene::Mesh& source, const MultiMesh& part) {
   MemorySink words;
   Json levels;
   for (const Level& level : part.levels) levels.push_back(describe(level, words));
@@ -58,18 +58,18 @@ void add_part(GlbBuilder& glb, const mesh::Mesh& source, const MultiMesh& part) 
 }
 
 /// MSFT_lod swaps whole nodes, so a mesh's node must have no children and no motion of its own.
-void isolate_meshes(Model& model) {
+void isolate_meshes(Scene& model) {
   std::vector<bool> is_busy(model.nodes.size());
-  for (const mesh::Node& node : model.nodes) {
-    if (node.parent != mesh::none) is_busy[node.parent] = true;
+  for (const scene::Node& node : model.nodes) {
+    if (node.parent != scene::none) is_busy[node.parent] = true;
   }
-  for (const mesh::Clip& clip : model.clips) {
-    for (const mesh::Channel& channel : clip.channels) {
-      if (channel.property != mesh::Property::weights) is_busy[channel.node] = true;
+  for (const scene::Clip& clip : model.clips) {
+    for (const scene::Channel& channel : clip.channels) {
+      if (channel.property != scene::Property::weights) is_busy[channel.node] = true;
     }
   }
   for (uint32_t node = 0; node < is_busy.size(); ++node) {
-    if (is_busy[node] && model.nodes[node].mesh != mesh::none) rehang_mesh(model, node, node);
+    if (is_busy[node] && model.nodes[node].mesh != scene::none) rehang_mesh(model, node, node);
   }
 }
 
@@ -85,14 +85,14 @@ Json screen_coverages(const MultiMesh& part) {
   return coverages;
 }
 
-uint32_t add_lod_node(Model& model, uint32_t node, size_t level, uint32_t shown) {
+uint32_t add_lod_node(Scene& model, uint32_t node, size_t level, uint32_t shown) {
   const auto index = static_cast<uint32_t>(model.nodes.size());
-  model.nodes.push_back({fmt::format("{} LOD{}", model.nodes[node].name, level), mesh::none,
+  model.nodes.push_back({fmt::format("{} LOD{}", model.nodes[node].name, level), scene::none,
                          model.nodes[node].transform, shown});
-  for (mesh::Clip& clip : model.clips) {
-    const auto morphs = std::ranges::find(clip.channels, node, &mesh::Channel::node);
+  for (scene::Clip& clip : model.clips) {
+    const auto morphs = std::ranges::find(clip.channels, node, &scene::Channel::node);
     if (morphs == clip.channels.end()) continue;
-    mesh::Channel copy = *morphs;
+    scene::Channel copy = *morphs;
     copy.node = index;
     clip.channels.push_back(std::move(copy));
   }
@@ -111,10 +111,10 @@ Level read_level(const Json& json, const ByteReader& words, uint32_t slots) {
     level.geomorphs.push_back({point(pairs), point(pairs)});
   }
   for (const Json& range : json.at("indices").array()) {
-    std::vector<mesh::Triangle>& triangles = level.triangles.emplace_back();
+    std::vector<scene::Triangle>& triangles = level.triangles.emplace_back();
     for (ByteReader indices = open(range, 4); indices.remaining() > 0;) {
-      for (const uint32_t index :
-           triangles.emplace_back(mesh::Triangle{point(indices), point(indices), point(indices)})) {
+      for (const uint32_t index : triangles.emplace_back(
+               scene::Triangle{point(indices), point(indices), point(indices)})) {
         if (index < slots) index_below(index, level.geomorphs.size());
       }
     }
@@ -124,22 +124,22 @@ Level read_level(const Json& json, const ByteReader& words, uint32_t slots) {
 
 }  // namespace
 
-void write_mrm(const Model& model, std::span<const MultiMesh> parts, ByteSink& sink) {
+void write_mrm(const Scene& model, std::span<const MultiMesh> parts, ByteSink& sink) {
   GlbBuilder glb = begin_scene(model);
   glb.use_extension(mrm_extension);
   for (size_t i = 0; i < parts.size(); ++i) add_part(glb, model.meshes[i], parts[i]);
   glb.write(sink);
 }
 
-Model model_at_level(const Model& model, std::span<const MultiMesh> parts, size_t level) {
-  Model result = model;
+Scene model_at_level(const Scene& model, std::span<const MultiMesh> parts, size_t level) {
+  Scene result = model;
   for (size_t i = 0; i < parts.size(); ++i)
     result.meshes[i] = level_mesh(model.meshes[i], parts[i], level);
   return result;
 }
 
-void write_lods(const Model& model, std::span<const MultiMesh> parts, ByteSink& sink) {
-  Model lods = model_at_level(model, parts, 0);
+void write_lods(const Scene& model, std::span<const MultiMesh> parts, ByteSink& sink) {
+  Scene lods = model_at_level(model, parts, 0);
   isolate_meshes(lods);
   SceneExtras extras{lods.nodes.size()};
   for (uint32_t part = 0; part < parts.size(); ++part) {
@@ -193,7 +193,7 @@ Bytes select_level(const GlbReader& glb, size_t level) {
       Json primitives;
       for (size_t i = 0; i < wanted.triangles.size(); ++i) {
         if (wanted.triangles[i].empty()) continue;
-        for (mesh::Triangle& triangle : wanted.triangles[i]) {
+        for (scene::Triangle& triangle : wanted.triangles[i]) {
           for (uint32_t& point : triangle) {
             if (point < wanted.geomorphs.size()) point = wanted.geomorphs[point].start;
           }

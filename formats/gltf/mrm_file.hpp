@@ -8,14 +8,14 @@ namespace kiln::gltf {
 
 inline constexpr std::string_view mrm_extension = "KILN_mrm";
 
-void write_mrm(const mesh::Model& model, std::span<const mesh::MultiMesh> parts, ByteSink& sink);
+void write_mrm(const scene::Scene& model, std::span<const mesh::MultiMesh> parts, ByteSink& sink);
 
 /// The same levels as plain meshes, with MSFT_lod.
-void write_lods(const mesh::Model& model, std::span<const mesh::MultiMesh> parts, ByteSink& sink);
+void write_lods(const scene::Scene& model, std::span<const mesh::MultiMesh> parts, ByteSink& sink);
 
 /// The model at one level.
-mesh::Model model_at_level(const mesh::Model& model, std::span<const mesh::MultiMesh> parts,
-                           size_t level);
+scene::Scene model_at_level(const scene::Scene& model, std::span<const mesh::MultiMesh> parts,
+                            size_t level);
 
 /// What the extension says of a mesh, checked, and without targets. Empty if it has none.
 std::vector<mesh::Level> read_levels(const GlbReader& glb, const Json& mesh);

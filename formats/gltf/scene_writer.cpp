@@ -5,10 +5,10 @@
 namespace kiln::gltf {
 namespace {
 
-using mesh::Model;
-using mesh::none;
-using mesh::PointFormat;
-using mesh::Points;
+using scene::none;
+using scene::PointFormat;
+using scene::Points;
+using scene::Scene;
 
 /// Adds the item unless the array has its like.
 int add_once(GlbBuilder& glb, std::string_view array, Json item) {
@@ -29,13 +29,13 @@ void declare_extensions(GlbBuilder& glb, const Json& value) {
   }
 }
 
-void add_materials(GlbBuilder& glb, const Model& model) {
-  for (const mesh::Picture& picture : model.pictures) {
+void add_materials(GlbBuilder& glb, const Scene& model) {
+  for (const scene::Picture& picture : model.pictures) {
     glb.add_image(picture.bytes, picture.mime_type, picture.name);
   }
-  for (const mesh::Material& material : model.materials) {
+  for (const scene::Material& material : model.materials) {
     Json json = Json::parse(material.json);
-    for (const mesh::TextureUse& use : material.textures) {
+    for (const scene::TextureUse& use : material.textures) {
       const int sampler = add_once(glb, "samplers", Json::parse(use.sampler));
       member_at(json, use.slot)["index"] =
           add_once(glb, "textures", Json::Object{{"source", use.picture}, {"sampler", sampler}});
@@ -45,28 +45,28 @@ void add_materials(GlbBuilder& glb, const Model& model) {
   }
 }
 
-void add_skin(GlbBuilder& glb, const std::vector<mesh::Joint>& joints) {
+void add_skin(GlbBuilder& glb, const std::vector<scene::Joint>& joints) {
   if (joints.size() > UINT16_MAX) {
     fail(ErrorKind::limit, "a skin has {} joints; the most is {}", joints.size(), UINT16_MAX);
   }
   Json skin;
-  std::vector<mesh::mat4> matrices;
-  for (const mesh::Joint& joint : joints) {
+  std::vector<scene::mat4> matrices;
+  for (const scene::Joint& joint : joints) {
     skin["joints"].push_back(joint.node);
-    mesh::mat4& matrix = matrices.emplace_back(joint.inverse_bind);
+    scene::mat4& matrix = matrices.emplace_back(joint.inverse_bind);
     for (int column = 0; column < 4; ++column) matrix[column][3] = column == 3 ? 1 : 0;
   }
   skin["inverseBindMatrices"] = glb.add_accessor(bytes_of(matrices), {.shape = Shape::mat4});
   glb.add("skins", std::move(skin));
 }
 
-void add_nodes(GlbBuilder& glb, const Model& model, const SceneExtras& extras) {
+void add_nodes(GlbBuilder& glb, const Scene& model, const SceneExtras& extras) {
   std::vector<Json> nodes;
-  std::vector<std::vector<mesh::Joint>> skins;
+  std::vector<std::vector<scene::Joint>> skins;
   Json scene;
   for (uint32_t index = 0; index < model.nodes.size(); ++index) {
     const auto& [name, parent, transform, shown] = model.nodes[index];
-    const mesh::Transform identity;
+    const scene::Transform identity;
     Json node = Json::Object{{"name", name}};
     if (transform.translation != identity.translation)
       node["translation"] = json_of(transform.translation);
@@ -74,7 +74,7 @@ void add_nodes(GlbBuilder& glb, const Model& model, const SceneExtras& extras) {
     if (transform.scale != identity.scale) node["scale"] = json_of(transform.scale);
     if (shown != none) node["mesh"] = shown;
     if (shown != none && !model.meshes[shown].joints.empty()) {
-      const std::vector<mesh::Joint>& joints = model.meshes[shown].joints;
+      const std::vector<scene::Joint>& joints = model.meshes[shown].joints;
       const size_t skin = std::ranges::find(skins, joints) - skins.begin();
       if (skin == skins.size()) add_skin(glb, skins.emplace_back(joints));
       node["skin"] = skin;
@@ -92,7 +92,7 @@ void add_nodes(GlbBuilder& glb, const Model& model, const SceneExtras& extras) {
   glb.root()["scene"] = only_scene;
 }
 
-void add_clips(GlbBuilder& glb, const Model& model) {
+void add_clips(GlbBuilder& glb, const Scene& model) {
   constexpr std::array paths{"translation", "rotation", "scale", "weights"};
   constexpr std::array shapes{Shape::vec3, Shape::vec4, Shape::vec3, Shape::scalar};
   // Most channels of a rig have the same times, and many hold the same still values.
@@ -103,10 +103,10 @@ void add_clips(GlbBuilder& glb, const Model& model) {
       entry->second = glb.add_accessor(bytes_of(values), {.shape = shape, .bounds = bounds});
     return entry->second;
   };
-  for (const mesh::Clip& clip : model.clips) {
+  for (const scene::Clip& clip : model.clips) {
     Json::Array samplers;
     Json::Array channels;
-    for (const mesh::Channel& channel : clip.channels) {
+    for (const scene::Channel& channel : clip.channels) {
       const auto property = static_cast<size_t>(channel.property);
       const Json target = Json::Object{{"node", channel.node}, {"path", paths[property]}};
       channels.emplace_back(Json::Object{{"sampler", samplers.size()}, {"target", target}});
@@ -181,7 +181,7 @@ Json add_targets(GlbBuilder& glb, const Points& points) {
 
 }  // namespace
 
-GlbBuilder begin_scene(const Model& model, const SceneExtras& extras) {
+GlbBuilder begin_scene(const Scene& model, const SceneExtras& extras) {
   GlbBuilder glb;
   if (!model.copyright.empty()) glb.root()["asset"]["copyright"] = model.copyright;
   add_materials(glb, model);
@@ -190,7 +190,7 @@ GlbBuilder begin_scene(const Model& model, const SceneExtras& extras) {
   return glb;
 }
 
-Json describe_mesh(GlbBuilder& glb, const mesh::Mesh& mesh, const Points& points,
+Json describe_mesh(GlbBuilder& glb, const scene::Mesh& mesh, const Points& points,
                    std::span<const int> indices) {
   const Json attributes = add_attributes(glb, points);
   const Json targets = add_targets(glb, points);
@@ -201,19 +201,19 @@ Json describe_mesh(GlbBuilder& glb, const mesh::Mesh& mesh, const Points& points
     if (!targets.is_null()) primitive["targets"] = targets;
     json["primitives"].push_back(std::move(primitive));
   }
-  for (const mesh::Target& target : mesh.targets) {
+  for (const scene::Target& target : mesh.targets) {
     json["weights"].push_back(target.weight);
     json["extras"]["targetNames"].push_back(target.name);
   }
   return json;
 }
 
-void write_model(const Model& model, ByteSink& sink, const SceneExtras& extras) {
+void write_model(const Scene& model, ByteSink& sink, const SceneExtras& extras) {
   GlbBuilder glb = begin_scene(model, extras);
-  for (const mesh::Mesh& mesh : model.meshes) {
+  for (const scene::Mesh& mesh : model.meshes) {
     std::vector<int> indices;
     indices.reserve(mesh.primitives.size());
-    for (const mesh::Primitive& primitive : mesh.primitives) {
+    for (const scene::Primitive& primitive : mesh.primitives) {
       indices.push_back(glb.add_accessor(bytes_of(primitive.triangles),
                                          {Component::u32, Shape::scalar, Target::indices}));
     }

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "kiln/formats/gltf/glb.hpp"
-#include "kiln/mesh/model.hpp"
+#include "kiln/scene/scene.hpp"
 
 namespace kiln::gltf {
 
@@ -14,12 +14,12 @@ struct SceneExtras {
 };
 
 /// Writes all of a model but its meshes, which must follow in their order.
-GlbBuilder begin_scene(const mesh::Model& model, const SceneExtras& extras = {});
+GlbBuilder begin_scene(const scene::Scene& model, const SceneExtras& extras = {});
 
 /// A mesh whose primitives all use `points`. `indices` has an accessor for each primitive.
-Json describe_mesh(GlbBuilder& glb, const mesh::Mesh& mesh, const mesh::Points& points,
+Json describe_mesh(GlbBuilder& glb, const scene::Mesh& mesh, const scene::Points& points,
                    std::span<const int> indices);
 
-void write_model(const mesh::Model& model, ByteSink& sink, const SceneExtras& extras = {});
+void write_model(const scene::Scene& model, ByteSink& sink, const SceneExtras& extras = {});
 
 }  // namespace kiln::gltf

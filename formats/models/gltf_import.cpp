@@ -12,9 +12,9 @@ namespace {
 using gltf::GlbReader;
 using gltf::items_of;
 using gltf::text_or;
-using mesh::Channel;
-using mesh::none;
-using mesh::Property;
+using scene::Channel;
+using scene::none;
+using scene::Property;
 
 /// `none` for what Assimp added itself.
 uint32_t index_in(std::string_view name) {
@@ -24,7 +24,7 @@ uint32_t index_in(std::string_view name) {
 }
 
 void restore_mesh(const GlbReader& glb, const Json& node, const std::string& name,
-                  mesh::Mesh& part) {
+                  scene::Mesh& part) {
   const Json& source = glb.item("meshes", node.at("mesh").integer());
   part.name = text_or(source, "name", name);
   const std::span<const Json> weights =
@@ -38,7 +38,7 @@ void restore_mesh(const GlbReader& glb, const Json& node, const std::string& nam
 std::vector<uint32_t> restore_nodes(const GlbReader& glb, Import& import) {
   std::vector<uint32_t> places(glb.count("nodes"), none);
   for (uint32_t i = 0; i < import.model.nodes.size(); ++i) {
-    mesh::Node& node = import.model.nodes[i];
+    scene::Node& node = import.model.nodes[i];
     const uint32_t index = index_in(node.name);
     if (index >= places.size()) continue;
     places[index] = i;
@@ -46,8 +46,8 @@ std::vector<uint32_t> restore_nodes(const GlbReader& glb, Import& import) {
     node.name = text_or(source, "name");
     if (node.name.empty()) node.name = fmt::format("node {}", index);
     if (source.find("matrix") == nullptr) {
-      const mesh::Transform plain;
-      const mesh::vec4 rotation = gltf::vector_or(source, "rotation", plain.rotation);
+      const scene::Transform plain;
+      const scene::vec4 rotation = gltf::vector_or(source, "rotation", plain.rotation);
       const float size = length(rotation);
       node.transform = {gltf::vector_or(source, "translation", plain.translation),
                         std::abs(size - 1) < 1e-6F ? rotation
@@ -61,7 +61,7 @@ std::vector<uint32_t> restore_nodes(const GlbReader& glb, Import& import) {
   return places;
 }
 
-std::optional<mesh::TextureUse> load_texture(const GlbReader& glb, int64_t index, Import& import) {
+std::optional<scene::TextureUse> load_texture(const GlbReader& glb, int64_t index, Import& import) {
   if (import.textures == Textures::skipped) return std::nullopt;
   const Json& texture = glb.item("textures", index);
   const Json* source = texture.find("source");
@@ -84,7 +84,7 @@ std::optional<mesh::TextureUse> load_texture(const GlbReader& glb, int64_t index
       import.add_picture(text_or(image, "name", file_name), std::move(*bytes));
   if (!picture) return std::nullopt;
   const Json* sampler = texture.find("sampler");
-  return mesh::TextureUse{
+  return scene::TextureUse{
       "", *picture,
       sampler != nullptr
           ? gltf::without(glb.item("samplers", sampler->integer()), {"extensions"}).dump()
@@ -93,7 +93,7 @@ std::optional<mesh::TextureUse> load_texture(const GlbReader& glb, int64_t index
 
 /// A copy of part of a material, in which each texture is noted in `uses` instead of numbered.
 Json detach_textures(const GlbReader& glb, const Json& object, const std::string& path,
-                     std::vector<mesh::TextureUse>& uses, Import& import) {
+                     std::vector<scene::TextureUse>& uses, Import& import) {
   Json copy = Json::Object();
   for (const auto& [key, value] : object.object()) {
     if (!value.is_object() || key == "extras") {
@@ -110,19 +110,19 @@ Json detach_textures(const GlbReader& glb, const Json& object, const std::string
 }
 
 void restore_materials(const GlbReader& glb, Import& import) {
-  const std::vector<mesh::Material> stand_ins = std::exchange(import.model.materials, {});
+  const std::vector<scene::Material> stand_ins = std::exchange(import.model.materials, {});
   std::vector<uint32_t> places;
-  for (const mesh::Material& stand_in : stand_ins) {
+  for (const scene::Material& stand_in : stand_ins) {
     const uint32_t index = index_in(text_or(Json::parse(stand_in.json), "name"));
     places.push_back(index == none ? none : static_cast<uint32_t>(import.model.materials.size()));
     if (index == none) continue;
-    mesh::Material material;
+    scene::Material material;
     material.json =
         detach_textures(glb, glb.item("materials", index), "", material.textures, import).dump();
     import.model.materials.push_back(std::move(material));
   }
-  for (mesh::Mesh& part : import.model.meshes) {
-    for (mesh::Primitive& primitive : part.primitives)
+  for (scene::Mesh& part : import.model.meshes) {
+    for (scene::Primitive& primitive : part.primitives)
       primitive.material = places[primitive.material];
   }
 }
@@ -180,7 +180,7 @@ std::optional<Channel> read_channel(const GlbReader& glb, const Json& target, co
 
 void read_clips(const GlbReader& glb, const std::vector<uint32_t>& nodes, Import& import) {
   for (const Json& source : items_of(glb.root(), "animations")) {
-    mesh::Clip clip{text_or(source, "name")};
+    scene::Clip clip{text_or(source, "name")};
     const std::span<const Json> samplers = items_of(source, "samplers");
     for (const Json& each : items_of(source, "channels")) {
       const Json& sampler = samplers[gltf::index_below(each.at("sampler"), samplers.size())];

@@ -195,7 +195,7 @@ void copy_meshes(const GlbReader& glb, GlbBuilder& plain, Import& import) {
 void copy_skins(const GlbReader& glb, GlbBuilder& plain) {
   for (const Json& source : items_of(glb.root(), "skins")) {
     const size_t count = source.at("joints").array().size();
-    const std::vector<mesh::mat4> identities(count, mesh::mat4(1));
+    const std::vector<scene::mat4> identities(count, scene::mat4(1));
     const Json* given = source.find("inverseBindMatrices");
     const std::vector<float> floats =
         given != nullptr ? glb.floats(given->integer()) : std::vector<float>();

@@ -29,7 +29,7 @@ std::optional<uint32_t> Import::add_picture(const std::string& name, Bytes bytes
       return std::nullopt;
     }
   }
-  const auto same = std::ranges::find(model.pictures, bytes, &mesh::Picture::bytes);
+  const auto same = std::ranges::find(model.pictures, bytes, &scene::Picture::bytes);
   if (same != model.pictures.end()) return same - model.pictures.begin();
   model.pictures.push_back({name, is_jpeg ? "image/jpeg" : "image/png", std::move(bytes)});
   return model.pictures.size() - 1;

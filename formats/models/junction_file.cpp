@@ -13,7 +13,7 @@ namespace {
 using gltf::vector_or;
 using mesh::Junction;
 using mesh::NamedVertex;
-using mesh::vec3;
+using scene::vec3;
 
 Json describe(const NamedVertex& vertex) {
   Json json = Json::Object{{"position", gltf::json_of(vertex.position)}};
@@ -97,7 +97,7 @@ Junction junction_of(const Json& json) {
                     static_cast<float>(read_member(json, "tolerance", &Json::number))};
   junction.vertices = read_list(json, "vertices", read_vertex);
   junction.collapses = read_list(json, "collapses", [](const Json& pair) {
-    return mesh::Edge{gltf::index_below(pair.at(0)), gltf::index_below(pair.at(1))};
+    return scene::Edge{gltf::index_below(pair.at(0)), gltf::index_below(pair.at(1))};
   });
   junction.counts =
       read_list(json, "counts", [](const Json& count) { return gltf::index_below(count); });

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "kiln/core/json.hpp"
 #include "kiln/formats/bytes/byte_sink.hpp"
-#include "kiln/formats/text/json.hpp"
 #include "kiln/mesh/junctions/junction.hpp"
 
 namespace kiln {

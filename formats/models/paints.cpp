@@ -13,8 +13,8 @@ namespace {
 /// Past any set that a mesh can have.
 constexpr int most_uv_sets = 8;
 
-void read_mapping(const Json& slot, const Json& sampler, mesh::Paint& paint) {
-  using Wrap = mesh::Paint::Wrap;
+void read_mapping(const Json& slot, const Json& sampler, scene::Paint& paint) {
+  using Wrap = scene::Paint::Wrap;
   for (int axis = 0; axis < 2; ++axis) {
     const int64_t mode = gltf::integer_or(sampler, axis == 0 ? "wrapS" : "wrapT", gltf::repeat);
     paint.wrap[axis] = mode == gltf::clamp_to_edge     ? Wrap::clamp
@@ -24,16 +24,16 @@ void read_mapping(const Json& slot, const Json& sampler, mesh::Paint& paint) {
   int64_t set = gltf::integer_or(slot, "texCoord", 0);
   if (const Json* moved = gltf::find_path(slot, {"extensions", "KHR_texture_transform"})) {
     const auto angle = static_cast<float>(gltf::number_or(*moved, "rotation", 0));
-    const mesh::vec2 scale = gltf::vector_or(*moved, "scale", mesh::vec2(1));
-    paint.uv_transform = {mesh::vec2(std::cos(angle), -std::sin(angle)) * scale.x,
-                          mesh::vec2(std::sin(angle), std::cos(angle)) * scale.y,
-                          gltf::vector_or(*moved, "offset", mesh::vec2(0))};
+    const scene::vec2 scale = gltf::vector_or(*moved, "scale", scene::vec2(1));
+    paint.uv_transform = {scene::vec2(std::cos(angle), -std::sin(angle)) * scale.x,
+                          scene::vec2(std::sin(angle), std::cos(angle)) * scale.y,
+                          gltf::vector_or(*moved, "offset", scene::vec2(0))};
     set = gltf::integer_or(*moved, "texCoord", set);
   }
   paint.uv_set = static_cast<int>(std::clamp<int64_t>(set, 0, most_uv_sets));
 }
 
-std::shared_ptr<const Image> decode_picture(const mesh::Picture& picture, Warnings& warnings) {
+std::shared_ptr<const Image> decode_picture(const scene::Picture& picture, Warnings& warnings) {
   try {
     Image image = std::move(decode_texture(picture.bytes).texture.base());
     image.reinterpret(Content::srgb_color);
@@ -47,12 +47,12 @@ std::shared_ptr<const Image> decode_picture(const mesh::Picture& picture, Warnin
 
 }  // namespace
 
-mesh::Paints read_paints(const mesh::Model& model, Warnings& warnings) {
-  mesh::Paints paints;
+scene::Paints read_paints(const scene::Scene& model, Warnings& warnings) {
+  scene::Paints paints;
   std::map<uint32_t, std::shared_ptr<const Image>> decoded;
-  for (const mesh::Material& material : model.materials) {
+  for (const scene::Material& material : model.materials) {
     const Json json = Json::parse(material.json);
-    mesh::Paint& paint = paints.emplace_back();
+    scene::Paint& paint = paints.emplace_back();
     const Json* two_sides = json.find("doubleSided");
     paint.double_sided = two_sides != nullptr && two_sides->boolean();
     if (gltf::text_or(json, "alphaMode", "OPAQUE") != "OPAQUE") {
@@ -65,7 +65,7 @@ mesh::Paints read_paints(const mesh::Model& model, Warnings& warnings) {
     paint.factor = gltf::vector_or(*base, legacy != nullptr ? "diffuseFactor" : "baseColorFactor",
                                    paint.factor);
     const std::string_view key = legacy != nullptr ? "diffuseTexture" : "baseColorTexture";
-    for (const mesh::TextureUse& use : material.textures) {
+    for (const scene::TextureUse& use : material.textures) {
       if (!use.slot.ends_with(key)) continue;
       const auto [image, is_new] = decoded.try_emplace(use.picture);
       if (is_new) image->second = decode_picture(model.pictures[use.picture], warnings);

@@ -7,14 +7,14 @@
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/models/import.hpp"
 #include "kiln/formats/text/text_file.hpp"
-#include "kiln/mesh/assemble.hpp"
+#include "kiln/scene/assemble.hpp"
 
 namespace kiln {
 namespace {
 
 using importing::Import;
-using mesh::Model;
-using mesh::none;
+using scene::none;
+using scene::Scene;
 
 constexpr auto extensions = std::to_array<std::string_view>(
     {"glb",   "gltf", "vrm",  "fbx", "dae", "obj", "md5mesh", "x",   "3ds", "ply", "stl", "iqm",
@@ -69,33 +69,33 @@ void import_any(ByteView bytes, Import& import) {
   }
 }
 
-void drop_empty_meshes(Model& model) {
+void drop_empty_meshes(Scene& model) {
   std::vector<uint32_t> places;
   uint32_t next = 0;
   places.reserve(model.meshes.size());
-  for (const mesh::Mesh& each : model.meshes)
+  for (const scene::Mesh& each : model.meshes)
     places.push_back(each.primitives.empty() ? none : next++);
-  std::erase_if(model.meshes, [](const mesh::Mesh& each) { return each.primitives.empty(); });
-  for (mesh::Node& node : model.nodes) {
+  std::erase_if(model.meshes, [](const scene::Mesh& each) { return each.primitives.empty(); });
+  for (scene::Node& node : model.nodes) {
     if (node.mesh != none) node.mesh = places[node.mesh];
   }
 }
 
 /// Keeps the keys that rise in time, counts that from `start`, and makes rotations of unit length.
-void tidy_keys(mesh::Channel& channel, float start) {
+void tidy_keys(scene::Channel& channel, float start) {
   const size_t width = channel.width();
-  mesh::Channel tidy{channel.node, channel.property, channel.steps};
+  scene::Channel tidy{channel.node, channel.property, channel.steps};
   for (size_t key = 0; key < channel.times.size(); ++key) {
     const float time = channel.times[key] - start;
     if (!tidy.times.empty() && time < tidy.times.back()) continue;
     if (tidy.times.empty() || time > tidy.times.back()) tidy.times.push_back(time);
     tidy.values.resize(tidy.times.size() * width);
-    const mesh::PointRow value = std::span(tidy.values).last(width);
+    const scene::PointRow value = std::span(tidy.values).last(width);
     std::copy_n(&channel.values[key * width], width, value.begin());
-    if (channel.property != mesh::Property::rotation) continue;
-    const auto rotation = mesh::load<mesh::vec4>(value, 0);
+    if (channel.property != scene::Property::rotation) continue;
+    const auto rotation = scene::load<scene::vec4>(value, 0);
     if (const float size = length(rotation); std::abs(size - 1) > 1e-6F) {
-      mesh::store(value, 0, size > 0 ? rotation / size : mesh::Transform().rotation);
+      scene::store(value, 0, size > 0 ? rotation / size : scene::Transform().rotation);
     }
   }
   channel = std::move(tidy);
@@ -105,13 +105,14 @@ bool are_finite(std::span<const float> values) {
   return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
 }
 
-void tidy_clips(Model& model) {
+void tidy_clips(Scene& model) {
   std::set<std::string> names;
-  for (mesh::Clip& clip : model.clips) {
-    std::set<std::pair<uint32_t, mesh::Property>> seen;
-    std::erase_if(clip.channels, [&](const mesh::Channel& channel) {
-      const bool is_idle = channel.values.empty() || (channel.property == mesh::Property::weights &&
-                                                      model.nodes[channel.node].mesh == none);
+  for (scene::Clip& clip : model.clips) {
+    std::set<std::pair<uint32_t, scene::Property>> seen;
+    std::erase_if(clip.channels, [&](const scene::Channel& channel) {
+      const bool is_idle =
+          channel.values.empty() ||
+          (channel.property == scene::Property::weights && model.nodes[channel.node].mesh == none);
       return is_idle || !seen.emplace(channel.node, channel.property).second;
     });
     const std::string stem =
@@ -120,35 +121,35 @@ void tidy_clips(Model& model) {
     for (int copy = 2; !names.insert(clip.name).second; ++copy)
       clip.name = fmt::format("{} {}", stem, copy);
     float start = 0;  // glTF has no time before 0, so a clip that begins earlier is put off.
-    for (const mesh::Channel& channel : clip.channels) {
+    for (const scene::Channel& channel : clip.channels) {
       if (!are_finite(channel.times) || !are_finite(channel.values)) {
         fail(ErrorKind::invalid, "clip '{}' has a key that is NaN or infinite", clip.name);
       }
       start = std::min(start, std::ranges::min(channel.times));
     }
-    for (mesh::Channel& channel : clip.channels) tidy_keys(channel, start);
+    for (scene::Channel& channel : clip.channels) tidy_keys(channel, start);
   }
-  std::erase_if(model.clips, [](const mesh::Clip& clip) { return clip.channels.empty(); });
+  std::erase_if(model.clips, [](const scene::Clip& clip) { return clip.channels.empty(); });
 }
 
-void check_transforms(const Model& model) {
-  const auto is_finite = [](const mesh::mat4& matrix) { return are_finite({&matrix[0][0], 16}); };
-  for (const mesh::Node& node : model.nodes) {
+void check_transforms(const Scene& model) {
+  const auto is_finite = [](const scene::mat4& matrix) { return are_finite({&matrix[0][0], 16}); };
+  for (const scene::Node& node : model.nodes) {
     if (!is_finite(node.transform.matrix())) {
       fail(ErrorKind::invalid, "node '{}' has a transform that is NaN or infinite", node.name);
     }
   }
-  for (const mesh::Mesh& each : model.meshes) {
-    if (!std::ranges::all_of(each.joints, is_finite, &mesh::Joint::inverse_bind)) {
+  for (const scene::Mesh& each : model.meshes) {
+    if (!std::ranges::all_of(each.joints, is_finite, &scene::Joint::inverse_bind)) {
       fail(ErrorKind::invalid, "mesh '{}' has a bind pose that is NaN or infinite", each.name);
     }
   }
 }
 
 /// glTF allows no texture on a mesh without UVs.
-void add_missing_uvs(const Model& model, mesh::Mesh& part) {
-  mesh::PointFormat format = part.points.format();
-  for (const mesh::Primitive& primitive : part.primitives) {
+void add_missing_uvs(const Scene& model, scene::Mesh& part) {
+  scene::PointFormat format = part.points.format();
+  for (const scene::Primitive& primitive : part.primitives) {
     if (format.uv_sets > 0 || primitive.material == none) continue;
     if (model.materials[primitive.material].textures.empty()) continue;
     format.uv_sets = 1;
@@ -164,10 +165,10 @@ ImportedModel read_model(ByteView bytes, const Path& path, FileReader& files, Te
   import.path = path;
   import.files = &files;
   import_any(bytes, import);
-  Model& model = import.model;
+  Scene& model = import.model;
   check_transforms(model);
   share_skins(model);
-  for (mesh::Mesh& part : model.meshes) {
+  for (scene::Mesh& part : model.meshes) {
     add_missing_uvs(model, part);
     mend(part, import.repairs);
   }

@@ -4,16 +4,16 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/formats/files/file_reader.hpp"
-#include "kiln/mesh/mend.hpp"
-#include "kiln/mesh/paint.hpp"
+#include "kiln/scene/mend.hpp"
+#include "kiln/scene/paint.hpp"
 
 namespace kiln {
 
 /// A model file in memory. Every mesh has triangles and a node that shows it, its normals are of
 /// unit length, and its weights sum to 1.
 struct ImportedModel {
-  mesh::Model model;
-  mesh::Repairs repairs;
+  scene::Scene model;
+  scene::Repairs repairs;
   Warnings warnings;  ///< What was lost on the way.
   /// The length of its unit, where the file gives one that no node converts.
   double metres_per_unit = 1;
@@ -29,6 +29,6 @@ ImportedModel read_model(ByteView bytes, const Path& path, FileReader& files,
 std::span<const std::string_view> model_extensions();
 
 /// Decodes the base colours. A texture that cannot be decoded is left out, with a warning.
-mesh::Paints read_paints(const mesh::Model& model, Warnings& warnings);
+scene::Paints read_paints(const scene::Scene& model, Warnings& warnings);
 
 }  // namespace kiln

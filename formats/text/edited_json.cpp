@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kiln/formats/text/json_parser.hpp"
+#include "kiln/core/json_parser.hpp"
 #include "kiln/formats/text/text_file.hpp"
 
 namespace kiln {

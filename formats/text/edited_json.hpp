@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/core/bytes.hpp"
-#include "kiln/formats/text/json.hpp"
+#include "kiln/core/json.hpp"
 
 namespace kiln {
 

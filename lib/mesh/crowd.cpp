@@ -51,7 +51,7 @@ double frame_count(const Clip& clip, double fps) {
   return std::ceil(tidy_duration(clip.duration(), fps) * fps) + 1;
 }
 
-void add_clip(const Model& model, const Clip& clip, const StandIn& stand_in, Crowd& crowd) {
+void add_clip(const Scene& model, const Clip& clip, const StandIn& stand_in, Crowd& crowd) {
   const double duration = tidy_duration(clip.duration(), crowd.fps);
   const double count = frame_count(clip, crowd.fps);
   const size_t vertices = crowd.colors.size();
@@ -95,13 +95,13 @@ Mesh Crowd::frame_mesh(const Clip& clip, size_t frame) const {
   return mesh;
 }
 
-double count_crowd_frames(const Model& model, double fps) {
+double count_crowd_frames(const Scene& model, double fps) {
   double count = 0;
   for (const Clip& clip : model.clips) count += frame_count(clip, fps);
   return std::max(count, 1.0);
 }
 
-Crowd build_crowd(const Model& model, const Paints& paints, size_t triangles, double fps) {
+Crowd build_crowd(const Scene& model, const Paints& paints, size_t triangles, double fps) {
   const StandIn stand_in = make_stand_in(model, paints, triangles);
   Crowd crowd{fps, std::ranges::any_of(paints, &Paint::double_sided), stand_in.mesh.triangles(),
               stand_in.colors};

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "kiln/mesh/paint.hpp"
+#include "kiln/mesh/scene_types.hpp"
 #include "kiln/runtime/crowd.hpp"
+#include "kiln/scene/paint.hpp"
 
 namespace kiln::mesh {
 
@@ -24,11 +25,11 @@ struct Crowd {
 };
 
 /// How many frames `build_crowd` would make. Absurd key times give more than an integer holds.
-double count_crowd_frames(const Model& model, double fps);
+double count_crowd_frames(const Scene& model, double fps);
 
 /// Joins all that the model shows, reduces it to at most `triangles`, and poses it. A model
 /// without clips gets one, "rest", of a single frame.
-Crowd build_crowd(const Model& model, const Paints& paints, size_t triangles, double fps);
+Crowd build_crowd(const Scene& model, const Paints& paints, size_t triangles, double fps);
 
 /// The frames as 16-bit RGBA, a row for each frame and a column for each vertex. A texel's eight
 /// bytes are those of its PackedVertex.

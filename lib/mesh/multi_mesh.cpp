@@ -210,7 +210,7 @@ Mesh level_mesh(const Mesh& source, const MultiMesh& multi, size_t level) {
   return mesh;
 }
 
-std::vector<SkinMatrices> poses_for_reduction(const Model& model, const Mesh& mesh,
+std::vector<SkinMatrices> poses_for_reduction(const Scene& model, const Mesh& mesh,
                                               std::span<const std::vector<mat4>> globals) {
   std::vector<SkinMatrices> poses;
   if (mesh.joints.empty()) return poses;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kiln/mesh/junctions/snap.hpp"
-#include "kiln/mesh/pose.hpp"
 #include "kiln/runtime/mrm.hpp"
+#include "kiln/scene/pose.hpp"
 
 namespace kiln::mesh {
 
@@ -38,7 +38,7 @@ Mesh level_mesh(const Mesh& source, const MultiMesh& multi, size_t level);
 
 /// The mesh's skin in each of the poses, scaled so that the mesh keeps its size. Empty if it has
 /// no skin.
-std::vector<SkinMatrices> poses_for_reduction(const Model& model, const Mesh& mesh,
+std::vector<SkinMatrices> poses_for_reduction(const Scene& model, const Mesh& mesh,
                                               std::span<const std::vector<mat4>> globals);
 
 }  // namespace kiln::mesh

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kiln/mesh/paint.hpp"
+#include "kiln/mesh/scene_types.hpp"
+#include "kiln/scene/paint.hpp"
 
 namespace kiln::mesh {
 

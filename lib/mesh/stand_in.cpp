@@ -17,7 +17,7 @@ struct Piece {
   Mesh mesh;
 };
 
-Piece make_piece(const Model& model, uint32_t node, std::span<const mat4> rest) {
+Piece make_piece(const Scene& model, uint32_t node, std::span<const mat4> rest) {
   Mesh mesh = model.meshes[model.nodes[node].mesh];
   if (mesh.joints.empty()) {
     PointFormat format = mesh.points.format();
@@ -31,7 +31,7 @@ Piece make_piece(const Model& model, uint32_t node, std::span<const mat4> rest) 
   return {node, std::move(mesh)};
 }
 
-bool is_ever_applied(const Model& model, const Piece& piece, size_t target) {
+bool is_ever_applied(const Scene& model, const Piece& piece, size_t target) {
   for (const Clip& clip : model.clips) {
     for (const Channel& channel : clip.channels) {
       if (channel.node != piece.node || channel.property != Property::weights) continue;
@@ -77,7 +77,7 @@ void append_piece(const Piece& piece, StandIn& whole) {
   }
 }
 
-StandIn join_pieces(const Model& model, std::span<const Piece> pieces) {
+StandIn join_pieces(const Scene& model, std::span<const Piece> pieces) {
   StandIn whole;
   // A vertex of so few stands for much of the body, and may need more bones than any did before.
   PointFormat format{.influences = 8};
@@ -95,7 +95,7 @@ StandIn join_pieces(const Model& model, std::span<const Piece> pieces) {
 }
 
 /// Welds the border vertices that stay together whenever they are looked at.
-void close_borders(const Model& model, StandIn& whole) {
+void close_borders(const Scene& model, StandIn& whole) {
   constexpr size_t moments = 32;
   Points& points = whole.mesh.points;
   const float size = points.bounds().diagonal();
@@ -124,7 +124,7 @@ void close_borders(const Model& model, StandIn& whole) {
   }
 }
 
-void reduce(const Model& model, Mesh& mesh, size_t triangles) {
+void reduce(const Scene& model, Mesh& mesh, size_t triangles) {
   constexpr size_t pose_count = 8;
   const std::vector<SkinMatrices> poses =
       poses_for_reduction(model, mesh, telling_poses(model, pose_count, false));
@@ -208,7 +208,7 @@ std::vector<vec3> sample_colors(const Mesh& mesh, const ColorProbe& probe) {
 
 }  // namespace
 
-std::vector<vec3> StandIn::positions_in(const Model& model, const Pose& pose) const {
+std::vector<vec3> StandIn::positions_in(const Scene& model, const Pose& pose) const {
   const SkinMatrices skin = skin_matrices(mesh, global_matrices(model, pose));
   std::vector<float> weights;
   weights.reserve(target_sources.size());
@@ -220,7 +220,7 @@ std::vector<vec3> StandIn::positions_in(const Model& model, const Pose& pose) co
   return positions;
 }
 
-StandIn make_stand_in(const Model& model, const Paints& paints, size_t triangles) {
+StandIn make_stand_in(const Scene& model, const Paints& paints, size_t triangles) {
   const std::vector<mat4> rest = global_matrices(model, rest_pose(model));
   std::vector<Piece> pieces;
   for (uint32_t node = 0; node < model.nodes.size(); ++node) {

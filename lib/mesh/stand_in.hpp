@@ -1,7 +1,8 @@
 #pragma once
 
-#include "kiln/mesh/paint.hpp"
-#include "kiln/mesh/pose.hpp"
+#include "kiln/mesh/scene_types.hpp"
+#include "kiln/scene/paint.hpp"
+#include "kiln/scene/pose.hpp"
 
 namespace kiln::mesh {
 
@@ -13,9 +14,9 @@ struct StandIn {
   /// For each of its morph targets, the node that it came from, and which of that node's it was.
   std::vector<std::pair<uint32_t, size_t>> target_sources;
 
-  std::vector<vec3> positions_in(const Model& model, const Pose& pose) const;
+  std::vector<vec3> positions_in(const Scene& model, const Pose& pose) const;
 };
 
-StandIn make_stand_in(const Model& model, const Paints& paints, size_t triangles);
+StandIn make_stand_in(const Scene& model, const Paints& paints, size_t triangles);
 
 }  // namespace kiln::mesh

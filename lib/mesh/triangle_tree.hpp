@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kiln/mesh/points.hpp"
+#include "kiln/mesh/scene_types.hpp"
+#include "kiln/scene/points.hpp"
 
 namespace kiln::mesh {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/json.hpp"
 #include "kiln/formats/os/path.hpp"
-#include "kiln/formats/text/json.hpp"
 
 namespace kiln {
 

@@ -3,8 +3,8 @@
 #include <tuple>
 #include <type_traits>
 
+#include "kiln/core/json.hpp"
 #include "kiln/formats/os/path.hpp"
-#include "kiln/formats/text/json.hpp"
 
 namespace kiln {
 

@@ -26,41 +26,41 @@ const auto vat =
     output_option("vat", std::array<std::string_view, 6>{"ktx2", "dds", "ktx", "png", "exr", "tif"},
                   "Also write the frames as a vertex animation texture.");
 
-void select_clips(mesh::Model& model, const std::vector<std::string>& wanted) {
+void select_clips(scene::Scene& model, const std::vector<std::string>& wanted) {
   if (wanted.empty()) return;
-  std::vector<mesh::Clip> chosen;
+  std::vector<scene::Clip> chosen;
   for (const std::string& name : wanted) {
-    const auto clip = std::ranges::find(model.clips, name, &mesh::Clip::name);
+    const auto clip = std::ranges::find(model.clips, name, &scene::Clip::name);
     if (model.clips.empty()) fail(ErrorKind::invalid, "there is no clip '{}', nor any other", name);
     if (clip == model.clips.end()) {
       std::vector<std::string> names;
       names.reserve(model.clips.size());
-      for (const mesh::Clip& each : model.clips) names.push_back(each.name);
+      for (const scene::Clip& each : model.clips) names.push_back(each.name);
       fail(ErrorKind::invalid, "there is no clip '{}'{} It has {}", name, suggestion(name, names),
            list_in_words(names, "and"));
     }
-    if (std::ranges::count(chosen, name, &mesh::Clip::name) == 0) chosen.push_back(*clip);
+    if (std::ranges::count(chosen, name, &scene::Clip::name) == 0) chosen.push_back(*clip);
   }
   model.clips = std::move(chosen);
 }
 
-void omit_parts(Bake& bake, mesh::Model& model) {
+void omit_parts(Bake& bake, scene::Scene& model) {
   for (const std::string& glob : bake.options.all(omit)) {
     const size_t before = model.triangle_count();
-    for (mesh::Node& node : model.nodes) {
-      if (node.mesh == mesh::none) continue;
+    for (scene::Node& node : model.nodes) {
+      if (node.mesh == scene::none) continue;
       if (glob_matches(glob, node.name) || glob_matches(glob, model.meshes[node.mesh].name))
-        node.mesh = mesh::none;
+        node.mesh = scene::none;
     }
     if (model.triangle_count() == before)
       bake.warn(bake.input(), fmt::format("--omit '{}' matches no part", glob));
   }
   if (model.triangle_count() == 0) fail(ErrorKind::invalid, "--omit leaves no part");
-  for (mesh::Clip& clip : model.clips) {
+  for (scene::Clip& clip : model.clips) {
     // The keys stay, since the last of them may be what gives the clip its length.
-    for (mesh::Channel& channel : clip.channels) {
-      if (channel.property == mesh::Property::weights &&
-          model.nodes[channel.node].mesh == mesh::none)
+    for (scene::Channel& channel : clip.channels) {
+      if (channel.property == scene::Property::weights &&
+          model.nodes[channel.node].mesh == scene::none)
         channel.values.clear();
     }
   }
@@ -82,15 +82,15 @@ void write_vat(Bake& bake, const Path& path, const mesh::Crowd& crowd) {
 
 void bake_crowd(Bake& bake) {
   const OptionValues& options = bake.options;
-  mesh::Model model = read_character(bake, bake.job.inputs).model;
+  scene::Scene model = read_character(bake, bake.job.inputs).model;
   select_clips(model, options.all(clip_option));
   omit_parts(bake, model);
   // As a float, 29.97 would be stored as 29.969999313354492.
   const double rate = options.value(fps).number();
   const std::optional<Path> vat_path = options.find(vat);
-  if (vat_path) check_vat_rows(*vat_path, count_crowd_frames(model, rate));
+  if (vat_path) check_vat_rows(*vat_path, mesh::count_crowd_frames(model, rate));
   const mesh::Crowd crowd =
-      build_crowd(model, read_paints(bake, model), options.get(triangles), rate);
+      mesh::build_crowd(model, read_paints(bake, model), options.get(triangles), rate);
   if (std::cmp_greater(crowd.triangles.size(), options.get(triangles))) {
     fail(ErrorKind::limit, "it cannot be reduced below {} triangles", crowd.triangles.size());
   }

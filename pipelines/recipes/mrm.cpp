@@ -19,21 +19,21 @@ std::vector<MultiMesh> reduce_parts(Bake& bake, Character& character,
                                     std::span<const mesh::Border> borders,
                                     const JunctionFile& file) {
   constexpr size_t poses_from_clips = 4;
-  mesh::Model& model = character.model;
+  scene::Scene& model = character.model;
   std::vector<std::vector<mesh::Seal>> seals;
   for (uint32_t i = 0; i < borders.size(); ++i) {
     Warnings warnings;
     const std::vector<mesh::Fit> fits = fit_junctions(borders[i], file.junctions);
     seals.push_back(concerning(character.sources[i].string(),
-                               [&] { return snap(model, i, borders[i], fits, warnings); }));
+                               [&] { return mesh::snap(model, i, borders[i], fits, warnings); }));
     bake.warn(character.sources[i], warnings);
   }
   const auto globals = telling_poses(model, poses_from_clips, true);
   std::vector<MultiMesh> parts(model.meshes.size());
   parallel_for(parts.size(), [&](size_t i) {
-    const mesh::Mesh& part = model.meshes[i];
-    parts[i] =
-        build_multi_mesh(part, file.ratios, poses_for_reduction(model, part, globals), seals[i]);
+    const scene::Mesh& part = model.meshes[i];
+    parts[i] = mesh::build_multi_mesh(part, file.ratios,
+                                      mesh::poses_for_reduction(model, part, globals), seals[i]);
   });
   return parts;
 }
@@ -65,7 +65,7 @@ Json describe(const std::string& name, const MultiMesh& part) {
   return json;
 }
 
-void write_outputs(Bake& bake, const mesh::Model& model, std::span<const MultiMesh> parts,
+void write_outputs(Bake& bake, const scene::Scene& model, std::span<const MultiMesh> parts,
                    const JunctionFile& used) {
   bake.outputs.write(bake.job.output, [&](ByteSink& sink) { gltf::write_mrm(model, parts, sink); });
   if (const std::optional<Path> path = bake.options.find(lod_out)) {
@@ -87,7 +87,7 @@ void write_outputs(Bake& bake, const mesh::Model& model, std::span<const MultiMe
 void bake_mrm(Bake& bake) {
   Character character = read_parts(bake, bake.job.inputs, Textures::read);
   const std::vector<mesh::Border> borders =
-      survey_borders(character.model, bake.options.find(tolerance).value_or(0));
+      mesh::survey_borders(character.model, bake.options.find(tolerance).value_or(0));
   const JunctionFile file = junctions_for(bake, character, borders);
   const std::vector<MultiMesh> parts = reduce_parts(bake, character, borders, file);
   write_outputs(bake, character.model, parts, file);

@@ -5,9 +5,9 @@
 #include <random>
 
 #include "kiln/core/convert.hpp"
+#include "kiln/core/json.hpp"
 #include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/files/file_reader.hpp"
-#include "kiln/formats/text/json.hpp"
 #include "kiln/formats/textures/read_texture.hpp"
 #include "kiln/ibl/spheres.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "kiln/formats/archives/archive_source.hpp"
 #include "kiln/formats/gltf/glb.hpp"
-#include "kiln/mesh/pose.hpp"
+#include "kiln/scene/pose.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/mesh_invariants.hpp"
@@ -15,8 +15,8 @@ namespace {
 
 using gltf::Component;
 using gltf::Shape;
-using mesh::Model;
 using samples::glb_of;
+using scene::Scene;
 
 /// A file with one triangle on one node. `edit` gets the builder and the primitive.
 Bytes triangle_glb(const std::function<void(gltf::GlbBuilder&, Json&)>& edit) {
@@ -53,14 +53,14 @@ void check_fails(const Sandbox& box, const std::string& file, std::string_view c
 }  // namespace
 
 TEST_CASE("models: a character comes back from a GLB file as it was written") {
-  Model source = samples::character(600);
+  Scene source = samples::character(600);
   source.nodes[16].name = "skull";  // The head's mesh now has its bone's name.
   const ImportedModel read = load(glb_of(source));
   CHECK(read.warnings.empty());
   CHECK(read.model.meshes.at(0).targets.at(1).name == "nose");
   CHECK(read.model.pictures == source.pictures);
   for (const size_t clip : {0, 1}) {
-    const auto posed = [&](const Model& model) {
+    const auto posed = [&](const Scene& model) {
       return triangles_of(posed_meshes(model, pose_at(model, model.clips.at(clip), 0.31)));
     };
     CHECK(corner_distance(posed(read.model), posed(source)) < 1e-6F);
@@ -137,7 +137,7 @@ Connections: {
 }
 )";
   FileReader files(disk());
-  const Model model = read_model(bytes_of(fbx), "model.fbx", files).model;
+  const Scene model = read_model(bytes_of(fbx), "model.fbx", files).model;
   REQUIRE(model.meshes.at(0).joints.size() == 1);
   CHECK(corner_distance(triangles_of(posed_meshes(model, rest_pose(model))),
                         {{{{3, 5, 0}, {5, 5, 0}, {3, 7, 0}}}}) < 1e-5F);
@@ -159,13 +159,13 @@ TEST_CASE("models: quantised attributes and colours without alpha are read right
     glb.root()["nodes"] = Json::parse(R"([{"mesh": 0, "skin": 0}, {"children": [2]}, {}])");
     glb.add("skins", Json::parse(R"({"joints": [1, 2]})"));
   }));
-  const mesh::Points& points = read.model.meshes.at(0).points;
-  const mesh::PointFormat& format = points.format();
-  CHECK(distance(mesh::load<mesh::vec2>(points[0], format.uv(0)), mesh::vec2(0.2F, 1)) < 1e-6F);
-  CHECK(mesh::load<mesh::vec4>(points[0], format.color(0)) == mesh::vec4(0.25F, 0, 0, 1));
+  const scene::Points& points = read.model.meshes.at(0).points;
+  const scene::PointFormat& format = points.format();
+  CHECK(distance(scene::load<scene::vec2>(points[0], format.uv(0)), scene::vec2(0.2F, 1)) < 1e-6F);
+  CHECK(scene::load<scene::vec4>(points[0], format.color(0)) == scene::vec4(0.25F, 0, 0, 1));
   CHECK(points[0][format.weight(0)] == Approx(0.8));
   CHECK(points[1][format.weight(0)] == Approx(0.75));
-  CHECK(mesh::load(points[2], format.normal()) == vec3(0, 0, 1));
+  CHECK(scene::load(points[2], format.normal()) == vec3(0, 0, 1));
   CHECK(read.repairs.unnormalized_weights == 1);
   CHECK(read.repairs.unweighted_points == 1);
   CHECK(read.repairs.missing_normals == 3);
@@ -245,17 +245,17 @@ TEST_CASE("models: an OBJ brings its materials and a texture from the artist's o
   box.must_run("kiln-mrm quad.obj -o out.glb --depfile out.d");
   CHECK(contains(box.text("out.d"), "quad.mtl"));
   CHECK(broken_invariants(read_baked(box.bytes("out.glb")).at(0)).empty());
-  const Model model = load_model(box / "out.glb").model;
+  const Scene model = load_model(box / "out.glb").model;
   Warnings warnings;
-  const mesh::Paints paints = read_paints(model, warnings);
-  const mesh::Mesh& part = model.meshes.at(0);
+  const scene::Paints paints = read_paints(model, warnings);
+  const scene::Mesh& part = model.meshes.at(0);
   REQUIRE(part.primitives.size() == 2);
   const auto color = [&](size_t i) {
     return color_at(part.points, part.primitives[i].triangles[0], {1, 0, 0},
                     paint_of(part.primitives[i], paints));
   };
-  CHECK(color(0) == mesh::vec4(1, 0, 0, 1));
-  CHECK(color(1) == mesh::vec4(0, 0.5F, 0, 1));
+  CHECK(color(0) == scene::vec4(1, 0, 0, 1));
+  CHECK(color(1) == scene::vec4(0, 0.5F, 0, 1));
   CHECK(part.points[0][part.points.format().uv(0) + 1] == 0.75F);
 }
 
@@ -292,11 +292,11 @@ gone.png
 end
 )");
   Warnings warnings;
-  CHECK(read_paints(load_model(box / "leaf.smd").model, warnings).at(0).factor == mesh::vec4(1));
+  CHECK(read_paints(load_model(box / "leaf.smd").model, warnings).at(0).factor == scene::vec4(1));
 
-  Model early = samples::model_of({samples::sphere(4, 2)});
-  early.clips = {{"rise", {{1, mesh::Property::translation, false, {-1, 1}, {0, 0, 0, 0, 8, 0}}}}};
-  const Model read = load(glb_of(early)).model;
+  Scene early = samples::model_of({samples::sphere(4, 2)});
+  early.clips = {{"rise", {{1, scene::Property::translation, false, {-1, 1}, {0, 0, 0, 0, 8, 0}}}}};
+  const Scene read = load(glb_of(early)).model;
   CHECK(read.clips.at(0).duration() == 2);
   CHECK(pose_at(read, read.clips[0], 0.5).locals.at(1).translation.y == 2);
 }
@@ -330,7 +330,7 @@ TEST_CASE("models: a Collada texture keeps its UV set and warns of its tiling") 
 }
 
 TEST_CASE("models: nodes that share a mesh keep their own skins and morph weights") {
-  const Model twins =
+  const Scene twins =
       load(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
         const auto add = [&](const auto& values, Component component, Shape shape) {
           return glb.add_accessor(bytes_of(values), {component, shape});
@@ -345,7 +345,7 @@ TEST_CASE("models: nodes that share a mesh keep their own skins and morph weight
             {"translation": [0, 0, 3]}, {"translation": [0, 0, 7]}])");
         glb.root()["skins"] = Json::parse(R"([{"joints": [3]}, {"joints": [4]}])");
       })).model;
-  const std::vector<mesh::Mesh> posed = posed_meshes(twins, rest_pose(twins));
+  const std::vector<scene::Mesh> posed = posed_meshes(twins, rest_pose(twins));
   REQUIRE(posed.size() == 3);
   CHECK(posed[0].points.position(0) == vec3(0, 0, 3));
   CHECK(posed[1].points.position(0) == vec3(0, 0, 7));
@@ -353,11 +353,11 @@ TEST_CASE("models: nodes that share a mesh keep their own skins and morph weight
 }
 
 TEST_CASE("models: ordinary faults are mended and counted") {
-  mesh::Mesh ball = samples::sphere(12, 8);
-  std::vector<mesh::Triangle>& triangles = ball.primitives[0].triangles;
+  scene::Mesh ball = samples::sphere(12, 8);
+  std::vector<scene::Triangle>& triangles = ball.primitives[0].triangles;
   const auto [a, b, c] = triangles[50];
   const uint32_t fin = ball.points.append(samples::sphere(3, 2).points[1]);
-  mesh::store(ball.points[fin], 0, ball.points.position(a) * 2.0F);
+  scene::store(ball.points[fin], 0, ball.points.position(a) * 2.0F);
   triangles.insert(triangles.end(), {{a, a, b}, {c, c, c}, {b, c, a}, {a, b, fin}});
   const Sandbox box;
   box.write("in.glb", glb_of(samples::model_of({ball})));
@@ -397,10 +397,10 @@ TEST_CASE("models: a file that cannot be baked fails with its cause") {
 }
 
 TEST_CASE("models: parts that were bound in different spaces come to share one") {
-  const Model source = samples::character(2400);
-  Model model = source;
-  transform(model.meshes[2], mesh::Transform{{3, 0, 1}, {0, 0.6F, 0, 0.8F}, vec3(2)}.matrix());
-  const Model read = load(glb_of(model)).model;
+  const Scene source = samples::character(2400);
+  Scene model = source;
+  transform(model.meshes[2], scene::Transform{{3, 0, 1}, {0, 0.6F, 0, 0.8F}, vec3(2)}.matrix());
+  const Scene read = load(glb_of(model)).model;
   CHECK(read.meshes[2].joints == read.meshes[0].joints);
   CHECK(corner_distance(triangles_of({read.meshes[2]}), triangles_of({source.meshes[2]})) < 1e-5F);
   CHECK(most_open_edges(bake_levels(model, "--levels 3")) == 0);

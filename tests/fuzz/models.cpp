@@ -35,12 +35,12 @@ Bytes glb_from_chunks(ByteView input) {
 }
 
 /// Small, with a skin and a morph target.
-mesh::Model flag() {
-  mesh::Mesh cloth = samples::terrain(3, 0, [](float x, float z) { return x * z; });
-  samples::add_skin(cloth, samples::chain_joints(2), 4, [](mesh::vec3 at, mesh::SkinBlend& blend) {
-    blend.add(at.x > 0.5F ? 1 : 0, 1);
-  });
-  samples::add_target(cloth, "gust", [](mesh::vec3 at) { return at * 0.1F; });
+scene::Scene flag() {
+  scene::Mesh cloth = samples::terrain(3, 0, [](float x, float z) { return x * z; });
+  samples::add_skin(
+      cloth, samples::chain_joints(2), 4,
+      [](scene::vec3 at, scene::SkinBlend& blend) { blend.add(at.x > 0.5F ? 1 : 0, 1); });
+  samples::add_target(cloth, "gust", [](scene::vec3 at) { return at * 0.1F; });
   return samples::model_of({cloth}, 2);
 }
 
@@ -87,7 +87,7 @@ void parse_mrm(ByteView input) {
 }
 
 Seeds mrm_files() {
-  const mesh::Model model = samples::model_of({samples::sphere(6, 4)});
+  const scene::Scene model = samples::model_of({samples::sphere(6, 4)});
   MemorySink sink;
   gltf::write_mrm(
       model, std::array{build_multi_mesh(model.meshes[0], std::array{1.0, 0.5}, {}, {})}, sink);
@@ -103,10 +103,10 @@ void parse_crowd(ByteView input) {
 }
 
 Seeds crowd_files() {
-  const mesh::Model model = flag();
+  const scene::Scene model = flag();
   Warnings warnings;
   MemorySink sink;
-  gltf::write_crowd(build_crowd(model, read_paints(model, warnings), 20, 20), "", sink);
+  gltf::write_crowd(mesh::build_crowd(model, read_paints(model, warnings), 20, 20), "", sink);
   return {chunks_of(sink.bytes())};
 }
 

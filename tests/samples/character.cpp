@@ -6,7 +6,7 @@
 
 namespace kiln::samples {
 
-using namespace mesh;
+using namespace scene;
 
 namespace {
 
@@ -152,7 +152,7 @@ Picture paint_texture() {
   return {"figure", "image/png", std::move(sink).take()};
 }
 
-std::vector<Joint> add_skeleton(Model& model) {
+std::vector<Joint> add_skeleton(Scene& model) {
   struct Rig {
     std::string name;
     uint32_t parent;
@@ -191,7 +191,7 @@ Channel swing(uint32_t bone, vec3 axis, float duration, float middle, float reac
   return channel;
 }
 
-void add_clips(Model& model) {
+void add_clips(Scene& model) {
   constexpr vec3 x(1, 0, 0);
   constexpr vec3 z(0, 0, 1);
   constexpr float wave_time = 0.72F;
@@ -230,14 +230,14 @@ void add_face(Mesh& head) {
 
 }  // namespace
 
-Model character(int triangles, const std::set<std::string>& parts) {
+Scene character(int triangles, const std::set<std::string>& parts) {
   constexpr float spans = 40;  // Between stations, in all that it wears.
   const int steps =
       std::max(1, static_cast<int>(std::lround(std::sqrt(static_cast<float>(triangles) / 560))));
   const int around =
       std::max(6, static_cast<int>(std::lround(static_cast<float>(triangles) /
                                                (2 * spans * static_cast<float>(steps) - 10))));
-  Model model{{{"figure"}}};
+  Scene model{{{"figure"}}};
   const std::vector<Joint> joints = add_skeleton(model);
   for (const Limb& limb : limbs()) {
     for (int side = 0; side < (limb.is_paired ? 2 : 1) && parts.contains(std::string(limb.part));

@@ -6,11 +6,11 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/formats/gltf/scene_writer.hpp"
-#include "kiln/mesh/mend.hpp"
+#include "kiln/scene/mend.hpp"
 
 namespace kiln::samples {
 
-using namespace mesh;
+using namespace scene;
 
 namespace {
 
@@ -111,8 +111,8 @@ void add_target(Mesh& part, const std::string& name, const std::function<vec3(ve
     store(part.points[i], at, offset(part.points.position(i)));
 }
 
-Model model_of(std::vector<Mesh> meshes, int bones) {
-  Model model{{{"root"}}, std::move(meshes)};
+Scene model_of(std::vector<Mesh> meshes, int bones) {
+  Scene model{{{"root"}}, std::move(meshes)};
   for (uint32_t bone = 0; std::cmp_less(bone, bones); ++bone) {
     model.nodes.push_back({fmt::format("bone {}", bone), bone, {vec3(0, bone > 0 ? 1 : 0, 0)}});
   }
@@ -129,7 +129,7 @@ std::vector<Joint> chain_joints(int bones) {
   return joints;
 }
 
-Bytes glb_of(const Model& model) {
+Bytes glb_of(const Scene& model) {
   MemorySink sink;
   gltf::write_model(model, sink);
   return std::move(sink).take();

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "kiln/core/image.hpp"
+#include "kiln/core/json.hpp"
 #include "kiln/formats/os/path.hpp"
-#include "kiln/formats/text/json.hpp"
 
 namespace kiln::test {
 

@@ -84,7 +84,7 @@ std::vector<Stance> stances() {
   };
   const auto bone = [=](const std::string& name) {
     const vec3 axis(noise(name, 0), noise(name, 1), noise(name, 2));
-    return mesh::Transform{axis * 0.1F, normalize(mesh::vec4(axis, 2))}.matrix();
+    return scene::Transform{axis * 0.1F, normalize(scene::vec4(axis, 2))}.matrix();
   };
   return {
       {}, {bone}, {bone, [=](const std::string& name) { return 0.6F + 0.4F * noise(name, 3); }}};
@@ -100,22 +100,22 @@ std::vector<Corners> draw(const BakedPart& part, size_t level, float blend, cons
     const float weight = stance.weight(target);
     for (size_t i = 0; i < positions.size(); ++i) positions[i] += weight * offsets[i];
   }
-  std::vector<mesh::mat4> matrices(part.bones.size());
+  std::vector<scene::mat4> matrices(part.bones.size());
   std::ranges::transform(part.bones, matrices.begin(), stance.bone);
   for (size_t point = 0; point < shown.points && !matrices.empty(); ++point) {
-    const mesh::vec4 position(mesh::load(positions, 3 * point), 1);
+    const scene::vec4 position(scene::load(positions, 3 * point), 1);
     vec3 sum(0);
     for_each_influence(part, point, [&](size_t bone, float weight) {
       sum += vec3(matrices[bone] * position) * weight;
     });
-    mesh::store(positions, 3 * point, sum);
+    scene::store(positions, 3 * point, sum);
   }
   runtime::fill_slots(positions.data(), 3, 3, shown.pairs.data(), shown.pairs.size(), blend);
   std::vector<Corners> triangles;
   for (const Ids& indices : shown.indices) {
     for (size_t i = 0; i < indices.size(); ++i) {
       if (i % 3 == 0) triangles.emplace_back();
-      triangles.back()[i % 3] = mesh::load(positions, 3 * indices[i]);
+      triangles.back()[i % 3] = scene::load(positions, 3 * indices[i]);
     }
   }
   return triangles;

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "kiln/mesh/model.hpp"
 #include "kiln/runtime/mrm.hpp"
+#include "kiln/scene/scene.hpp"
 
 // Reads and draws KILN_mrm as an engine would, from the manual and the runtime header alone.
 namespace kiln::test {
 
-using mesh::Corners;
-using mesh::vec3;
+using scene::Corners;
+using scene::vec3;
 
 struct BakedPart {
   struct Level {
@@ -52,7 +52,7 @@ std::vector<BakedPart> read_baked(ByteView bytes);
 
 /// Goes by names, so it means the same for parts from different files.
 struct Stance {
-  std::function<mesh::mat4(const std::string&)> bone = [](auto&) { return mesh::mat4(1); };
+  std::function<scene::mat4(const std::string&)> bone = [](auto&) { return scene::mat4(1); };
   std::function<float(const std::string&)> weight = [](auto&) { return 0.0F; };
 };
 

@@ -43,9 +43,9 @@ uint32_t resolve(const Level& level, uint32_t index, bool at_end) {
 }
 
 /// One primitive by `ids`, without the triangles that have a vertex twice.
-std::vector<mesh::Triangle> surviving(const Level& level, size_t primitive, bool at_end,
-                                      const Ids& ids, const Ids& vertices) {
-  std::vector<mesh::Triangle> triangles;
+std::vector<scene::Triangle> surviving(const Level& level, size_t primitive, bool at_end,
+                                       const Ids& ids, const Ids& vertices) {
+  std::vector<scene::Triangle> triangles;
   const Ids& indices = level.indices[primitive];
   for (size_t i = 0; i < indices.size(); i += 3) {
     const auto [a, b, c] =
@@ -87,7 +87,7 @@ bool is_closed_manifold(const Level& level, const Ids& vertices) {
   // Round each vertex, the faces must link up into one ring.
   std::map<uint32_t, std::map<uint32_t, uint32_t>> rings;
   for (size_t primitive = 0; primitive < level.indices.size(); ++primitive) {
-    for (const mesh::Triangle& triangle : surviving(level, primitive, false, vertices, vertices)) {
+    for (const scene::Triangle& triangle : surviving(level, primitive, false, vertices, vertices)) {
       for (int i = 0; i < 3; ++i) {
         if (!rings[triangle[i]].emplace(triangle[(i + 1) % 3], triangle[(i + 2) % 3]).second)
           return false;
@@ -116,7 +116,7 @@ bool has_sound_values(const BakedPart& part) {
       sum += weight;
     });
     holds = holds && std::abs(sum - 1) < 1e-6 &&
-            std::abs(length(mesh::load(part.attributes.at("NORMAL"), 3 * point)) - 1) < 1e-3F;
+            std::abs(length(scene::load(part.attributes.at("NORMAL"), 3 * point)) - 1) < 1e-3F;
   }
   return holds;
 }
@@ -179,21 +179,21 @@ std::string broken_invariants(const BakedPart& part) {
   return part.levels.back().pairs.empty() ? "" : say(part.levels.size() - 1, "it has pairs");
 }
 
-bool has_source(const BakedPart& part, const mesh::Model& model, size_t mesh, bool wholly) {
-  const mesh::Mesh& source = model.meshes[mesh];
-  const mesh::PointFormat& format = source.points.format();
+bool has_source(const BakedPart& part, const scene::Scene& model, size_t mesh, bool wholly) {
+  const scene::Mesh& source = model.meshes[mesh];
+  const scene::PointFormat& format = source.points.format();
   using Key = std::pair<std::vector<float>, std::map<std::string, float>>;
   std::vector<std::pair<std::string, size_t>> columns{{"POSITION", 0}};
   if (format.uv_sets > 0) columns.emplace_back("TEXCOORD_0", format.uv(0));
   if (wholly) columns.emplace_back("NORMAL", format.normal());
   for (int i = 0; i < format.targets && wholly; ++i)
-    columns.emplace_back(source.targets[i].name + "/POSITION", mesh::PointFormat::offset(i));
-  const std::vector<mesh::Triangle> triangles = source.triangles();
+    columns.emplace_back(source.targets[i].name + "/POSITION", scene::PointFormat::offset(i));
+  const std::vector<scene::Triangle> triangles = source.triangles();
   if (part.own_indices.size() != 3 * triangles.size()) return false;
   std::vector<std::array<Key, 3>> wanted(triangles.size());
   std::vector<std::array<Key, 3>> found(triangles.size());
   for (size_t corner = 0; corner < part.own_indices.size(); ++corner) {
-    const mesh::PointView row = source.points[triangles[corner / 3][corner % 3]];
+    const scene::PointView row = source.points[triangles[corner / 3][corner % 3]];
     const uint32_t point = part.own_indices[corner];
     Key& want = wanted[corner / 3][corner % 3];
     Key& have = found[corner / 3][corner % 3];

@@ -10,7 +10,7 @@ std::string broken_invariants(const BakedPart& part);
 
 /// Whether level 0 has exactly the mesh's triangles, with their positions and first UVs, and with
 /// `wholly` their normals, skin and morph offsets too.
-bool has_source(const BakedPart& part, const mesh::Model& model, size_t mesh, bool wholly);
+bool has_source(const BakedPart& part, const scene::Scene& model, size_t mesh, bool wholly);
 
 /// The edges that are not drawn as often the other way round, by the bits of their ends.
 size_t open_edges(const std::vector<Corners>& triangles);

@@ -19,7 +19,7 @@ mesh::Crowd load_crowd(const Path& path) {
   return read_crowd(gltf::GlbReader(bytes)).value();
 }
 
-std::vector<BakedPart> bake_levels(const mesh::Model& model, const std::string& options) {
+std::vector<BakedPart> bake_levels(const scene::Scene& model, const std::string& options) {
   const Sandbox box;
   box.write("in.glb", samples::glb_of(model));
   box.must_run("kiln-mrm in.glb -o out.glb " + options);
@@ -50,7 +50,7 @@ std::vector<Corners> draw(const mesh::Crowd& crowd, size_t clip, double time) {
                crowd.clips[clip], {time, false});
   std::vector<Corners> triangles(crowd.triangles.size());
   for (size_t i = 0; i < batch.indices.size(); ++i)
-    triangles[i / 3][i % 3] = mesh::load(batch.vertices[batch.indices[i]].position, 0);
+    triangles[i / 3][i % 3] = scene::load(batch.vertices[batch.indices[i]].position, 0);
   return triangles;
 }
 
@@ -61,7 +61,7 @@ float corner_distance(const std::vector<Corners>& a, const std::vector<Corners>&
       float least = std::numeric_limits<float>::infinity();
       for (const Corners& others : *to) {
         for (const vec3 other : others)
-          least = std::min(least, mesh::length2((*from)[corner / 3][corner % 3] - other));
+          least = std::min(least, scene::length2((*from)[corner / 3][corner % 3] - other));
       }
       farthest = std::max(farthest, least);
     }

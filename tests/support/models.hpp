@@ -11,7 +11,7 @@ ImportedModel load_model(const Path& path);
 mesh::Crowd load_crowd(const Path& path);
 
 /// Through kiln-mrm with these options. Throws if it fails or breaks an invariant.
-std::vector<BakedPart> bake_levels(const mesh::Model& model, const std::string& options = {});
+std::vector<BakedPart> bake_levels(const scene::Scene& model, const std::string& options = {});
 
 /// A GLB file with its document changed.
 Bytes edited_glb(ByteView glb, const std::function<void(Json&)>& edit);

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kiln/core/json.hpp"
 #include "kiln/formats/os/path.hpp"
-#include "kiln/formats/text/json.hpp"
 #include "kiln/formats/textures/decoded_texture.hpp"
 
 namespace kiln::test {

@@ -8,13 +8,13 @@
 namespace kiln::test {
 namespace {
 
-using mesh::vec3;
+using scene::vec3;
 
 mesh::TriangleTree tree_of(const std::vector<Corners>& triangles) {
-  mesh::Points points({}, 3 * triangles.size());
-  std::vector<mesh::Triangle> indices(triangles.size());
+  scene::Points points({}, 3 * triangles.size());
+  std::vector<scene::Triangle> indices(triangles.size());
   for (uint32_t i = 0; i < points.size(); ++i)
-    mesh::store(points[indices[i / 3][i % 3] = i], 0, triangles[i / 3][i % 3]);
+    scene::store(points[indices[i / 3][i % 3] = i], 0, triangles[i / 3][i % 3]);
   return {points, indices};
 }
 
@@ -34,14 +34,14 @@ SurfaceError surface_error(const std::vector<Corners>& source, const std::vector
       return distance;
     };
     double total = 0;
-    for (const Corners& at : *from) total += length(mesh::area_normal(at));
+    for (const Corners& at : *from) total += length(scene::area_normal(at));
     double due = 0.5;
     for (const Corners& at : *from) {
-      for (due += samples * length(mesh::area_normal(at)) / total; due >= 1;) {
+      for (due += samples * length(scene::area_normal(at)) / total; due >= 1;) {
         const float root = std::sqrt(share());
         const float along = share();
-        error.rms +=
-            std::pow(probe(mesh::point_at(at, {1 - root, root * along, root * (1 - along)}), 0), 2);
+        error.rms += std::pow(
+            probe(scene::point_at(at, {1 - root, root * along, root * (1 - along)}), 0), 2);
         --due;
       }
     }
@@ -49,7 +49,7 @@ SurfaceError surface_error(const std::vector<Corners>& source, const std::vector
       for (const vec3 corner : at) probe(corner, error.max);
     }
   }
-  mesh::Box box;
+  scene::Box box;
   for (const Corners& at : source) {
     for (const vec3 corner : at) box.add(corner);
   }
@@ -57,10 +57,10 @@ SurfaceError surface_error(const std::vector<Corners>& source, const std::vector
           box.diagonal()};
 }
 
-std::vector<Corners> triangles_of(const std::vector<mesh::Mesh>& meshes) {
+std::vector<Corners> triangles_of(const std::vector<scene::Mesh>& meshes) {
   std::vector<Corners> all;
-  for (const mesh::Mesh& each : meshes) {
-    for (const mesh::Triangle& triangle : each.triangles())
+  for (const scene::Mesh& each : meshes) {
+    for (const scene::Triangle& triangle : each.triangles())
       all.push_back(each.points.corners(triangle));
   }
   return all;

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "kiln/mesh/model.hpp"
+#include "kiln/scene/scene.hpp"
 
 namespace kiln::test {
 
-using mesh::Corners;
+using scene::Corners;
 
 /// Between two surfaces, sampled by area both ways, in units of the first one's diagonal.
 struct SurfaceError {
@@ -18,6 +18,6 @@ struct SurfaceError {
 SurfaceError surface_error(const std::vector<Corners>& source, const std::vector<Corners>& other,
                            int samples = 10000);
 
-std::vector<Corners> triangles_of(const std::vector<mesh::Mesh>& meshes);
+std::vector<Corners> triangles_of(const std::vector<scene::Mesh>& meshes);
 
 }  // namespace kiln::test

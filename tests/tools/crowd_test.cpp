@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "kiln/formats/gltf/glb.hpp"
-#include "kiln/mesh/pose.hpp"
+#include "kiln/scene/pose.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/models.hpp"
@@ -15,9 +15,9 @@ using samples::glb_of;
 
 TEST_CASE("crowd: a character in parts becomes one closed mesh that follows its clips") {
   const Sandbox box;
-  mesh::Model source = samples::character(2400);
+  scene::Scene source = samples::character(2400);
   // As another exporter would round it.
-  transform(source.meshes[0].points, mesh::Transform{vec3(2e-6F)}.matrix());
+  transform(source.meshes[0].points, scene::Transform{vec3(2e-6F)}.matrix());
   box.write("in.glb", glb_of(source));
   box.must_run("kiln-crowd in.glb -o far.glb --preview look.png");
   const Crowd crowd = load_crowd(box / "far.glb");
@@ -38,7 +38,7 @@ TEST_CASE("crowd: a character in parts becomes one closed mesh that follows its 
   const Bytes bytes = box.bytes("far.glb");
   const gltf::GlbReader glb(bytes);
   const Json& attributes = glb.item("meshes", 0).at("primitives").at(0).at("attributes");
-  CHECK(mesh::load(glb.floats(attributes.at("POSITION").integer()), 0) ==
+  CHECK(scene::load(glb.floats(attributes.at("POSITION").integer()), 0) ==
         crowd.frame_mesh(crowd.clips[0], 0).points.position(0));
   const Json found =
       box.must_run("kiln-inspect far.glb --json --preview again.png").job().at("stats");
@@ -47,18 +47,18 @@ TEST_CASE("crowd: a character in parts becomes one closed mesh that follows its 
 }
 
 TEST_CASE("crowd: skinned and rigid parts turn exactly as their bone does") {
-  mesh::Mesh skinned = samples::sphere(6, 4);
+  scene::Mesh skinned = samples::sphere(6, 4);
   samples::add_skin(skinned, samples::chain_joints(2), 1,
-                    [](vec3, mesh::SkinBlend& blend) { blend.add(1, 1); });
+                    [](vec3, scene::SkinBlend& blend) { blend.add(1, 1); });
   samples::add_target(skinned, "grow", [](vec3 at) { return at; });
-  mesh::Model model = samples::model_of({skinned, samples::sphere(4, 2)}, 2);
+  scene::Scene model = samples::model_of({skinned, samples::sphere(4, 2)}, 2);
   model.nodes[3].transform.translation.z = 50;  // A skinned mesh ignores its node.
   model.nodes[4].parent = 2;
   model.nodes[4].transform = {.translation = {5, 0, 0}, .scale = {-1, 1, 1}};
   const float half = std::sqrt(0.5F);
   model.clips = {{"turn",
-                  {{2, mesh::Property::rotation, false, {0, 1}, {0, 0, 0, 1, 0, 0, half, half}},
-                   {3, mesh::Property::weights, true, {0, 0.3F}, {0, 1}}}}};
+                  {{2, scene::Property::rotation, false, {0, 1}, {0, 0, 0, 1, 0, 0, half, half}},
+                   {3, scene::Property::weights, true, {0, 0.3F}, {0, 1}}}}};
   const Sandbox box;
   box.write("in.glb", glb_of(model));
   box.must_run("kiln-crowd in.glb -o far.glb --fps 10");
@@ -70,12 +70,12 @@ TEST_CASE("crowd: skinned and rigid parts turn exactly as their bone does") {
                   1 + v.x * std::sin(angle) + v.y * std::cos(angle), v.z);
     };
     const std::array centers{turned({0, -1, 0}), turned({5, 0, 0})};
-    const mesh::Points points = crowd.frame_mesh(crowd.clips[0], frame).points;
+    const scene::Points points = crowd.frame_mesh(crowd.clips[0], frame).points;
     for (size_t i = 0; i < points.size(); ++i) {
       const bool is_rigid = distance(points.position(i), centers[1]) < 1.5F;
       const vec3 outward = points.position(i) - centers[is_rigid ? 1 : 0];
       CHECK(length(outward) == Approx(is_rigid || frame < 3 ? 1 : 2).margin(2e-4));
-      CHECK(dot(normalize(outward), mesh::load(points[i], points.format().normal())) > 0.95F);
+      CHECK(dot(normalize(outward), scene::load(points[i], points.format().normal())) > 0.95F);
     }
   }
 }
@@ -89,7 +89,7 @@ TEST_CASE("crowd: colours are the texture's in linear light") {
     CHECK(distance(color, vec3(0.117F, 0.0452F, 0.0144F)) < 1e-3F);
   box.must_run("kiln-crowd in.glb -o far.glb --triangles 400");
   const Crowd crowd = load_crowd(box / "far.glb");
-  const mesh::Points points = crowd.frame_mesh(crowd.clips[1], 0).points;
+  const scene::Points points = crowd.frame_mesh(crowd.clips[1], 0).points;
   size_t trousers = 0;
   for (size_t i = 0; i < points.size(); ++i) {
     if (points.position(i).y < 0.42F || points.position(i).y > 0.68F) continue;
@@ -129,8 +129,8 @@ TEST_CASE("crowd: an unknown clip fails and a model without clips gets one frame
   CHECK(contains(outcome.err, "no clip 'Wlak'; did you mean 'Walk'?"));
   CHECK_FALSE(std::filesystem::exists(box / "far.glb"));
   // Too many holes for 100 triangles, if they all had to stay.
-  mesh::Mesh sieve = samples::terrain(30, 0, [](float x, float z) { return x * z; });
-  std::erase_if(sieve.primitives[0].triangles, [&](const mesh::Triangle& triangle) {
+  scene::Mesh sieve = samples::terrain(30, 0, [](float x, float z) { return x * z; });
+  std::erase_if(sieve.primitives[0].triangles, [&](const scene::Triangle& triangle) {
     const vec3 at = sieve.points.position(triangle[0]) * 30.0F;
     return std::lround(at.x) % 3 == 1 && std::lround(at.z) % 3 == 1;
   });
@@ -171,7 +171,7 @@ TEST_CASE("runtime: detail slides without a jump and keeps within the budget") {
   const runtime::Geomorph pair{1, 2};
   runtime::fill_slots(normals.data(), 3, 4, &pair, 1, 3.0F / 7);
   runtime::renormalize(normals.data(), 4, 1);
-  CHECK(distance(mesh::load<mesh::vec4>(normals, 0), mesh::vec4(0.8F, 0.6F, 0, 7)) < 1e-6F);
+  CHECK(distance(scene::load<scene::vec4>(normals, 0), scene::vec4(0.8F, 0.6F, 0, 7)) < 1e-6F);
 }
 
 TEST_CASE("runtime: a batch places each figure at its own time") {

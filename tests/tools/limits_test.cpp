@@ -96,7 +96,7 @@ Bytes quake_copies(const samples::MapFace& face, uint32_t count) {
 }
 
 Bytes character_with_clip_of(float seconds) {
-  mesh::Model model = samples::character(500);
+  scene::Scene model = samples::character(500);
   model.clips.resize(1);
   model.clips[0].channels[0].times.back() = seconds;
   return samples::glb_of(model);
@@ -228,7 +228,7 @@ TEST_CASE("limits: models") {
 }
 
 TEST_CASE("limits: a skin has 65535 joints") {
-  mesh::Model model = samples::character(500);
+  scene::Scene model = samples::character(500);
   model.meshes[0].joints.resize(65536, model.meshes[0].joints.front());
   CHECK(error_of([&] { samples::glb_of(model); }).starts_with("limit"));
 }

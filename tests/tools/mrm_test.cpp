@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "kiln/formats/gltf/glb.hpp"
-#include "kiln/mesh/pose.hpp"
+#include "kiln/scene/pose.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/mesh_invariants.hpp"
@@ -12,9 +12,9 @@
 namespace kiln::test {
 namespace {
 
-using mesh::Model;
 using samples::character;
 using samples::glb_of;
+using scene::Scene;
 
 constexpr int detail = 2400;
 
@@ -31,8 +31,8 @@ std::vector<BakedPart> read_all(const Sandbox& box, const std::vector<std::strin
   return parts;
 }
 
-Model shifted(Model model, vec3 by) {
-  for (mesh::Mesh& part : model.meshes) transform(part.points, mesh::Transform{by}.matrix());
+Scene shifted(Scene model, vec3 by) {
+  for (scene::Mesh& part : model.meshes) transform(part.points, scene::Transform{by}.matrix());
   return model;
 }
 
@@ -54,7 +54,7 @@ TEST_CASE("mrm: a character keeps its source and stays sealed through ten levels
   CHECK(outcome.job().at("warnings").array().empty());
   CHECK(outcome.job().at("stats").at("junctions").integer() == 5);
   const std::vector<BakedPart> parts = read_baked(box.bytes("out.glb"));
-  const Model source = load_model(box / "in.glb").model;
+  const Scene source = load_model(box / "in.glb").model;
   REQUIRE(parts.size() == 4);
   for (size_t i = 0; i < parts.size(); ++i) {
     CHECK(broken_invariants(parts[i]).empty());
@@ -64,9 +64,9 @@ TEST_CASE("mrm: a character keeps its source and stays sealed through ten levels
   }
   CHECK(most_open_edges(parts) == 0);
 
-  const Model baked = load_model(box / "out.glb").model;
+  const Scene baked = load_model(box / "out.glb").model;
   CHECK((baked.materials == source.materials && baked.pictures == source.pictures));
-  const auto waving = [](const Model& model) {
+  const auto waving = [](const Scene& model) {
     return triangles_of(posed_meshes(model, pose_at(model, model.clips.at(1), 0.3)));
   };
   CHECK(corner_distance(waving(baked), waving(source)) < 1e-6F);
@@ -123,10 +123,10 @@ TEST_CASE("mrm: a call depends on the shapes of all its inputs") {
 
 TEST_CASE("mrm: a part takes the bones of its junction from the other side or stays apart") {
   const auto flat = [](float, float) { return 0.0F; };
-  std::vector<mesh::Mesh> halves{samples::terrain(8, 0, flat), samples::terrain(8, 1, flat)};
+  std::vector<scene::Mesh> halves{samples::terrain(8, 0, flat), samples::terrain(8, 1, flat)};
   for (const size_t half : {0, 1}) {
     samples::add_skin(halves[half], {samples::chain_joints(2)[half]}, 1,
-                      [](vec3, mesh::SkinBlend& blend) { blend.add(0, 1); });
+                      [](vec3, scene::SkinBlend& blend) { blend.add(0, 1); });
   }
   const auto gap_when_posed = [](const std::vector<BakedPart>& parts) {
     std::set<std::array<float, 3>> corners;
@@ -137,7 +137,7 @@ TEST_CASE("mrm: a part takes the bones of its junction from the other side or st
       return std::ranges::any_of(at, [&](vec3 v) { return corners.contains({v.x, v.y, v.z}); });
     });
   };
-  const Model model = samples::model_of(halves, 2);
+  const Scene model = samples::model_of(halves, 2);
   CHECK_FALSE(gap_when_posed(bake_levels(model)));
   CHECK(gap_when_posed(bake_levels(model, "--no-find-junctions")));
 
@@ -164,8 +164,8 @@ TEST_CASE("mrm: parts that are baked later fit a body that was baked alone") {
   const Sandbox box;
   write_parts(box);
   // Another exporter: its border is a little off, and its joints come in another order.
-  Model clogs = shifted(character(detail, {"clogs"}), vec3(2e-6F, 0, -1e-6F));
-  mesh::Mesh& part = clogs.meshes[0];
+  Scene clogs = shifted(character(detail, {"clogs"}), vec3(2e-6F, 0, -1e-6F));
+  scene::Mesh& part = clogs.meshes[0];
   std::ranges::reverse(part.joints);
   for (size_t i = 0; i < part.points.size(); ++i) {
     for (const int influence : {0, 1}) {
@@ -221,10 +221,10 @@ TEST_CASE("mrm: a part that does not fit is refused with the distance") {
 }
 
 TEST_CASE("mrm: a morph target may move a junction only if both sides have it") {
-  Model model = character(detail);
+  Scene model = character(detail);
   model.clips.clear();
   const auto swell = [](vec3 at) { return vec3(at.x, 0, at.z) * 0.2F; };
-  for (mesh::Mesh& part : model.meshes) samples::add_target(part, "all swell", swell);
+  for (scene::Mesh& part : model.meshes) samples::add_target(part, "all swell", swell);
   samples::add_target(model.meshes[0], "head swells", swell);
   const Sandbox box;
   box.write("in.glb", glb_of(model));
@@ -236,7 +236,7 @@ TEST_CASE("mrm: a morph target may move a junction only if both sides have it") 
 
 TEST_CASE("mrm: rigid parts meet in the scene and where three meet the vertex stays") {
   // A ball cut into three slices from pole to pole, each with an origin of its own.
-  std::vector<mesh::Mesh> slices;
+  std::vector<scene::Mesh> slices;
   slices.reserve(3);
   for (int slice = 0; slice < 3; ++slice) {
     slices.push_back(samples::patch(10, 16, [&](float u, float v) {
@@ -246,7 +246,7 @@ TEST_CASE("mrm: rigid parts meet in the scene and where three meet the vertex st
                   radius * std::cos(angle));
     }));
   }
-  Model model = samples::model_of(slices);
+  Scene model = samples::model_of(slices);
   for (int slice = 0; slice < 3; ++slice)
     model.nodes[slice + 1].transform.translation.x = static_cast<float>(slice);
   const std::vector<BakedPart> parts = bake_levels(model);
@@ -286,7 +286,7 @@ TEST_CASE("mrm: lod-out holds the same levels as plain meshes") {
     const std::vector<uint32_t> indices = glb.integers(primitive.at("indices").integer());
     std::vector<Corners> triangles(indices.size() / 3);
     for (size_t i = 0; i < indices.size(); ++i)
-      triangles[i / 3][i % 3] = mesh::load(positions, 3 * indices[i]);
+      triangles[i / 3][i % 3] = scene::load(positions, 3 * indices[i]);
     CHECK(triangles.size() == head.levels[level].triangles());
     CHECK(surface_error(triangles, draw(head, level, 0), 500).max < 1e-6);
     CHECK(lower.at("skin") == node.at("skin"));
@@ -297,8 +297,8 @@ TEST_CASE("mrm: lod-out holds the same levels as plain meshes") {
 
 TEST_CASE("mrm: max-bones keeps the strongest and wrong levels are a wrong command line") {
   const Sandbox box;
-  mesh::Mesh ball = samples::sphere(8, 6);
-  samples::add_skin(ball, samples::chain_joints(6), 6, [](vec3, mesh::SkinBlend& blend) {
+  scene::Mesh ball = samples::sphere(8, 6);
+  samples::add_skin(ball, samples::chain_joints(6), 6, [](vec3, scene::SkinBlend& blend) {
     for (uint32_t bone = 0; bone < 6; ++bone) blend.add(bone, bone + 1);
   });
   box.write("in.glb", glb_of(samples::model_of({ball}, 6)));

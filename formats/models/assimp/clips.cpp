@@ -5,9 +5,9 @@
 namespace kiln::importing {
 namespace {
 
-using mesh::Channel;
-using mesh::none;
-using mesh::Property;
+using scene::Channel;
+using scene::none;
+using scene::Property;
 
 void append(const aiVector3D& value, std::vector<float>& values) {
   values.insert(values.end(), {value.x, value.y, value.z});
@@ -27,9 +27,9 @@ Channel convert_keys(uint32_t node, Property property, const Key* keys, size_t c
   return channel;
 }
 
-void add_morph_channel(const aiMeshMorphAnim& source, double rate, mesh::Clip& clip,
+void add_morph_channel(const aiMeshMorphAnim& source, double rate, scene::Clip& clip,
                        Import& import) {
-  const mesh::Model& model = import.model;
+  const scene::Scene& model = import.model;
   const std::string name = name_of(source.mName);
   uint32_t node = find_node(model, name, true);
   // FBX's channels are called "node*geometry".
@@ -71,7 +71,7 @@ void convert_clips(const aiScene& scene, Import& import) {
   constexpr double usual_rate = 25;  // Assimp's own, where a file names none.
   for (const aiAnimation* source : std::span(scene.mAnimations, scene.mNumAnimations)) {
     const double rate = source->mTicksPerSecond > 0 ? source->mTicksPerSecond : usual_rate;
-    mesh::Clip clip{name_of(source->mName)};
+    scene::Clip clip{name_of(source->mName)};
     for (const aiNodeAnim* keys : std::span(source->mChannels, source->mNumChannels)) {
       const uint32_t node = find_node(import.model, name_of(keys->mNodeName), false);
       if (node == none) {

@@ -9,8 +9,8 @@ struct aiString;
 namespace kiln::importing {
 
 /// Materials keep their indices, and nodes are looked up by name.
-mesh::Mesh convert_meshes(const aiScene& scene, std::span<const unsigned> indices, uint32_t node,
-                          Import& import);
+scene::Mesh convert_meshes(const aiScene& scene, std::span<const unsigned> indices, uint32_t node,
+                           Import& import);
 void convert_materials(const aiScene& scene, Import& import);
 void convert_clips(const aiScene& scene, Import& import);
 
@@ -18,6 +18,6 @@ void convert_clips(const aiScene& scene, Import& import);
 std::string name_of(const aiString& name);
 
 /// Of several with that name, one that `shows_mesh` or not, as asked. `none` if there is none.
-uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_mesh);
+uint32_t find_node(const scene::Scene& model, std::string_view name, bool shows_mesh);
 
 }  // namespace kiln::importing

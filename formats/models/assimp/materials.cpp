@@ -45,7 +45,7 @@ bool is_moved(const aiMaterial& source, int type) {
 
 /// Adds the textures to `material`, and to `json` the UV set of each that does not use the first.
 void convert_textures(const aiScene& scene, const aiMaterial& source, int uv_sets,
-                      mesh::Material& material, Json& json, Import& import) {
+                      scene::Material& material, Json& json, Import& import) {
   const std::map<int, std::string_view> slots{
       {aiTextureType_DIFFUSE, base_color_slot},
       {aiTextureType_BASE_COLOR, base_color_slot},
@@ -74,7 +74,7 @@ void convert_textures(const aiScene& scene, const aiMaterial& source, int uv_set
                               name.C_Str()));
       continue;
     }
-    if (std::ranges::count(material.textures, slot->second, &mesh::TextureUse::slot) > 0) continue;
+    if (std::ranges::count(material.textures, slot->second, &scene::TextureUse::slot) > 0) continue;
     const std::optional<uint32_t> picture = load_picture(scene, name.C_Str(), import);
     if (!picture) continue;
     const Json sampler = Json::Object{{"wrapS", wrap(modes[0])}, {"wrapT", wrap(modes[1])}};
@@ -89,9 +89,9 @@ void convert_textures(const aiScene& scene, const aiMaterial& source, int uv_set
 }
 
 /// `uv_sets` is the number that all its meshes have.
-mesh::Material convert_material(const aiScene& scene, const aiMaterial& source, int uv_sets,
-                                Import& import) {
-  mesh::Material material;
+scene::Material convert_material(const aiScene& scene, const aiMaterial& source, int uv_sets,
+                                 Import& import) {
+  scene::Material material;
   Json json = Json::Object{{"name", name_of(source.GetName())}};
   if (import.textures == Textures::read)
     convert_textures(scene, source, uv_sets, material, json, import);
@@ -106,15 +106,15 @@ mesh::Material convert_material(const aiScene& scene, const aiMaterial& source, 
     // Where it finds no colour, Assimp writes black.
     if (aiColor3D given; source.Get(key, type, index, given) == AI_SUCCESS) value = given;
     const bool has_texture =
-        std::ranges::count(material.textures, slot, &mesh::TextureUse::slot) > 0;
-    return has_texture ? mesh::vec3(1) : mesh::vec3(unit(value.r), unit(value.g), unit(value.b));
+        std::ranges::count(material.textures, slot, &scene::TextureUse::slot) > 0;
+    return has_texture ? scene::vec3(1) : scene::vec3(unit(value.r), unit(value.g), unit(value.b));
   };
   // Exporters disagree on which end of the scale is clear, and nobody models what cannot be seen.
   const float stated_opacity = unit(number(AI_MATKEY_OPACITY, 1));
   const float opacity = stated_opacity > 0 ? stated_opacity : 1;
   // Blinn-Phong's exponent n is as glossy as GGX with alpha = sqrt(2 / (n + 2)).
   const float roughness = std::pow(2 / (number(AI_MATKEY_SHININESS, 0) + 2), 0.25F);
-  const mesh::vec4 base(color(AI_MATKEY_COLOR_DIFFUSE, base_color_slot, aiColor3D(1)), opacity);
+  const scene::vec4 base(color(AI_MATKEY_COLOR_DIFFUSE, base_color_slot, aiColor3D(1)), opacity);
   Json& pbr = json["pbrMetallicRoughness"];
   pbr["baseColorFactor"] = gltf::json_of(base);
   pbr["metallicFactor"] = unit(number(AI_MATKEY_METALLIC_FACTOR, 0));
@@ -138,8 +138,8 @@ void convert_materials(const aiScene& scene, Import& import) {
     least = std::min(least, static_cast<int>(each->GetNumUVChannels()));
   }
   std::map<uint32_t, uint32_t> places;
-  for (mesh::Mesh& part : import.model.meshes) {
-    for (mesh::Primitive& primitive : part.primitives) {
+  for (scene::Mesh& part : import.model.meshes) {
+    for (scene::Primitive& primitive : part.primitives) {
       const auto [entry, is_new] = places.try_emplace(primitive.material, places.size());
       if (is_new) {
         import.model.materials.push_back(convert_material(scene, *scene.mMaterials[entry->first],

@@ -9,13 +9,13 @@
 namespace kiln::importing {
 namespace {
 
-using mesh::Mesh;
-using mesh::none;
-using mesh::PointFormat;
-using mesh::PointRow;
-using mesh::store;
-using mesh::vec3;
-using mesh::vec4;
+using scene::Mesh;
+using scene::none;
+using scene::PointFormat;
+using scene::PointRow;
+using scene::store;
+using scene::vec3;
+using scene::vec4;
 
 vec3 convert(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
 
@@ -40,9 +40,9 @@ struct Weights {
 };
 
 uint32_t joint_for(Mesh& part, uint32_t node, const aiMatrix4x4& inverse_bind) {
-  const auto known = std::ranges::find(part.joints, node, &mesh::Joint::node);
+  const auto known = std::ranges::find(part.joints, node, &scene::Joint::node);
   if (known != part.joints.end()) return known - part.joints.begin();
-  mesh::Joint& joint = part.joints.emplace_back(mesh::Joint{node});
+  scene::Joint& joint = part.joints.emplace_back(scene::Joint{node});
   for (int i = 0; i < 16; ++i) joint.inverse_bind[i / 4][i % 4] = inverse_bind[i % 4][i / 4];
   return part.joints.size() - 1;
 }
@@ -88,7 +88,7 @@ std::vector<int> gather_targets(const aiMesh& source, Mesh& part, Import& import
                       name));
       name += fmt::format(" {}", count);
     }
-    const auto known = std::ranges::find(part.targets, name, &mesh::Target::name);
+    const auto known = std::ranges::find(part.targets, name, &scene::Target::name);
     places.push_back(static_cast<int>(known - part.targets.begin()));
     // Assimp's weight is 1 for most formats, whatever the file says.
     if (known == part.targets.end()) part.targets.push_back({name});
@@ -114,7 +114,7 @@ void store_corner(const aiMesh& source, unsigned vertex, const PointFormat& form
   store(row, format.normal(), normal);
   for (int set = 0; set < format.uv_sets && source.HasTextureCoords(set); ++set) {
     const aiVector3D& uv = source.mTextureCoords[set][vertex];
-    store(row, format.uv(set), mesh::vec2(finite_or(uv.x, 0), finite_or(1 - uv.y, 0)));
+    store(row, format.uv(set), scene::vec2(finite_or(uv.x, 0), finite_or(1 - uv.y, 0)));
   }
   for (int i = 0; i < 4 * format.color_sets; ++i) {
     const float value = source.HasVertexColors(i / 4) ? source.mColors[i / 4][vertex][i % 4] : 1;
@@ -156,9 +156,9 @@ void store_shape(const aiMesh& source, unsigned vertex, std::span<const int> tar
 }
 
 /// A vertex that no bone moves follows the mesh's node, as if it were not skinned.
-void store_weights(const Weights& weights, uint32_t node, Mesh& part, mesh::Points& points,
-                   mesh::Repairs& repairs) {
-  mesh::SkinBlend blend;
+void store_weights(const Weights& weights, uint32_t node, Mesh& part, scene::Points& points,
+                   scene::Repairs& repairs) {
+  scene::SkinBlend blend;
   auto next = weights.entries.begin();
   for (uint32_t vertex = 0; vertex < points.size(); ++vertex) {
     for (; next != weights.entries.end() && next->vertex == vertex; ++next)
@@ -174,7 +174,7 @@ void store_weights(const Weights& weights, uint32_t node, Mesh& part, mesh::Poin
 
 void add_faces(const aiMesh& source, uint32_t first, Mesh& part, Import& import) {
   auto primitive =
-      std::ranges::find(part.primitives, source.mMaterialIndex, &mesh::Primitive::material);
+      std::ranges::find(part.primitives, source.mMaterialIndex, &scene::Primitive::material);
   if (primitive == part.primitives.end())
     primitive = part.primitives.insert(primitive, {source.mMaterialIndex});
   for (const aiFace& face : std::span(source.mFaces, source.mNumFaces)) {
@@ -204,9 +204,9 @@ void convert_all(std::span<const aiMesh* const> sources, uint32_t node, Mesh& pa
   }
   format.targets = static_cast<int>(part.targets.size());
   if (format.influences == 0) part.joints.clear();
-  part.points = mesh::Points(format);
+  part.points = scene::Points(format);
   for (size_t i = 0; i < sources.size(); ++i) {
-    mesh::Points points(format, sources[i]->HasPositions() ? sources[i]->mNumVertices : 0);
+    scene::Points points(format, sources[i]->HasPositions() ? sources[i]->mNumVertices : 0);
     for (unsigned vertex = 0, count = points.size(); vertex < count; ++vertex) {
       store_shape(*sources[i], vertex, targets[i], format, points[vertex]);
       store_corner(*sources[i], vertex, format, points[vertex]);

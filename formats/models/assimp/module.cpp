@@ -10,12 +10,12 @@
 #include "kiln/core/text.hpp"
 #include "kiln/formats/models/assimp/convert.hpp"
 #include "kiln/formats/text/encodings.hpp"
-#include "kiln/mesh/pose.hpp"
+#include "kiln/scene/pose.hpp"
 
 namespace kiln::importing {
 namespace {
 
-using mesh::none;
+using scene::none;
 
 /// Serves the main file from memory, and all others through the job's reader. Assimp is told no
 /// folder, so none can get into a name.
@@ -72,16 +72,16 @@ bool check_faces(const aiScene& scene) {
   return has_polygons;
 }
 
-mesh::Transform decompose(const aiNode& node, Import& import) {
+scene::Transform decompose(const aiNode& node, Import& import) {
   aiVector3D scale;
   aiVector3D translation;
   aiQuaternion rotation;
   node.mTransformation.Decompose(scale, rotation, translation);
   rotation.Normalize();
-  const mesh::Transform transform{{translation.x, translation.y, translation.z},
-                                  {rotation.x, rotation.y, rotation.z, rotation.w},
-                                  {scale.x, scale.y, scale.z}};
-  const mesh::mat4 rebuilt = transform.matrix();
+  const scene::Transform transform{{translation.x, translation.y, translation.z},
+                                   {rotation.x, rotation.y, rotation.z, rotation.w},
+                                   {scale.x, scale.y, scale.z}};
+  const scene::mat4 rebuilt = transform.matrix();
   for (int i = 0; i < 9; ++i) {
     const float gap = std::abs(rebuilt[i / 3][i % 3] - node.mTransformation[i % 3][i / 3]);
     if (gap > 1e-3F * scale.Length()) import.warn("a node's shear is lost, as glTF has none");
@@ -98,8 +98,8 @@ std::vector<std::vector<unsigned>> convert_nodes(const aiScene& scene, Import& i
     const auto [node, parent] = waiting.back();
     waiting.pop_back();
     const auto index = static_cast<uint32_t>(import.model.nodes.size());
-    mesh::Node& made = import.model.nodes.emplace_back(
-        mesh::Node{name_of(node->mName), parent, decompose(*node, import)});
+    scene::Node& made = import.model.nodes.emplace_back(
+        scene::Node{name_of(node->mName), parent, decompose(*node, import)});
     if (node->mNumMeshes > 0) {
       const auto [entry, is_new] =
           known.try_emplace({node->mMeshes, node->mMeshes + node->mNumMeshes}, parts.size());
@@ -143,13 +143,13 @@ void mend_inverse_binds(const aiScene& scene) {
 }
 
 /// An FBX file binds each mesh in its node's space. Parts can meet only in one that they share.
-void bind_in_scene_space(mesh::Model& model) {
-  const std::vector<mesh::mat4> globals = global_matrices(model, rest_pose(model));
+void bind_in_scene_space(scene::Scene& model) {
+  const std::vector<scene::mat4> globals = global_matrices(model, rest_pose(model));
   for (uint32_t i = 0; i < model.meshes.size(); ++i) {
-    const mesh::mat4& placement = globals[model.nodes_showing(i).front()];
+    const scene::mat4& placement = globals[model.nodes_showing(i).front()];
     if (!model.meshes[i].joints.empty() &&
-        dot(cross(mesh::vec3(placement[0]), mesh::vec3(placement[1])), mesh::vec3(placement[2])) >
-            0) {
+        dot(cross(scene::vec3(placement[0]), scene::vec3(placement[1])),
+            scene::vec3(placement[2])) > 0) {
       transform(model.meshes[i], placement);
     }
   }
@@ -203,7 +203,7 @@ void import_scene(ByteView bytes, const Path& name, Import& import) {
 
 std::string name_of(const aiString& name) { return decode_name(name.C_Str()); }
 
-uint32_t find_node(const mesh::Model& model, std::string_view name, bool shows_mesh) {
+uint32_t find_node(const scene::Scene& model, std::string_view name, bool shows_mesh) {
   uint32_t found = none;
   for (uint32_t i = 0; i < model.nodes.size(); ++i) {
     if (model.nodes[i].name != name) continue;

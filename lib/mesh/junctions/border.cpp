@@ -2,13 +2,13 @@
 
 #include <glm/matrix.hpp>
 
-#include "kiln/mesh/assemble.hpp"
 #include "kiln/mesh/cracks.hpp"
+#include "kiln/scene/assemble.hpp"
 
 namespace kiln::mesh {
 namespace {
 
-NamedVertex named_vertex(const Model& model, const Mesh& mesh, PointView row) {
+NamedVertex named_vertex(const Scene& model, const Mesh& mesh, PointView row) {
   const PointFormat& format = mesh.points.format();
   NamedVertex vertex{load(row, 0), load(row, format.normal())};
   for (int i = 0; i < format.influences && row[format.weight(i)] > 0; ++i) {
@@ -26,7 +26,7 @@ NamedVertex named_vertex(const Model& model, const Mesh& mesh, PointView row) {
   return vertex;
 }
 
-void locate(const Model& model, uint32_t node, const std::vector<bool>& moving, Border& border) {
+void locate(const Scene& model, uint32_t node, const std::vector<bool>& moving, Border& border) {
   for (; node != none && !moving[node]; node = model.nodes[node].parent) {
     border.placement = model.nodes[node].transform.matrix() * border.placement;
   }
@@ -34,7 +34,7 @@ void locate(const Model& model, uint32_t node, const std::vector<bool>& moving, 
   border.space = node == none ? "scene" : "node " + model.nodes[node].name;
 }
 
-void collect_edges(const Model& model, const Mesh& mesh, Border& border) {
+void collect_edges(const Scene& model, const Mesh& mesh, Border& border) {
   border.welds = hairline_cracks(mesh);
   const std::vector<uint32_t> firsts = welded_vertices(mesh.points, border.welds);
   border.edges = border_edges(mesh, firsts);
@@ -67,7 +67,7 @@ void collect_edges(const Model& model, const Mesh& mesh, Border& border) {
 
 }  // namespace
 
-std::vector<Border> survey_borders(const Model& model, float tolerance) {
+std::vector<Border> survey_borders(const Scene& model, float tolerance) {
   const std::vector<bool> moving = moving_nodes(model);
   std::vector<Border> borders(model.meshes.size());
   // Rounding grows with the coordinates, so the size is taken with the origin in it.

@@ -24,7 +24,7 @@ struct Border {
 
 /// One for each mesh. That of a mesh which several nodes show is empty, as it is in no one place.
 /// A `tolerance` of 0 stands for 1e-5 of the model's size.
-std::vector<Border> survey_borders(const Model& model, float tolerance);
+std::vector<Border> survey_borders(const Scene& model, float tolerance);
 
 /// Cuts a graph into the runs between the vertices that are pinned or have other than two edges.
 /// Each run starts and turns at its lowest index. A closed one ends with its first vertex again.

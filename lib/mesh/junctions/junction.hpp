@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "kiln/mesh/mend.hpp"
+#include "kiln/mesh/scene_types.hpp"
+#include "kiln/scene/mend.hpp"
 
 // A junction is a border that parts share, such as a wrist. It owns its vertices and the order in
 // which they go, and neither depends on any part, so all parts that follow it stay sealed.

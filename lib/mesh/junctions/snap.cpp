@@ -2,15 +2,15 @@
 
 #include <cmath>
 
-#include "kiln/mesh/assemble.hpp"
 #include "kiln/mesh/cracks.hpp"
+#include "kiln/scene/assemble.hpp"
 
 namespace kiln::mesh {
 namespace {
 
 /// Many files bind a mesh only to the bones that move it. One that only the other side has is then
 /// taken from there.
-size_t joint_named(const Model& model, Mesh& mesh, const std::string& bone) {
+size_t joint_named(const Scene& model, Mesh& mesh, const std::string& bone) {
   const auto find_in = [&](const Mesh& owner) {
     return std::ranges::find(owner.joints, bone,
                              [&](const Joint& joint) { return model.nodes[joint.node].name; });
@@ -28,7 +28,7 @@ size_t joint_named(const Model& model, Mesh& mesh, const std::string& bone) {
        mesh.name, bone);
 }
 
-void store_weights(const Model& model, Mesh& mesh, const NamedVertex& vertex, PointRow row) {
+void store_weights(const Scene& model, Mesh& mesh, const NamedVertex& vertex, PointRow row) {
   const PointFormat& format = mesh.points.format();
   std::ranges::fill(row.subspan(format.joint(0), 2 * format.influences), 0.0F);
   int influence = 0;
@@ -69,7 +69,7 @@ void note_changes(const NamedVertex& own, const NamedVertex& wanted, float toler
 
 }  // namespace
 
-std::vector<Seal> snap(Model& model, uint32_t mesh, const Border& border, std::span<const Fit> fits,
+std::vector<Seal> snap(Scene& model, uint32_t mesh, const Border& border, std::span<const Fit> fits,
                        Warnings& warnings) {
   if (fits.empty()) return {};
   Mesh& part = model.meshes[mesh];

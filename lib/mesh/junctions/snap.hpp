@@ -13,7 +13,7 @@ struct Seal {
 
 /// Gives the mesh's vertices the junctions' own bits. A rigid mesh first moves into their space.
 /// Throws an `invalid` error if they need a morph target that it lacks, or a bone that no mesh has.
-std::vector<Seal> snap(Model& model, uint32_t mesh, const Border& border, std::span<const Fit> fits,
+std::vector<Seal> snap(Scene& model, uint32_t mesh, const Border& border, std::span<const Fit> fits,
                        Warnings& warnings);
 
 }  // namespace kiln::mesh

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kiln/mesh/pose.hpp"
 #include "kiln/mesh/simplify/surface.hpp"
+#include "kiln/scene/pose.hpp"
 
 namespace kiln::mesh {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "kiln/mesh/mend.hpp"
+#include "kiln/mesh/scene_types.hpp"
+#include "kiln/scene/mend.hpp"
 
 namespace kiln::mesh {
 

@@ -1,13 +1,13 @@
 #include "kiln/pipelines/recipes/common/model_files.hpp"
 
 #include "kiln/core/text.hpp"
-#include "kiln/mesh/assemble.hpp"
-#include "kiln/mesh/pose.hpp"
+#include "kiln/scene/assemble.hpp"
+#include "kiln/scene/pose.hpp"
 
 namespace kiln {
 namespace {
 
-using mesh::Repairs;
+using scene::Repairs;
 
 struct RepairKind {
   size_t Repairs::* count;
@@ -46,7 +46,7 @@ Json describe_repairs(const Repairs& repairs) {
 
 Character read_character(Bake& bake, std::span<const Path> paths, Textures textures) {
   Character character;
-  mesh::Model& model = character.model;
+  scene::Scene& model = character.model;
   Repairs totals;
   for (const Path& path : paths) {
     const Bytes bytes = bake.files.read(path);
@@ -73,21 +73,21 @@ Character read_character(Bake& bake, std::span<const Path> paths, Textures textu
   }
   // The joints of a skin need a common root.
   const float scale = bake.options.get(scale_option);
-  if (scale != 1 || std::ranges::count(model.nodes, mesh::none, &mesh::Node::parent) > 1) {
-    add_root(model, {.name = "scene", .transform = {.scale = mesh::vec3(scale)}});
+  if (scale != 1 || std::ranges::count(model.nodes, scene::none, &scene::Node::parent) > 1) {
+    add_root(model, {.name = "scene", .transform = {.scale = scene::vec3(scale)}});
   }
   bake.stats["repairs"] = describe_repairs(totals);
   return character;
 }
 
-mesh::Paints read_paints(Bake& bake, const mesh::Model& model) {
+scene::Paints read_paints(Bake& bake, const scene::Scene& model) {
   Warnings warnings;
-  mesh::Paints paints = read_paints(model, warnings);
+  scene::Paints paints = read_paints(model, warnings);
   bake.warn(bake.input(), warnings);
   return paints;
 }
 
-mesh::Exhibit exhibit_of(const mesh::Model& model, std::string_view label) {
+mesh::Exhibit exhibit_of(const scene::Scene& model, std::string_view label) {
   return {fmt::format("{}: {}", label, counted(model.triangle_count(), "triangle")),
           posed_meshes(model, rest_pose(model))};
 }

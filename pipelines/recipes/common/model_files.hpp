@@ -14,7 +14,7 @@ std::span<const std::string_view> glb_extension();
 
 /// Files joined into one model.
 struct Character {
-  mesh::Model model;
+  scene::Scene model;
   std::vector<Path> sources;  ///< For each mesh, the file that it came from.
 };
 
@@ -22,12 +22,12 @@ struct Character {
 Character read_character(Bake& bake, std::span<const Path> paths,
                          Textures textures = Textures::read);
 
-Json describe_repairs(const mesh::Repairs& repairs);
+Json describe_repairs(const scene::Repairs& repairs);
 
-mesh::Paints read_paints(Bake& bake, const mesh::Model& model);
+scene::Paints read_paints(Bake& bake, const scene::Scene& model);
 
 /// The model at rest, labelled with its number of triangles.
-mesh::Exhibit exhibit_of(const mesh::Model& model, std::string_view label);
+mesh::Exhibit exhibit_of(const scene::Scene& model, std::string_view label);
 
 /// A row of frames for each of a few clips.
 Image draw_crowd(const mesh::Crowd& crowd);

@@ -1,10 +1,10 @@
 #include "kiln/formats/gltf/crowd_file.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/gltf/mrm_file.hpp"
-#include "kiln/mesh/assemble.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
+#include "kiln/scene/assemble.hpp"
 
 namespace kiln {
 namespace {
@@ -40,9 +40,9 @@ Json describe_multi_meshes(const gltf::GlbReader& glb) {
   return parts;
 }
 
-Json describe(const mesh::Mesh& part) {
+Json describe(const scene::Mesh& part) {
   Json targets = Json::Array();
-  for (const mesh::Target& target : part.targets) targets.push_back(target.name);
+  for (const scene::Target& target : part.targets) targets.push_back(target.name);
   return Json::Object{{"name", part.name},
                       {"triangles", part.triangle_count()},
                       {"points", part.points.size()},
@@ -51,17 +51,17 @@ Json describe(const mesh::Mesh& part) {
                       {"targets", targets}};
 }
 
-void describe_model(const mesh::Model& model, Json& stats) {
+void describe_model(const scene::Scene& model, Json& stats) {
   std::set<uint32_t> bones;
-  for (const mesh::Mesh& part : model.meshes) {
-    for (const mesh::Joint& joint : part.joints) bones.insert(joint.node);
+  for (const scene::Mesh& part : model.meshes) {
+    for (const scene::Joint& joint : part.joints) bones.insert(joint.node);
   }
   stats["triangles"] = model.triangle_count();
   stats["bones"] = bones.size();
   stats["materials"] = model.materials.size();
   stats["textures"] = model.pictures.size();
   stats["clips"] = Json::Array();
-  for (const mesh::Clip& clip : model.clips) {
+  for (const scene::Clip& clip : model.clips) {
     stats["clips"].push_back(Json::Object{{"name", clip.name}, {"duration", clip.duration()}});
   }
 }
@@ -69,9 +69,9 @@ void describe_model(const mesh::Model& model, Json& stats) {
 Image draw_levels(Bake& bake, const gltf::GlbReader& glb, size_t levels) {
   std::vector<mesh::Exhibit> exhibits;
   // A level may have lost a material, so each has its own list. Joining makes one of them.
-  mesh::Model shown;
+  scene::Scene shown;
   for (size_t level = 0; level < levels; ++level) {
-    const mesh::Model model = read_model(select_level(glb, level), bake.input(), bake.files).model;
+    const scene::Scene model = read_model(select_level(glb, level), bake.input(), bake.files).model;
     mesh::Exhibit& exhibit =
         exhibits.emplace_back(exhibit_of(model, fmt::format("level {}", level)));
     join(shown,
@@ -93,12 +93,12 @@ void inspect_model(Bake& bake, ByteView bytes) {
   Json parts = glb ? describe_multi_meshes(*glb) : Json();
   const bool is_baked = !parts.is_null();
   const ImportedModel imported = read_model(bytes, bake.input(), bake.files);
-  const mesh::Model& model = imported.model;
+  const scene::Scene& model = imported.model;
   bake.warn(bake.input(), imported.warnings);
   bake.stats["kind"] = is_baked ? "mrm" : "model";
   describe_model(model, bake.stats);
   if (!is_baked) {
-    for (const mesh::Mesh& part : model.meshes) parts.push_back(describe(part));
+    for (const scene::Mesh& part : model.meshes) parts.push_back(describe(part));
     bake.stats["repairs"] = describe_repairs(imported.repairs);
   }
   bake.stats["parts"] = parts;

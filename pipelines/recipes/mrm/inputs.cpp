@@ -35,10 +35,10 @@ Character read_parts(Bake& bake, std::span<const Path> paths, Textures textures)
   Character character = read_character(bake, paths, textures);
   const int most = bake.options.get(max_bones);
   size_t cut = 0;
-  for (mesh::Mesh& part : character.model.meshes) {
+  for (scene::Mesh& part : character.model.meshes) {
     const size_t count = limit_influences(part.points, most);
     // Vertices that differed only in their weakest bones are now one.
-    if (mesh::Repairs counted_before; count > 0) mend(part, counted_before);
+    if (scene::Repairs counted_before; count > 0) mend(part, counted_before);
     cut += count;
   }
   if (cut > 0) {

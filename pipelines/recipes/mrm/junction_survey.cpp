@@ -36,15 +36,15 @@ struct Miss {
   size_t junction = 0;
 };
 
-mesh::Box box_of(std::span<const mesh::NamedVertex> vertices) {
-  mesh::Box box;
+scene::Box box_of(std::span<const mesh::NamedVertex> vertices) {
+  scene::Box box;
   for (const mesh::NamedVertex& vertex : vertices) box.add(vertex.position);
   return box;
 }
 
 void check_other_files(const JunctionSurvey& survey, const Path& source, const Border& border,
                        const mesh::MisfitGauge& gauge) {
-  const mesh::Box box = box_of(border.vertices);
+  const scene::Box box = box_of(border.vertices);
   for (const auto& [loop, other, reach] : survey.loops) {
     if (any(lessThan(box.high, reach.low)) || any(lessThan(reach.high, box.low)) ||
         survey.borders[other].space != border.space || survey.sources[other] == source) {
@@ -75,7 +75,7 @@ void JunctionSurvey::find(JunctionFile saved, bool open_loops) {
   if (!loops.empty() || sources.empty() || sources.front() == sources.back()) return;
   for (size_t border = 0; border < borders.size(); ++border) {
     for (Junction& line : loops_of(borders[border])) {
-      mesh::Box reach = box_of(line.vertices);
+      scene::Box reach = box_of(line.vertices);
       const auto margin = static_cast<float>(mesh::near_share * reach.diagonal());
       reach.low -= margin;
       reach.high += margin;

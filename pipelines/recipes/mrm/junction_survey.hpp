@@ -12,7 +12,7 @@ struct JunctionSurvey {
   struct Loop {
     mesh::Junction line;
     size_t border = 0;
-    mesh::Box reach;
+    scene::Box reach;
   };
 
   std::vector<mesh::Border> borders;

@@ -19,8 +19,8 @@ bool saves_open_borders(const OptionValues& options) {
 std::vector<mesh::Border> borders_of(const Job& job, FileReader& files) try {
   OutputSet no_outputs;
   Bake quiet{job, job.options, files, no_outputs};
-  return survey_borders(read_parts(quiet, job.inputs, Textures::skipped).model,
-                        job.options.find(tolerance).value_or(0));
+  return mesh::survey_borders(read_parts(quiet, job.inputs, Textures::skipped).model,
+                              job.options.find(tolerance).value_or(0));
 } catch (const Error&) {
   return {};
 }

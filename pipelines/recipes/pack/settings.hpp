@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kiln/formats/text/json.hpp"
+#include "kiln/core/json.hpp"
 #include "kiln/pipelines/recipes/pack/roles.hpp"
 #include "kiln/pipelines/recipes/pack/rules.hpp"
 #include "kiln/pipelines/recipes/pack/targets.hpp"

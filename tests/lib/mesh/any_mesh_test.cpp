@@ -11,8 +11,8 @@
 namespace kiln::test {
 namespace {
 
-using mesh::Mesh;
-using mesh::Triangle;
+using scene::Mesh;
+using scene::Triangle;
 
 constexpr int bones = 4;
 
@@ -22,11 +22,11 @@ vec3 any_vector(Dice& dice, float reach) {
 
 /// Smooth, and the same for all points at one place, so what is closed stays so.
 std::function<vec3(vec3)> any_field(Dice& dice, float height) {
-  const mesh::mat4 waves{{any_vector(dice, 5), 0},
-                         {any_vector(dice, 5), 0},
-                         {any_vector(dice, 5), 0},
-                         {any_vector(dice, 3), 0}};
-  return [=](vec3 at) { return height * glm::sin(vec3(waves * mesh::vec4(at, 1))); };
+  const scene::mat4 waves{{any_vector(dice, 5), 0},
+                          {any_vector(dice, 5), 0},
+                          {any_vector(dice, 5), 0},
+                          {any_vector(dice, 3), 0}};
+  return [=](vec3 at) { return height * glm::sin(vec3(waves * scene::vec4(at, 1))); };
 }
 
 Mesh any_closed_mesh(Dice& dice) {
@@ -35,7 +35,7 @@ Mesh any_closed_mesh(Dice& dice) {
                              : samples::wreath(dice.integer(80, 400));
   const auto dents = any_field(dice, dice.number(0, 0.15F));
   for (size_t i = 0; i < made.points.size(); ++i) {
-    mesh::store(made.points[i], 0, made.points.position(i) + dents(made.points.position(i)));
+    scene::store(made.points[i], 0, made.points.position(i) + dents(made.points.position(i)));
     // Assimp turns V over, so only one for which 1 - V is exact comes back to the bit.
     float& v = made.points[i][made.points.format().uv(0) + 1];
     v = std::round(v * 4096) / 4096;
@@ -46,7 +46,7 @@ Mesh any_closed_mesh(Dice& dice) {
 void maybe_rig(Dice& dice, Mesh& part) {
   if (dice.one_in(2)) {
     samples::add_skin(part, samples::chain_joints(bones), 4,
-                      [field = any_field(dice, 1)](vec3 at, mesh::SkinBlend& blend) {
+                      [field = any_field(dice, 1)](vec3 at, scene::SkinBlend& blend) {
                         blend.add(0, 0.1F);
                         for (int i = 0; i < 3; ++i) blend.add(i + 1, std::max(field(at)[i], 0.0F));
                       });
@@ -62,7 +62,7 @@ void spoil(Dice& dice, Mesh& part) {
     if (dice.one_in(25)) std::swap(triangles[i][0], triangles[i][1]);
     if (!dice.one_in(40)) continue;
     const uint32_t tip = part.points.append(part.points[triangles[i][2]]);
-    mesh::store(part.points[tip], 0, part.points.position(tip) + any_vector(dice, 0.3F));
+    scene::store(part.points[tip], 0, part.points.position(tip) + any_vector(dice, 0.3F));
     triangles.push_back({triangles[i][0], triangles[i][1], tip});
   }
   compact(part);
@@ -81,7 +81,7 @@ TEST_CASE("any mesh: level 0 is the source, and each level morphs into a smaller
     Mesh part = any_closed_mesh(dice);
     if (dice.one_in(2)) spoil(dice, part);
     maybe_rig(dice, part);
-    const mesh::Model model = samples::model_of({part}, bones);
+    const scene::Scene model = samples::model_of({part}, bones);
     CAPTURE(seed);
     const BakedPart baked = bake_levels(model, any_levels(dice)).at(0);
     CHECK(has_source(baked, model, 0, false));

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "kiln/core/text.hpp"
-#include "kiln/mesh/pose.hpp"
+#include "kiln/scene/pose.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/models.hpp"
@@ -56,7 +56,7 @@ TEST_CASE("real models: every one keeps the invariants and meets its counts") {
     const Sandbox box;
     box.must_run(fmt::format("kiln-mrm \"$CORPUS/models/{}\" -o out.glb --max-bones 8", name));
     const std::vector<BakedPart> parts = read_baked(box.bytes("out.glb"));
-    const mesh::Model source = load_model(path).model;
+    const scene::Scene source = load_model(path).model;
     REQUIRE(parts.size() == source.meshes.size());
     double stored = 0;
     double given = 0;
@@ -112,14 +112,14 @@ TEST_CASE("real models: a body in six parts stays sealed whether baked whole or 
   CHECK(most_open_edges(parts) == 0);
 
   // All but the torso again, each from a file of its own.
-  const mesh::Model body = load_model(real("makehuman_parts.glb")).model;
+  const scene::Scene body = load_model(real("makehuman_parts.glb")).model;
   for (const uint32_t part : {0, 2, 3, 4, 5}) {
-    mesh::Model alone = body;
+    scene::Scene alone = body;
     alone.meshes = {body.meshes[part]};
-    for (mesh::Node& node : alone.nodes) node.mesh = node.mesh == part ? 0 : mesh::none;
-    for (mesh::Clip& clip : alone.clips) {
-      std::erase_if(clip.channels, [](const mesh::Channel& channel) {
-        return channel.property == mesh::Property::weights;
+    for (scene::Node& node : alone.nodes) node.mesh = node.mesh == part ? 0 : scene::none;
+    for (scene::Clip& clip : alone.clips) {
+      std::erase_if(clip.channels, [](const scene::Channel& channel) {
+        return channel.property == scene::Property::weights;
       });
     }
     box.write("part.glb", samples::glb_of(alone));
@@ -133,7 +133,7 @@ TEST_CASE("real models: FBX poses are those that Maya exported") {
   REQUIRE_CORPUS();
   const Sandbox box;
   const auto gap = [&](const std::string& reference, size_t frame) {
-    const mesh::Model wanted = load_model(real(reference)).model;
+    const scene::Scene wanted = load_model(real(reference)).model;
     const mesh::Crowd crowd = load_crowd(box / "far.glb");
     return corner_distance(triangles_of(wanted.meshes),
                            draw(crowd, 0, static_cast<double>(frame) / 24)) /
@@ -158,7 +158,7 @@ TEST_CASE("real models: crowds have 80 to 100 triangles and follow their source"
     const Sandbox box;
     box.must_run(fmt::format("kiln-crowd \"$CORPUS/models/{}\" -o far.glb", name));
     const mesh::Crowd crowd = load_crowd(box / "far.glb");
-    const mesh::Model source = load_model(real(name)).model;
+    const scene::Scene source = load_model(real(name)).model;
     CHECK(crowd.triangles.size() <= 100);
     CHECK(crowd.triangles.size() >= 80);
     REQUIRE(crowd.clips.size() == source.clips.size());
@@ -187,11 +187,12 @@ TEST_CASE("real models: what Assimp drops or would corrupt is kept or reported")
   for (const std::string name : {"lips_skin.gltf", "lips_morph.gltf"}) {
     CHECK(border_edges(load_model(real(name)).model.meshes.at(0)).size() == 6);
   }
-  const mesh::Model shapes = load_model(real("blender440_shape_weight_anim_7400_binary.fbx")).model;
+  const scene::Scene shapes =
+      load_model(real("blender440_shape_weight_anim_7400_binary.fbx")).model;
   REQUIRE(shapes.meshes.at(0).targets.size() == 2);
-  CHECK(std::ranges::count(shapes.clips.at(0).channels, mesh::Property::weights,
-                           &mesh::Channel::property) == 1);
-  const mesh::Model teapots = load_model(real("teapot_instancenodes.DAE")).model;
+  CHECK(std::ranges::count(shapes.clips.at(0).channels, scene::Property::weights,
+                           &scene::Channel::property) == 1);
+  const scene::Scene teapots = load_model(real("teapot_instancenodes.DAE")).model;
   CHECK(teapots.triangle_count() == 2 * teapots.meshes.at(0).triangle_count());
 }
 

@@ -11,15 +11,15 @@
 namespace kiln::test {
 namespace {
 
-using mesh::load;
-using mesh::Mesh;
-using mesh::SkinBlend;
 using samples::model_of;
+using scene::load;
+using scene::Mesh;
+using scene::SkinBlend;
 
 float flat(float /*x*/, float /*z*/) { return 0; }
 
 Mesh moved(Mesh piece, vec3 by, float scale = 1) {
-  transform(piece, mesh::Transform{.translation = by, .scale = vec3(scale)}.matrix());
+  transform(piece, scene::Transform{.translation = by, .scale = vec3(scale)}.matrix());
   return piece;
 }
 
@@ -139,7 +139,7 @@ TEST_CASE("simplifier: no face of a nearly flat field turns over at any blend") 
       CAPTURE(levels, level, blend);
       const std::vector<Corners> faces = draw(part, level, blend);
       CHECK(std::ranges::count_if(
-                faces, [](const Corners& at) { return mesh::area_normal(at).y < 0; }) == 0);
+                faces, [](const Corners& at) { return scene::area_normal(at).y < 0; }) == 0);
     }
   }
 }
@@ -155,8 +155,8 @@ TEST_CASE("simplifier: a straight tube keeps the rings that it needs to bend") {
     blend.add(1, share);
   });
   const Stance bent{[](const std::string& bone) {
-    return bone == "bone 0" ? mesh::mat4(1)
-                            : mesh::mat4(0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 1, 1, 0, 1);
+    return bone == "bone 0" ? scene::mat4(1)
+                            : scene::mat4(0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 1, 1, 0, 1);
   }};
   // A tube without rings at the elbow would cut the corner by a quarter of the diagonal.
   CHECK(error_of_last(bake_levels(model_of({tube}, 2), "--ratios 1,0.15").at(0), bent) < 0.02);
@@ -166,20 +166,20 @@ TEST_CASE("simplifier: merged weights keep the strongest bones of both ends") {
   Mesh strip =
       samples::terrain(12, 0, [](float x, float z) { return std::sin(3 * x) * std::sin(3 * z); });
   // Every other column of vertices has the other four bones, and all bones turn about one point.
-  std::vector<mesh::Joint> joints = samples::chain_joints(8);
-  for (mesh::Joint& joint : joints) joint.inverse_bind = mesh::mat4(1);
+  std::vector<scene::Joint> joints = samples::chain_joints(8);
+  for (scene::Joint& joint : joints) joint.inverse_bind = scene::mat4(1);
   samples::add_skin(strip, joints, 4, [](vec3 at, SkinBlend& blend) {
     const uint32_t first = std::lround(at.x * 12) % 2 * 4;
     for (uint32_t i = 0; i < 4; ++i) blend.add(first + i, i == 0 ? 0.85 : 0.05);
   });
-  mesh::Model model = model_of({strip}, 8);
-  for (const mesh::Joint& joint : joints)
+  scene::Scene model = model_of({strip}, 8);
+  for (const scene::Joint& joint : joints)
     model.nodes[joint.node] = {model.nodes[joint.node].name, 0};
   const BakedPart part = bake_levels(model).at(0);
   size_t mixed = 0;
   for (size_t point = 0; point < part.point_count; ++point) {
-    const auto bones = load<mesh::vec4>(part.attributes.at("JOINTS_0"), 4 * point);
-    const auto weights = load<mesh::vec4>(part.attributes.at("WEIGHTS_0"), 4 * point);
+    const auto bones = load<scene::vec4>(part.attributes.at("JOINTS_0"), 4 * point);
+    const auto weights = load<scene::vec4>(part.attributes.at("WEIGHTS_0"), 4 * point);
     REQUIRE(std::set{bones.x, bones.y, bones.z, bones.w}.size() == 4);
     REQUIRE((bones.x == 0 || bones.x == 4));
     REQUIRE(weights.w > 0);
@@ -215,7 +215,7 @@ TEST_CASE("simplifier: coincident vertices on different bones stay apart") {
   samples::append(lips, lower);
   const BakedPart part = bake_levels(model_of({lips}, 2)).at(0);
   const Stance open{[](const std::string& bone) {
-    return mesh::Transform{vec3(0, bone == "bone 1" ? -1 : 0, 0)}.matrix();
+    return scene::Transform{vec3(0, bone == "bone 1" ? -1 : 0, 0)}.matrix();
   }};
   for (size_t level = 0; level < 10; ++level) {
     const std::vector<Corners> faces = draw(part, level, 0.5F, open);
@@ -246,7 +246,7 @@ TEST_CASE("simplifier: UVs and colours stay where they were on the surface") {
   Mesh hills = samples::terrain(
       24, 0, [](float x, float z) { return 0.08F * std::sin(6 * x) * std::sin(5 * z); });
   if (GENERATE(false, true)) hills = samples::flat_shaded(hills);
-  const mesh::PointFormat format{.uv_sets = 1, .color_sets = 1};
+  const scene::PointFormat format{.uv_sets = 1, .color_sets = 1};
   hills.points = reformatted(hills.points, format);
   for (size_t i = 0; i < hills.points.size(); ++i)
     hills.points[i][format.color(0)] = hills.points.position(i).x;
@@ -256,8 +256,8 @@ TEST_CASE("simplifier: UVs and colours stay where they were on the surface") {
   std::set<std::array<float, 5>> with_uvs;
   for_each_point(part, 9, [&](size_t point) {
     const vec3 at = load(part.attributes.at("POSITION"), 3 * point);
-    const auto uv = load<mesh::vec2>(part.attributes.at("TEXCOORD_0"), 2 * point);
-    worst = std::max({worst, distance(uv, mesh::vec2(at.z, at.x)),
+    const auto uv = load<scene::vec2>(part.attributes.at("TEXCOORD_0"), 2 * point);
+    worst = std::max({worst, distance(uv, scene::vec2(at.z, at.x)),
                       std::abs(part.attributes.at("COLOR_0")[4 * point] - at.x)});
     positions.insert({at.x, at.y, at.z});
     with_uvs.insert({at.x, at.y, at.z, uv.x, uv.y});
@@ -272,7 +272,7 @@ TEST_CASE("simplifier: a flat sheet keeps the vertices that its colours need") {
     return 1 - glm::smoothstep(0.0F, 0.2F, distance(at, vec3(0.3F, 0, 0.6F)));
   };
   Mesh sheet = samples::terrain(32, 0, flat);
-  const mesh::PointFormat format{.color_sets = 1};
+  const scene::PointFormat format{.color_sets = 1};
   sheet.points = reformatted(sheet.points, format);
   for (size_t i = 0; i < sheet.points.size(); ++i) {
     sheet.points[i][format.color(0)] = spot(sheet.points.position(i));
@@ -321,22 +321,22 @@ TEST_CASE("simplifier: a thin spike keeps its tip") {
 
 TEST_CASE("triangle tree: it finds what a search of a fine lattice finds") {
   const Mesh ring = samples::wreath(100);
-  const std::vector<mesh::Triangle> triangles = ring.triangles();
+  const std::vector<scene::Triangle> triangles = ring.triangles();
   const mesh::TriangleTree tree(ring.points, triangles);
   for (int i = 0; i < 20; ++i) {
     const vec3 point = vec3(std::sin(i * 1.7), 0.5 * std::sin(i * 2.9), std::cos(i * 0.7)) * 1.6F;
     float least = 9;
-    for (const mesh::Triangle& triangle : triangles) {
+    for (const scene::Triangle& triangle : triangles) {
       const Corners at = ring.points.corners(triangle);
       for (int a = 0; a <= 16; ++a) {
         for (int b = 0; a + b <= 16; ++b)
           least =
-              std::min(least, distance(point, mesh::point_at(at, vec3(a, b, 16 - a - b) / 16.0F)));
+              std::min(least, distance(point, scene::point_at(at, vec3(a, b, 16 - a - b) / 16.0F)));
       }
     }
     const mesh::TriangleTree::Hit hit = tree.nearest(point);
     const float found = distance(
-        point, mesh::point_at(ring.points.corners(triangles[hit.triangle]), hit.foot.shares));
+        point, scene::point_at(ring.points.corners(triangles[hit.triangle]), hit.foot.shares));
     CHECK(found <= least + 1e-6F);
     CHECK(found >= least - 0.03F);
     CHECK(std::sqrt(hit.foot.distance2) == Approx(found).margin(1e-6));

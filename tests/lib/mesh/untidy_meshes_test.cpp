@@ -10,9 +10,9 @@
 namespace kiln::test {
 namespace {
 
-using mesh::Mesh;
-using mesh::Triangle;
 using samples::model_of;
+using scene::Mesh;
+using scene::Triangle;
 
 Mesh hills() {
   return samples::terrain(
@@ -41,7 +41,7 @@ TEST_CASE("untidy meshes: a sheet with a back keeps its outline") {
   Mesh back = hills();
   for (size_t i = 0; i < back.points.size(); ++i) {
     const size_t normal = back.points.format().normal();
-    mesh::store(back.points[i], normal, -mesh::load(back.points[i], normal));
+    scene::store(back.points[i], normal, -scene::load(back.points[i], normal));
   }
   std::vector<Triangle>& triangles = back.primitives[0].triangles;
   const bool has_other_diagonals = GENERATE(false, true);
@@ -76,7 +76,7 @@ TEST_CASE("untidy meshes: faces that are wound the wrong way are no holes") {
 }
 
 TEST_CASE("untidy meshes: cracks from rounding close after the source") {
-  const mesh::Model soup = model_of({cracked(samples::sphere(20, 8), 1e-6F)});
+  const scene::Scene soup = model_of({cracked(samples::sphere(20, 8), 1e-6F)});
   const BakedPart part = bake_levels(soup).at(0);
   CHECK(has_source(part, soup, 0, false));
   CHECK(open_edges(draw(part, 0, 0)) > 500);

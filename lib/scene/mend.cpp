@@ -1,8 +1,8 @@
-#include "kiln/mesh/mend.hpp"
+#include "kiln/scene/mend.hpp"
 
 #include <cmath>
 
-namespace kiln::mesh {
+namespace kiln::scene {
 namespace {
 
 /// The corners of a list of triangles, by the index that they hold. Corner c is of triangle c / 3.
@@ -209,4 +209,4 @@ std::vector<Edge> border_edges(const Mesh& mesh, const std::vector<uint32_t>& ve
   return edges;
 }
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

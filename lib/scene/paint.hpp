@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "kiln/core/image.hpp"
-#include "kiln/mesh/model.hpp"
+#include "kiln/scene/scene.hpp"
 
-namespace kiln::mesh {
+namespace kiln::scene {
 
 /// A material's base colour.
 struct Paint {
@@ -30,4 +30,4 @@ vec4 color_at(const Points& points, const Triangle& triangle, vec3 shares, const
 /// White where there is no material.
 const Paint& paint_of(const Primitive& primitive, const Paints& paints);
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

@@ -1,8 +1,8 @@
-#include "kiln/mesh/model.hpp"
+#include "kiln/scene/scene.hpp"
 
 #include <glm/gtc/quaternion.hpp>
 
-namespace kiln::mesh {
+namespace kiln::scene {
 
 size_t Mesh::triangle_count() const {
   size_t count = 0;
@@ -32,14 +32,14 @@ float Clip::duration() const {
   return last;
 }
 
-size_t Model::triangle_count() const {
+size_t Scene::triangle_count() const {
   size_t count = 0;
   for (const Node& node : nodes)
     count += node.mesh != none ? meshes[node.mesh].triangle_count() : 0;
   return count;
 }
 
-std::vector<uint32_t> Model::nodes_showing(uint32_t mesh) const {
+std::vector<uint32_t> Scene::nodes_showing(uint32_t mesh) const {
   std::vector<uint32_t> found;
   for (uint32_t node = 0; node < nodes.size(); ++node) {
     if (nodes[node].mesh == mesh) found.push_back(node);
@@ -73,4 +73,4 @@ void transform(Mesh& mesh, const mat4& matrix) {
   }
 }
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

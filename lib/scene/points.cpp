@@ -1,10 +1,10 @@
-#include "kiln/mesh/points.hpp"
+#include "kiln/scene/points.hpp"
 
 #include <bit>
 #include <cstring>
 #include <glm/matrix.hpp>
 
-namespace kiln::mesh {
+namespace kiln::scene {
 
 Box Points::bounds() const {
   Box box;
@@ -154,4 +154,4 @@ void transform(Points& points, const mat4& matrix) {
   for (float& value : points.values()) value += 0.0F;
 }
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

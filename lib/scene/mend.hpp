@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kiln/mesh/model.hpp"
+#include "kiln/scene/scene.hpp"
 
-namespace kiln::mesh {
+namespace kiln::scene {
 
 /// The ordinary faults of real files, counted.
 struct Repairs {
@@ -31,4 +31,4 @@ std::vector<Edge> border_edges(const Mesh& mesh);
 /// The same, where `vertices` gives for each point the one that its vertex goes by.
 std::vector<Edge> border_edges(const Mesh& mesh, const std::vector<uint32_t>& vertices);
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

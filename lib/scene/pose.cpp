@@ -1,8 +1,8 @@
-#include "kiln/mesh/pose.hpp"
+#include "kiln/scene/pose.hpp"
 
 #include <glm/gtc/quaternion.hpp>
 
-namespace kiln::mesh {
+namespace kiln::scene {
 namespace {
 
 glm::quat quaternion(vec4 xyzw) { return {xyzw.w, xyzw.x, xyzw.y, xyzw.z}; }
@@ -76,7 +76,7 @@ double unlikeness(const Pose& a, const Pose& b) {
 }
 
 /// Farthest-point sampling, starting from the rest pose.
-std::vector<Pose> unlike_poses(const Model& model, size_t count) {
+std::vector<Pose> unlike_poses(const Scene& model, size_t count) {
   constexpr size_t budget = 48;
   std::vector<Pose> candidates;
   for (const Clip& clip : model.clips) {
@@ -100,7 +100,7 @@ std::vector<Pose> unlike_poses(const Model& model, size_t count) {
 
 }  // namespace
 
-Pose rest_pose(const Model& model) {
+Pose rest_pose(const Scene& model) {
   Pose pose;
   for (const Node& node : model.nodes) {
     pose.locals.push_back(node.transform);
@@ -111,13 +111,13 @@ Pose rest_pose(const Model& model) {
   return pose;
 }
 
-Pose pose_at(const Model& model, const Clip& clip, double time) {
+Pose pose_at(const Scene& model, const Clip& clip, double time) {
   Pose pose = rest_pose(model);
   for (const Channel& channel : clip.channels) apply(channel, time, pose);
   return pose;
 }
 
-std::vector<mat4> global_matrices(const Model& model, const Pose& pose) {
+std::vector<mat4> global_matrices(const Scene& model, const Pose& pose) {
   std::vector<mat4> globals(model.nodes.size());
   for (size_t node = 0; node < globals.size(); ++node) {
     const uint32_t parent = model.nodes[node].parent;
@@ -144,7 +144,7 @@ vec3 posed_position(PointView row, const PointFormat& format, std::span<const fl
   return format.influences > 0 ? sum : position;
 }
 
-std::vector<Mesh> posed_meshes(const Model& model, const Pose& pose) {
+std::vector<Mesh> posed_meshes(const Scene& model, const Pose& pose) {
   const std::vector<mat4> globals = global_matrices(model, pose);
   std::vector<Mesh> posed;
   for (size_t node = 0; node < model.nodes.size(); ++node) {
@@ -156,7 +156,7 @@ std::vector<Mesh> posed_meshes(const Model& model, const Pose& pose) {
   return posed;
 }
 
-std::vector<std::vector<mat4>> telling_poses(const Model& model, size_t from_clips, bool flex) {
+std::vector<std::vector<mat4>> telling_poses(const Scene& model, size_t from_clips, bool flex) {
   constexpr float bend = 0.6F;  // Radians.
   std::vector<Pose> poses = unlike_poses(model, from_clips);
   for (int axis = 0; axis < 3 && flex; ++axis) {
@@ -172,4 +172,4 @@ std::vector<std::vector<mat4>> telling_poses(const Model& model, size_t from_cli
   return globals;
 }
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

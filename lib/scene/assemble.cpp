@@ -1,10 +1,10 @@
-#include "kiln/mesh/assemble.hpp"
+#include "kiln/scene/assemble.hpp"
 
 #include <glm/matrix.hpp>
 #include <optional>
 #include <utility>
 
-namespace kiln::mesh {
+namespace kiln::scene {
 namespace {
 
 /// Whether two matrices put a box in the same place, as far as exporters' rounding goes.
@@ -58,7 +58,7 @@ uint32_t place_in(std::vector<Item>& items, Item item) {
   return place;
 }
 
-std::vector<bool> skeleton_nodes(const Model& model) {
+std::vector<bool> skeleton_nodes(const Scene& model) {
   std::vector<bool> found(model.nodes.size());
   for (const Mesh& mesh : model.meshes) {
     for (const Joint& joint : mesh.joints) {
@@ -70,7 +70,7 @@ std::vector<bool> skeleton_nodes(const Model& model) {
 }
 
 /// Where each of the part's nodes is in the whole. Those that show meshes are always new.
-std::vector<uint32_t> join_nodes(Model& whole, const Model& part) {
+std::vector<uint32_t> join_nodes(Scene& whole, const Scene& part) {
   const std::vector<bool> is_bone = skeleton_nodes(part);
   std::vector<bool> is_taken(whole.nodes.size());
   std::vector<uint32_t> places;
@@ -94,7 +94,7 @@ std::vector<uint32_t> join_nodes(Model& whole, const Model& part) {
   return places;
 }
 
-void join_clip(Model& whole, Clip clip, const std::vector<uint32_t>& nodes) {
+void join_clip(Scene& whole, Clip clip, const std::vector<uint32_t>& nodes) {
   auto same = std::ranges::find(whole.clips, clip.name, &Clip::name);
   if (same == whole.clips.end()) same = whole.clips.insert(same, {clip.name});
   for (Channel& channel : clip.channels) {
@@ -128,7 +128,7 @@ bool leaves_rest(const Channel& channel, const Transform& rest) {
 
 }  // namespace
 
-void share_skins(Model& model) {
+void share_skins(Scene& model) {
   std::vector<std::vector<Joint>> skins;
   std::vector<size_t> skin_of(model.meshes.size());
   for (size_t i = 0; i < model.meshes.size(); ++i) {
@@ -149,7 +149,7 @@ void share_skins(Model& model) {
   }
 }
 
-void join(Model& whole, Model part) {
+void join(Scene& whole, Scene part) {
   const std::vector<uint32_t> nodes = join_nodes(whole, part);
   std::vector<uint32_t> materials;
   for (Material& material : part.materials) {
@@ -172,7 +172,7 @@ void join(Model& whole, Model part) {
   share_skins(whole);
 }
 
-uint32_t rehang_mesh(Model& model, uint32_t node, uint32_t parent) {
+uint32_t rehang_mesh(Scene& model, uint32_t node, uint32_t parent) {
   const auto fresh = static_cast<uint32_t>(model.nodes.size());
   const uint32_t mesh = std::exchange(model.nodes[node].mesh, none);
   model.nodes.push_back({model.nodes[node].name + " mesh", parent, {}, mesh});
@@ -184,7 +184,7 @@ uint32_t rehang_mesh(Model& model, uint32_t node, uint32_t parent) {
   return fresh;
 }
 
-void add_root(Model& model, Node root) {
+void add_root(Scene& model, Node root) {
   for (Node& node : model.nodes) node.parent = node.parent == none ? 0 : node.parent + 1;
   model.nodes.insert(model.nodes.begin(), std::move(root));
   for (Mesh& mesh : model.meshes) {
@@ -195,7 +195,7 @@ void add_root(Model& model, Node root) {
   }
 }
 
-std::vector<bool> moving_nodes(const Model& model) {
+std::vector<bool> moving_nodes(const Scene& model) {
   std::vector<bool> moving(model.nodes.size());
   for (const Clip& clip : model.clips) {
     for (const Channel& channel : clip.channels) {
@@ -207,4 +207,4 @@ std::vector<bool> moving_nodes(const Model& model) {
   return moving;
 }
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "kiln/mesh/geometry.hpp"
+#include "kiln/scene/geometry.hpp"
 
 // A vertex is a position with its morph offsets and skin weights. A point is a vertex with one set
 // of corner attributes, so a vertex on a seam has several. Each point is one row of floats.
-namespace kiln::mesh {
+namespace kiln::scene {
 
 using PointRow = std::span<float>;
 using PointView = std::span<const float>;
@@ -108,4 +108,4 @@ size_t limit_influences(Points& points, int most);
 /// Moves positions, and turns directions and offsets with them.
 void transform(Points& points, const mat4& matrix);
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

@@ -1,4 +1,4 @@
-#include "kiln/formats/text/json.hpp"
+#include "kiln/core/json.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -8,8 +8,8 @@
 #include <set>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/json_parser.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/text/json_parser.hpp"
 
 namespace kiln {
 namespace {

@@ -1,8 +1,8 @@
-#include "kiln/mesh/paint.hpp"
+#include "kiln/scene/paint.hpp"
 
 #include "kiln/core/srgb.hpp"
 
-namespace kiln::mesh {
+namespace kiln::scene {
 namespace {
 
 int texel_at(float coordinate, int size, Paint::Wrap wrap) {
@@ -51,4 +51,4 @@ const Paint& paint_of(const Primitive& primitive, const Paints& paints) {
   return primitive.material < paints.size() ? paints[primitive.material] : white;
 }
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/formats/text/json.hpp"
+#include "kiln/core/json.hpp"
 
 namespace kiln {
 

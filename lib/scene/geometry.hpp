@@ -10,7 +10,7 @@
 #include <numeric>
 #include <vector>
 
-namespace kiln::mesh {
+namespace kiln::scene {
 
 using glm::dvec3;
 using glm::mat4;
@@ -130,4 +130,4 @@ class Forest {
   std::vector<uint32_t> parents_;
 };
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "kiln/core/bytes.hpp"
-#include "kiln/mesh/points.hpp"
+#include "kiln/scene/points.hpp"
 
 // A scene in memory, with glTF's conventions: UV (0, 0) is an image's top left, times are seconds.
-namespace kiln::mesh {
+namespace kiln::scene {
 
 struct Primitive {
   uint32_t material = none;
@@ -99,7 +99,7 @@ struct Material {
   bool operator==(const Material&) const = default;
 };
 
-struct Model {
+struct Scene {
   std::vector<Node> nodes;
   std::vector<Mesh> meshes;
   std::vector<Material> materials;
@@ -118,4 +118,4 @@ void compact(Mesh& mesh);
 /// Moves the mesh into another space. A skinned one still poses as before.
 void transform(Mesh& mesh, const mat4& matrix);
 
-}  // namespace kiln::mesh
+}  // namespace kiln::scene

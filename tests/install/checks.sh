@@ -82,7 +82,7 @@ check_prefix() {
   completes_to "lightmap" kiln li
   completes_to "--no-mips" kiln texture a.png --no-mi
   completes_to "cube equirect" kiln-env --layout ""
-  completes_to "bc1 bc3 bc4 bc5" kiln texture --format = bc
+  completes_to "bc1 bc3 bc4 bc5 bc6h bc7" kiln texture --format = bc
   completes_to "dds" kiln-texture --to d
   completes_to "" kiln texture --zstd ""
 }

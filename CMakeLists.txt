@@ -21,7 +21,7 @@ target_link_libraries(kiln_lib PRIVATE
 
 kiln_layer(formats INCLUDED_AS kiln/formats ABOVE lib)
 target_link_libraries(kiln_formats PRIVATE
-  astcenc BZip2::BZip2 PkgConfig::codecs
+  astcenc BZip2::BZip2 meshoptimizer::meshoptimizer PkgConfig::codecs
   ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})
 
 kiln_layer(pipelines INCLUDED_AS kiln/pipelines ABOVE formats)
@@ -46,6 +46,7 @@ add_custom_target(commands ALL)
 
 # Libraries that are slow to load, which libkiln loads on first need.
 kiln_module(assimp formats/models/assimp)
+kiln_module(draco formats/models/draco)
 kiln_module(oiio formats/oiio)
 kiln_module(openexr formats/openexr)
 kiln_module(libarchive formats/archives/libarchive)

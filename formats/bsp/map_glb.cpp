@@ -7,15 +7,16 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/srgb.hpp"
-#include "kiln/formats/gltf/glb.hpp"
+#include "kiln/formats/gltf/scene_writer.hpp"
 #include "kiln/formats/textures/write_texture.hpp"
 
 namespace kiln::bsp {
 namespace {
 
 using lightmap::Surface;
-using lightmap::Vertex;
 using Surfaces = std::vector<const Surface*>;
+
+constexpr int lightmap_uv_set = 1;
 
 /// What the surfaces of one primitive have in common.
 struct Group {
@@ -37,128 +38,94 @@ glm::vec3 vertex_color(glm::vec3 display, int overbright) {
   return {linear(0), linear(1), linear(2)};
 }
 
-class MapWriter {
+class MapScene {
  public:
-  MapWriter(std::span<const lightmap::Page> pages, const lightmap::Look& look)
+  MapScene(std::span<const lightmap::Page> pages, const lightmap::Look& look)
       : pages_(pages), look_(look) {}
 
-  void write(const lightmap::Mesh& mesh, ByteSink& sink) && {
+  scene::Scene of(const lightmap::Mesh& mesh) && {
     std::map<Group, Surfaces> groups;
+    size_t point_count = 0;
     for (const Surface& surface : mesh.surfaces) {
       groups[{surface.material, surface.page, surface.is_lit_by_vertex}].push_back(&surface);
+      point_count += surface.vertices.size();
     }
-    Json::Array primitives;
+    scene_.nodes.push_back({.name = "map", .mesh = groups.empty() ? scene::none : 0});
+    if (groups.empty()) return std::move(scene_);
+    scene_.meshes.push_back({"map", scene::Points({.uv_sets = 2, .color_sets = 1}, point_count)});
     for (const auto& [group, surfaces] : groups) {
-      primitives.emplace_back(Json::Object{
-          {"attributes", add_attributes(group, surfaces)},
-          {"indices", add_indices(surfaces)},
-          {"material", add_material(group, mesh.materials[group.material])},
-          {"extras", Json::Object{{"page", group.page ? Json(*group.page) : Json()}}}});
+      add_primitive(group, surfaces);
+      add_material(group, mesh.materials[group.material]);
     }
-    Json node = Json::Object{{"name", "map"}};
-    if (!primitives.empty()) {
-      node["mesh"] =
-          glb_.add("meshes", Json::Object{{"name", "map"}, {"primitives", std::move(primitives)}});
-    }
-    Json scene;
-    scene["nodes"].push_back(glb_.add("nodes", std::move(node)));
-    const int scene_index = glb_.add("scenes", std::move(scene));
-    glb_.root()["scene"] = scene_index;
-    glb_.write(sink);
+    return std::move(scene_);
   }
 
  private:
-  template <class Get>
-  int add_attribute(const Surfaces& surfaces, Get get, bool bounds = false) {
-    using Value = decltype(get(Vertex()));
-    std::vector<Value> values;
+  void add_primitive(const Group& group, const Surfaces& surfaces) {
+    scene::Mesh& mesh = scene_.meshes.front();
+    const scene::PointFormat& format = mesh.points.format();
+    const bool has_colors = !group.page && group.is_lit_by_vertex;
+    scene::Primitive& primitive = mesh.primitives.emplace_back(scene::Primitive{
+        .material = static_cast<uint32_t>(scene_.materials.size()),
+        .attributes = {group.page ? 2 : 1, has_colors ? 1 : 0, false},
+        .passthrough = {Json::Object{{"page", group.page ? Json(*group.page) : Json()}}}});
     for (const Surface* surface : surfaces) {
-      for (const Vertex& vertex : surface->vertices) values.push_back(get(vertex));
-    }
-    const gltf::Shape shape = Value::length() == 2 ? gltf::Shape::vec2 : gltf::Shape::vec3;
-    return glb_.add_accessor(bytes_of(values),
-                             {.shape = shape, .target = gltf::Target::vertices, .bounds = bounds});
-  }
-
-  Json add_attributes(const Group& group, const Surfaces& surfaces) {
-    Json added;
-    added["POSITION"] =
-        add_attribute(surfaces, [](const Vertex& v) { return y_up(v.position); }, true);
-    added["NORMAL"] = add_attribute(surfaces, [](const Vertex& v) { return y_up(v.normal); });
-    added["TEXCOORD_0"] = add_attribute(surfaces, [](const Vertex& v) { return v.texture; });
-    if (group.page) {
-      added["TEXCOORD_1"] = add_attribute(surfaces, [](const Vertex& v) { return v.lightmap; });
-    } else if (group.is_lit_by_vertex) {
-      added["COLOR_0"] = add_attribute(
-          surfaces, [&](const Vertex& v) { return vertex_color(v.light, look_.overbright); });
-    }
-    return added;
-  }
-
-  int add_indices(const Surfaces& surfaces) {
-    std::vector<uint32_t> indices;
-    uint32_t vertex_count = 0;
-    for (const Surface* surface : surfaces) {
-      for (const lightmap::Triangle& triangle : surface->triangles) {
-        for (const uint32_t index : triangle) indices.push_back(vertex_count + index);
+      for (const auto& [a, b, c] : surface->triangles) {
+        primitive.triangles.push_back({next_point_ + a, next_point_ + b, next_point_ + c});
       }
-      vertex_count += surface->vertices.size();
+      for (const lightmap::Vertex& vertex : surface->vertices) {
+        const scene::PointRow row = mesh.points[next_point_++];
+        scene::store(row, 0, y_up(vertex.position));
+        scene::store(row, format.normal(), y_up(vertex.normal));
+        scene::store(row, format.uv(0), vertex.texture);
+        scene::store(row, format.uv(lightmap_uv_set), vertex.lightmap);
+        const glm::vec3 color =
+            has_colors ? vertex_color(vertex.light, look_.overbright) : glm::vec3(1);
+        scene::store(row, format.color(0), glm::vec4(color, 1));
+      }
     }
-    const auto add = [&](ByteView bytes, gltf::Component component) {
-      return glb_.add_accessor(bytes, {.component = component, .target = gltf::Target::indices});
-    };
-    if (vertex_count > UINT16_MAX) return add(bytes_of(indices), gltf::Component::u32);
-    return add(bytes_of(std::vector<uint16_t>(indices.begin(), indices.end())),
-               gltf::Component::u16);
   }
 
   /// Embeds the page when it is first used.
-  int texture_of(int page) {
-    if (textures_.contains(page)) return textures_[page];
-    if (textures_.empty()) {
-      constexpr int linear = 9729;  // Without mips, which would mix faces.
-      glb_.add("samplers", Json::Object{{"magFilter", linear},
-                                        {"minFilter", linear},
-                                        {"wrapS", gltf::clamp_to_edge},
-                                        {"wrapT", gltf::clamp_to_edge}});
-    }
+  uint32_t picture_of(int page) {
+    const auto [entry, is_new] = pictures_.try_emplace(page, scene_.pictures.size());
+    if (!is_new) return entry->second;
     MemorySink png;
     write_texture(Texture(for_viewing(pages_[page].layers.front(), look_)), {Container::png}, png);
-    const int source = glb_.add_image(png.bytes(), "image/png", fmt::format("page{}", page));
-    return textures_[page] = glb_.add("textures", Json::Object{{"sampler", 0}, {"source", source}});
+    scene_.pictures.push_back({fmt::format("page{}", page), "image/png", std::move(png).take()});
+    return entry->second;
   }
 
   /// Surfaces without baked light are gray, and left to the viewer's own lamps.
-  int add_material(const Group& group, const lightmap::Material& source) {
-    Json material = Json::Object{{"name", source.name}};
-    Json pbr = Json::Object{{"metallicFactor", 0}};
+  void add_material(const Group& group, const lightmap::Material& source) {
+    // Without mips, which would mix faces.
+    constexpr scene::Sampler sampler{
+        {scene::Wrap::clamp, scene::Wrap::clamp}, scene::Filter::linear, scene::Filter::linear};
+    scene::Material material{
+        .name = source.name, .metallic = 0, .unlit = group.page || group.is_lit_by_vertex};
     if (group.page) {
-      pbr["baseColorTexture"] = Json::Object{{"index", texture_of(*group.page)}, {"texCoord", 1}};
+      material.textures.push_back(
+          {.picture = picture_of(*group.page), .sampler = sampler, .uv_set = lightmap_uv_set});
     }
-    if (group.page || group.is_lit_by_vertex) {
-      glb_.use_extension("KHR_materials_unlit");
-      material["extensions"]["KHR_materials_unlit"] = Json::Object();
-    } else {
-      pbr["baseColorFactor"] = Json::Array{0.5, 0.5, 0.5, 1};
-    }
-    material["pbrMetallicRoughness"] = std::move(pbr);
+    if (!material.unlit) material.base_color = {0.5F, 0.5F, 0.5F, 1};
     if (const auto& size = source.assumed_size) {
-      material["extras"]["assumed_size"] = Json::Array{size->x, size->y};
+      material.passthrough.extras["assumed_size"] = Json::Array{size->x, size->y};
     }
-    return glb_.add("materials", std::move(material));
+    scene_.materials.push_back(std::move(material));
   }
 
   std::span<const lightmap::Page> pages_;
   lightmap::Look look_;
-  gltf::GlbBuilder glb_;
-  std::map<int, int> textures_;
+  scene::Scene scene_;
+  uint32_t next_point_ = 0;
+  std::map<int, uint32_t> pictures_;  ///< By page.
 };
 
 }  // namespace
 
 void write_map_glb(const lightmap::Mesh& mesh, std::span<const lightmap::Page> pages,
                    const lightmap::Look& look, ByteSink& sink) {
-  MapWriter(pages, look).write(mesh, sink);
+  gltf::write_scene(MapScene(pages, look).of(mesh), sink);
 }
 
 }  // namespace kiln::bsp

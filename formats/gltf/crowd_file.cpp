@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "kiln/formats/gltf/members.hpp"
+#include "kiln/formats/gltf/scene_writer.hpp"
 
 namespace kiln::gltf {
 namespace {
@@ -12,22 +13,6 @@ using mesh::Crowd;
 using scene::vec3;
 
 static_assert(sizeof(runtime::PackedVertex) == 8);
-
-Json add_first_frame(GlbBuilder& glb, const Crowd& crowd) {
-  std::vector<runtime::Float3> positions;
-  std::vector<runtime::Float3> normals;
-  for (const runtime::PackedVertex& vertex : std::span(crowd.frames).first(crowd.colors.size())) {
-    positions.push_back(unpack_position(vertex, crowd.clips.front()));
-    normals.push_back(unpack_normal(vertex));
-  }
-  const auto add = [&](ByteView bytes, bool bounds) {
-    return glb.add_accessor(bytes,
-                            {.shape = Shape::vec3, .target = Target::vertices, .bounds = bounds});
-  };
-  return Json::Object{{"POSITION", add(bytes_of(positions), true)},
-                      {"NORMAL", add(bytes_of(normals), false)},
-                      {"COLOR_0", add(bytes_of(crowd.colors), false)}};
-}
 
 Crowd::Clip read_clip(const Json& json, size_t frame_count) {
   Crowd::Clip clip;
@@ -82,29 +67,25 @@ Json describe_clips(const Crowd& crowd) {
 }
 
 void write_crowd(const Crowd& crowd, std::string_view copyright, ByteSink& sink) {
-  GlbBuilder glb;
-  if (!copyright.empty()) glb.root()["asset"]["copyright"] = copyright;
-  glb.use_extension(crowd_extension);
-  const Json matte = Json::Object{{"metallicFactor", 0}};
-  const Json primitive = Json::Object{
-      {"attributes", add_first_frame(glb, crowd)},
-      {"indices", glb.add_accessor(bytes_of(crowd.triangles),
-                                   {Component::u32, Shape::scalar, Target::indices})},
-      {"material", glb.add("materials", Json::Object{{"pbrMetallicRoughness", matte},
-                                                     {"doubleSided", crowd.double_sided}})}};
-  Json json = Json::Object{{"name", "crowd"}};
-  json["primitives"].push_back(primitive);
-  json["extensions"][crowd_extension] = Json::Object{
+  scene::Scene model{.nodes = {{.name = "crowd", .mesh = 0}},
+                     .meshes = {crowd.frame_mesh(crowd.clips.front(), 0)},
+                     .materials = {{.metallic = 0, .double_sided = crowd.double_sided}},
+                     .copyright = std::string(copyright)};
+  scene::Mesh& first_frame = model.meshes.front();
+  first_frame.name = "crowd";
+  first_frame.primitives.front().material = 0;
+  SceneWriter writer(model);
+  const int indices = writer.glb().add_accessor(bytes_of(crowd.triangles),
+                                                {Component::u32, Shape::scalar, Target::indices});
+  const Json extension = Json::Object{
       {"version", 1},
       {"fps", crowd.fps == std::floor(crowd.fps) ? Json(std::lround(crowd.fps)) : Json(crowd.fps)},
-      {"bufferView", glb.add_view(bytes_of(crowd.frames))},
+      {"bufferView", writer.glb().add_view(bytes_of(crowd.frames))},
       {"clips", describe_clips(crowd)}};
-  Json scene;
-  scene["nodes"].push_back(
-      glb.add("nodes", Json::Object{{"name", "crowd"}, {"mesh", glb.add("meshes", json)}}));
-  const int only_scene = glb.add("scenes", scene);
-  glb.root()["scene"] = only_scene;
-  glb.write(sink);
+  writer.add_mesh(
+      first_frame,
+      {first_frame.points, {.color_alpha = false}, {indices}, crowd_extension, extension});
+  std::move(writer).write(sink);
 }
 
 std::optional<Crowd> read_crowd(const GlbReader& glb) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -16,11 +18,6 @@ namespace kiln::gltf {
 enum class Component { i8 = 5120, u8 = 5121, i16 = 5122, u16 = 5123, u32 = 5125, f32 = 5126 };
 enum class Target { none = 0, vertices = 34962, indices = 34963 };
 enum class Shape { scalar, vec2, vec3, vec4, mat2, mat3, mat4 };
-
-/// How a sampler wraps.
-inline constexpr int clamp_to_edge = 33071;
-inline constexpr int mirrored_repeat = 33648;
-inline constexpr int repeat = 10497;
 
 size_t size_of(Component component);
 size_t component_count(Shape shape);
@@ -51,6 +48,8 @@ class GlbBuilder {
 
   /// Appends to a top-level array, such as "nodes".
   int add(std::string_view array, Json item);
+  /// The same, unless the array has its like.
+  int add_once(std::string_view array, Json item);
 
   /// The view starts at a multiple of four bytes. glTF allows no empty one.
   int add_view(ByteView bytes, Target target = Target::none);
@@ -59,11 +58,12 @@ class GlbBuilder {
   /// to four bytes (vertex attributes, the columns of matrices) are padded here.
   int add_accessor(ByteView elements, const AccessorLayout& layout);
 
-  /// Embeds a PNG or JPEG file.
+  /// Embeds an image file.
   int add_image(ByteView file, std::string_view mime_type, std::string_view name = {});
 
-  /// Lists the extension in `extensionsUsed`, once.
-  void use_extension(std::string_view name);
+  /// These list the extension in `extensionsUsed` and `extensionsRequired`.
+  void use_extension(std::string_view name) { add_once("extensionsUsed", name); }
+  void require_extension(std::string_view name) { add_once("extensionsRequired", name); }
 
   /// Throws a `limit` error beyond the 4 GiB that the container can hold.
   void write(ByteSink& sink) const;
@@ -77,11 +77,19 @@ class GlbBuilder {
 
 bool is_glb(ByteView file);
 
-/// A GLB file, split into its two chunks. Whatever points outside them gets an `invalid` error.
+/// Turns the integers of a normalized accessor into fractions, and leaves any other's alone.
+void normalize_as(const Json& accessor, std::span<float> values);
+
+/// A glTF document and its buffers. Whatever points outside them gets an `invalid` error.
 class GlbReader {
  public:
-  /// `file` must outlive the reader.
-  explicit GlbReader(ByteView file);
+  /// Gives the bytes behind a buffer's `uri`, when they are first needed.
+  using UriLoader = std::function<Bytes(const std::string& uri)>;
+
+  /// A GLB file, which must outlive the reader.
+  explicit GlbReader(ByteView file, UriLoader load = {});
+  /// The JSON of a .gltf file.
+  static GlbReader of_document(Json root, UriLoader load);
 
   const Json& root() const { return root_; }
   ByteView binary() const { return binary_; }
@@ -91,6 +99,7 @@ class GlbReader {
   /// The length of a top-level array; 0 if there is none.
   size_t count(std::string_view array) const;
 
+  /// Decoded, if it has EXT_meshopt_compression.
   ByteView view(int64_t index) const;
 
   /// An accessor's components, element after element, with sparse values applied. Normalized
@@ -100,11 +109,18 @@ class GlbReader {
   std::vector<uint32_t> integers(int64_t accessor) const;
 
  private:
+  GlbReader() = default;
+
+  ByteView buffer(int64_t index) const;
+  /// What an object's `buffer`, `byteOffset` and `byteLength` point at.
+  ByteView slice(const Json& range) const;
   template <class Number>
   std::vector<Number> components(int64_t accessor) const;
 
   Json root_;
   ByteView binary_;
+  UriLoader load_;
+  mutable std::map<int64_t, Bytes> loaded_buffers_, decoded_views_;
 };
 
 }  // namespace kiln::gltf

@@ -4,6 +4,7 @@
 
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb_layout.hpp"
+#include "kiln/formats/gltf/members.hpp"
 
 namespace kiln::gltf {
 namespace {
@@ -55,6 +56,12 @@ int GlbBuilder::add(std::string_view array, Json item) {
   return static_cast<int>(items.array().size()) - 1;
 }
 
+int GlbBuilder::add_once(std::string_view array, Json item) {
+  const std::span<const Json> items = items_of(root_, array);
+  const auto same = std::ranges::find(items, item);
+  return same != items.end() ? static_cast<int>(same - items.begin()) : add(array, std::move(item));
+}
+
 int GlbBuilder::add_view(ByteView bytes, Target target) {
   return add_strided_view(bytes, target, 0);
 }
@@ -96,13 +103,6 @@ int GlbBuilder::add_image(ByteView file, std::string_view mime_type, std::string
   Json image = Json::Object{{"bufferView", add_view(file)}, {"mimeType", mime_type}};
   if (!name.empty()) image["name"] = name;
   return add("images", std::move(image));
-}
-
-void GlbBuilder::use_extension(std::string_view name) {
-  const Json* used = root_.find("extensionsUsed");
-  if (used == nullptr || std::ranges::count(used->array(), Json(name)) == 0) {
-    add("extensionsUsed", name);
-  }
 }
 
 void GlbBuilder::write(ByteSink& sink) const {

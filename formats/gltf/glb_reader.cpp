@@ -5,6 +5,8 @@
 
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb_layout.hpp"
+#include "kiln/formats/gltf/members.hpp"
+#include "kiln/formats/gltf/meshopt.hpp"
 #include "kiln/formats/text/edited_json.hpp"
 
 namespace kiln::gltf {
@@ -40,15 +42,6 @@ Elements elements_of(const Json& accessor) {
           normalized != nullptr && normalized->boolean(), size_in(accessor, "count")};
 }
 
-template <class Number, class Stored>
-Number convert(Stored value, bool normalized) {
-  if constexpr (std::is_floating_point_v<Number> && std::is_integral_v<Stored>) {
-    constexpr auto largest = static_cast<Number>(std::numeric_limits<Stored>::max());
-    if (normalized) return std::max(static_cast<Number>(value) / largest, Number{-1});
-  }
-  return static_cast<Number>(value);
-}
-
 /// Reads from where `source` points with its `bufferView` and `byteOffset`.
 template <class Number>
 std::vector<Number> read_elements(const GlbReader& glb, const Json& source,
@@ -81,7 +74,7 @@ std::vector<Number> read_elements(const GlbReader& glb, const Json& source,
     for (uint64_t column = 0; column < elements.count * columns; ++column) {
       const uint64_t at = start + column / columns * stride + column % columns * column_stride;
       for (size_t row = 0; row < rows; ++row) {
-        numbers.push_back(convert<Number>(reader.at<Stored>(at + row * size), elements.normalized));
+        numbers.push_back(static_cast<Number>(reader.at<Stored>(at + row * size)));
       }
     }
   });
@@ -109,7 +102,23 @@ void apply_sparse(const GlbReader& glb, const Json& sparse, Elements elements,
 
 bool is_glb(ByteView file) { return has_magic(file, magic); }
 
-GlbReader::GlbReader(ByteView file) {
+void normalize_as(const Json& accessor, std::span<float> values) {
+  const Elements elements = elements_of(accessor);
+  if (!elements.normalized || elements.component == Component::f32) return;
+  with_type(elements.component, [&]<class Stored>(Stored) {
+    constexpr auto largest = static_cast<float>(std::numeric_limits<Stored>::max());
+    for (float& value : values) value = std::max(value / largest, -1.0F);
+  });
+}
+
+GlbReader GlbReader::of_document(Json root, UriLoader load) {
+  GlbReader reader;
+  reader.root_ = std::move(root);
+  reader.load_ = std::move(load);
+  return reader;
+}
+
+GlbReader::GlbReader(ByteView file, UriLoader load) : load_(std::move(load)) {
   if (!is_glb(file)) fail(ErrorKind::invalid, "this is no GLB file");
   const ByteReader header(file, "the GLB file");
   if (const auto version = header.at<uint32_t>(4); version != 2) {
@@ -133,19 +142,48 @@ size_t GlbReader::count(std::string_view array) const {
 
 const Json& GlbReader::item(std::string_view array, int64_t index) const {
   if (index < 0 || static_cast<size_t>(index) >= count(array)) {
-    fail(ErrorKind::invalid, "the GLB file has no item {} in '{}'", index, array);
+    fail(ErrorKind::invalid, "the glTF has no item {} in '{}'", index, array);
   }
   return root_.at(array).at(static_cast<size_t>(index));
 }
 
+ByteView GlbReader::buffer(int64_t index) const {
+  const Json& json = item("buffers", index);
+  const std::string uri = text_or(json, "uri");
+  if (uri.empty() && index == 0) return binary_;
+  if (uri.empty() || !load_) {
+    fail(ErrorKind::unsupported, "buffer {} lies outside the GLB file", index);
+  }
+  if (const auto known = loaded_buffers_.find(index); known != loaded_buffers_.end()) {
+    return known->second;
+  }
+  Bytes bytes = load_(uri);
+  if (const uint64_t length = size_in(json, "byteLength"); bytes.size() < length) {
+    fail(ErrorKind::invalid, "its buffer '{}' has {} bytes of {}", uri.substr(0, 60), bytes.size(),
+         length);
+  }
+  return loaded_buffers_[index] = std::move(bytes);
+}
+
+ByteView GlbReader::slice(const Json& range) const {
+  return ByteReader(buffer(range.at("buffer").integer()), "the buffer")
+      .view(size_in(range, "byteOffset"), size_in(range, "byteLength"));
+}
+
 ByteView GlbReader::view(int64_t index) const {
   const Json& view = item("bufferViews", index);
-  const int64_t buffer = view.at("buffer").integer();
-  if (buffer != 0 || item("buffers", buffer).find("uri") != nullptr) {
-    fail(ErrorKind::unsupported, "buffer view {} lies outside the GLB file", index);
+  const Json* coding = meshopt_coding(view);
+  if (coding == nullptr) return slice(view);
+  Bytes& decoded = decoded_views_[index];
+  if (!decoded.empty()) return decoded;
+  try {
+    return decoded = decode_meshopt(*coding, slice(*coding));
+  } catch (const Error& error) {
+    // A file may hold the same data plainly too, for readers that cannot decode it.
+    const bool has_plain = item("buffers", view.at("buffer").integer()).find("uri") != nullptr;
+    if (error.kind() != ErrorKind::unsupported || !has_plain) throw;
+    return slice(view);
   }
-  return ByteReader(binary_, "the GLB file's buffer")
-      .view(size_in(view, "byteOffset"), size_in(view, "byteLength"));
 }
 
 template <class Number>
@@ -155,6 +193,7 @@ std::vector<Number> GlbReader::components(int64_t accessor) const {
     const Elements elements = elements_of(source);
     std::vector<Number> numbers = read_elements<Number>(*this, source, elements);
     if (const Json* sparse = source.find("sparse")) apply_sparse(*this, *sparse, elements, numbers);
+    if constexpr (std::is_floating_point_v<Number>) normalize_as(source, numbers);
     return numbers;
   });
 }

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <span>
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/json.hpp"
 #include "kiln/core/text.hpp"
+#include "kiln/scene/passthrough.hpp"
 
 // Most members of a glTF object may be left out.
 namespace kiln::gltf {
@@ -24,16 +27,15 @@ inline const Json* find_path(const Json& object, std::initializer_list<std::stri
   return at;
 }
 
-/// Follows keys with slashes between them, and adds those that are missing.
-inline Json& member_at(Json& object, std::string_view path) {
-  Json* at = &object;
-  for (const std::string_view key : split(path, '/')) at = &(*at)[key];
-  return *at;
-}
-
 inline double number_or(const Json& object, std::string_view key, double fallback) {
   const Json* member = object.find(key);
   return member != nullptr ? member->number() : fallback;
+}
+
+inline float float_or(const Json& object, std::string_view key, float fallback) {
+  const auto value = static_cast<float>(number_or(object, key, fallback));
+  if (!std::isfinite(value)) fail(ErrorKind::invalid, "'{}' is too large", key);
+  return value;
 }
 
 inline int64_t integer_or(const Json& object, std::string_view key, int64_t fallback) {
@@ -69,6 +71,41 @@ Vector vector_or(const Json& object, std::string_view key, Vector value) {
 template <class Vector>
 Json json_of(const Vector& vector) {
   return Json::array_of(std::span(&vector[0], Vector::length()));
+}
+
+/// Leaves out what is glTF's default. `Value` may be one of GLM's vectors.
+template <class Value>
+void put_unless(Json& object, std::string_view key, const Value& value, const Value& usual) {
+  if (value == usual) return;
+  if constexpr (std::is_constructible_v<Json, Value>) {
+    object[key] = value;
+  } else {
+    object[key] = json_of(value);
+  }
+}
+
+/// Before any extension of Kiln's own making is added.
+inline void put_passthrough(Json& object, const scene::Passthrough& passthrough) {
+  put_unless(object, "extensions", passthrough.extensions, Json());
+  put_unless(object, "extras", passthrough.extras, Json());
+}
+
+// The words for the scene's enumerations, each in its order.
+inline constexpr std::array<std::string_view, 4> properties{"translation", "rotation", "scale",
+                                                            "weights"};
+inline constexpr std::array<std::string_view, 3> interpolations{"LINEAR", "STEP", "CUBICSPLINE"};
+inline constexpr std::array<std::string_view, 3> light_kinds{"point", "spot", "directional"};
+
+template <class Enum>
+std::string_view name_in(std::span<const std::string_view> names, Enum value) {
+  return names[static_cast<size_t>(value)];
+}
+
+template <class Enum>
+Enum named(std::span<const std::string_view> names, const Json& name) {
+  const auto found = std::ranges::find(names, name.string());
+  if (found == names.end()) fail(ErrorKind::invalid, "glTF has no '{}'", name.string());
+  return static_cast<Enum>(found - names.begin());
 }
 
 inline Json without(const Json& object, std::initializer_list<std::string_view> keys) {

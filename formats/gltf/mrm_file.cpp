@@ -35,7 +35,8 @@ Json describe(const Level& level, MemorySink& words) {
   return json;
 }
 
-void add_part(GlbBuilder& glb, const scene::Mesh& source, const MultiMesh& part) {
+void add_part(SceneWriter& writer, const scene::Mesh& source, const MultiMesh& part) {
+  GlbBuilder& glb = writer.glb();
   MemorySink words;
   Json levels;
   for (const Level& level : part.levels) levels.push_back(describe(level, words));
@@ -49,19 +50,19 @@ void add_part(GlbBuilder& glb, const scene::Mesh& source, const MultiMesh& part)
                                           {"count", range.at(1)},
                                           {"type", "SCALAR"}}));
   }
-  Json json = describe_mesh(glb, source, part.points, indices);
-  Json& extension = json["extensions"][mrm_extension] =
+  Json extension =
       Json::Object{{"version", 1}, {"slots", part.slots}, {"bufferView", view}, {"levels", levels}};
   for (const mesh::Junction* junction : part.junctions)
     extension["junctions"].push_back(describe(*junction));
-  glb.add("meshes", std::move(json));
+  writer.add_mesh(source, {part.points, {}, indices, mrm_extension, std::move(extension)});
 }
 
-/// MSFT_lod swaps whole nodes, so a mesh's node must have no children and no motion of its own.
+/// MSFT_lod swaps whole nodes, so a mesh's node must hold nothing else, and have no motion.
 void isolate_meshes(Scene& model) {
   std::vector<bool> is_busy(model.nodes.size());
   for (const scene::Node& node : model.nodes) {
     if (node.parent != scene::none) is_busy[node.parent] = true;
+    if (node.camera || node.light) is_busy[&node - model.nodes.data()] = true;
   }
   for (const scene::Clip& clip : model.clips) {
     for (const scene::Channel& channel : clip.channels) {
@@ -87,8 +88,12 @@ Json screen_coverages(const MultiMesh& part) {
 
 uint32_t add_lod_node(Scene& model, uint32_t node, size_t level, uint32_t shown) {
   const auto index = static_cast<uint32_t>(model.nodes.size());
-  model.nodes.push_back({fmt::format("{} LOD{}", model.nodes[node].name, level), scene::none,
-                         model.nodes[node].transform, shown});
+  const scene::Node& source = model.nodes[node];
+  model.nodes.push_back({.name = fmt::format("{} LOD{}", source.name, level),
+                         .transform = source.transform,
+                         .mesh = shown,
+                         .instances = source.instances,
+                         .is_detached = true});
   for (scene::Clip& clip : model.clips) {
     const auto morphs = std::ranges::find(clip.channels, node, &scene::Channel::node);
     if (morphs == clip.channels.end()) continue;
@@ -125,10 +130,9 @@ Level read_level(const Json& json, const ByteReader& words, uint32_t slots) {
 }  // namespace
 
 void write_mrm(const Scene& model, std::span<const MultiMesh> parts, ByteSink& sink) {
-  GlbBuilder glb = begin_scene(model);
-  glb.use_extension(mrm_extension);
-  for (size_t i = 0; i < parts.size(); ++i) add_part(glb, model.meshes[i], parts[i]);
-  glb.write(sink);
+  SceneWriter writer(model);
+  for (size_t i = 0; i < parts.size(); ++i) add_part(writer, model.meshes[i], parts[i]);
+  std::move(writer).write(sink);
 }
 
 Scene model_at_level(const Scene& model, std::span<const MultiMesh> parts, size_t level) {
@@ -141,7 +145,6 @@ Scene model_at_level(const Scene& model, std::span<const MultiMesh> parts, size_
 void write_lods(const Scene& model, std::span<const MultiMesh> parts, ByteSink& sink) {
   Scene lods = model_at_level(model, parts, 0);
   isolate_meshes(lods);
-  SceneExtras extras{lods.nodes.size()};
   for (uint32_t part = 0; part < parts.size(); ++part) {
     const auto first = static_cast<uint32_t>(lods.meshes.size());
     const size_t levels = parts[part].levels.size();
@@ -155,12 +158,14 @@ void write_lods(const Scene& model, std::span<const MultiMesh> parts, ByteSink& 
         ids.push_back(add_lod_node(lods, node, level, first + level - 1));
       }
       if (ids.is_null()) continue;
-      extras.node_members[node] = {
-          {"extensions", Json::Object{{"MSFT_lod", Json::Object{{"ids", ids}}}}},
-          {"extras", Json::Object{{"MSFT_screencoverage", screen_coverages(parts[part])}}}};
+      auto& [extras, extensions] = lods.nodes[node].passthrough;
+      extensions["MSFT_lod"] = Json::Object{{"ids", ids}};
+      if (extras.is_null() || extras.is_object()) {
+        extras["MSFT_screencoverage"] = screen_coverages(parts[part]);
+      }
     }
   }
-  write_model(lods, sink, extras);
+  write_scene(lods, sink);
 }
 
 std::vector<Level> read_levels(const GlbReader& glb, const Json& mesh) {

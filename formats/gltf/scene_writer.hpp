@@ -1,25 +1,41 @@
 #pragma once
 
-#include <map>
-
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/scene/scene.hpp"
 
 namespace kiln::gltf {
 
-struct SceneExtras {
-  /// The nodes from this one on have no parent and are in no scene.
-  size_t first_hidden = SIZE_MAX;
-  std::map<uint32_t, Json::Object> node_members;
+/// The one way from a scene to a GLB file. Kiln's extensions lay a mesh out in their own way, so
+/// the caller adds the meshes, in the scene's order.
+class SceneWriter {
+ public:
+  /// `model` must outlive the writer.
+  explicit SceneWriter(const scene::Scene& model);
+
+  /// For the arrays that an extension points at.
+  GlbBuilder& glb() { return glb_; }
+
+  /// Each primitive gets its own points, with only the attributes that it has, and indices of 16
+  /// bits where they fit.
+  void add_mesh(const scene::Mesh& mesh);
+
+  /// A mesh whose primitives all index one array of points.
+  struct SharedArray {
+    const scene::Points& points;
+    scene::AttributeUse attributes;
+    std::vector<int> indices;  ///< An accessor for each primitive.
+    std::string_view extension_name;
+    Json extension;
+  };
+  void add_mesh(const scene::Mesh& mesh, const SharedArray& array);
+
+  void write(ByteSink& sink) &&;
+
+ private:
+  const scene::Scene& model_;
+  GlbBuilder glb_;
 };
 
-/// Writes all of a model but its meshes, which must follow in their order.
-GlbBuilder begin_scene(const scene::Scene& model, const SceneExtras& extras = {});
-
-/// A mesh whose primitives all use `points`. `indices` has an accessor for each primitive.
-Json describe_mesh(GlbBuilder& glb, const scene::Mesh& mesh, const scene::Points& points,
-                   std::span<const int> indices);
-
-void write_model(const scene::Scene& model, ByteSink& sink, const SceneExtras& extras = {});
+void write_scene(const scene::Scene& model, ByteSink& sink);
 
 }  // namespace kiln::gltf

@@ -20,8 +20,7 @@ std::optional<Bytes> Import::side_file(std::string name) const {
 }
 
 std::optional<uint32_t> Import::add_picture(const std::string& name, Bytes bytes) {
-  const bool is_jpeg = has_magic(bytes, "\xFF\xD8\xFF");
-  if (!is_jpeg && !has_magic(bytes, "\x89PNG")) {
+  if (plain_mime_type(bytes).empty()) {
     try {
       bytes = png_of(std::move(decode_texture(bytes, {extension_of(name)}).texture.base()));
     } catch (const Error& error) {
@@ -29,10 +28,37 @@ std::optional<uint32_t> Import::add_picture(const std::string& name, Bytes bytes
       return std::nullopt;
     }
   }
-  const auto same = std::ranges::find(model.pictures, bytes, &scene::Picture::bytes);
-  if (same != model.pictures.end()) return same - model.pictures.begin();
-  model.pictures.push_back({name, is_jpeg ? "image/jpeg" : "image/png", std::move(bytes)});
-  return model.pictures.size() - 1;
+  return model.add_picture({name, std::string(plain_mime_type(bytes)), std::move(bytes)});
+}
+
+std::optional<uint32_t> Import::load_picture(const std::string& name) {
+  if (std::optional<Bytes> bytes = side_file(name)) {
+    return add_picture(name.substr(name.find_last_of("/\\") + 1), std::move(*bytes));
+  }
+  warn(fmt::format("its texture '{}' is missing", name));
+  return std::nullopt;
+}
+
+scene::Transform Import::transform_of(const glm::dmat4& matrix) {
+  if (scene::has_shear(matrix)) warn("a node's shear is lost, as glTF has none");
+  return scene::decompose(matrix);
+}
+
+std::string_view plain_mime_type(ByteView file) {
+  if (has_magic(file, "\xFF\xD8\xFF")) return "image/jpeg";
+  return has_magic(file, "\x89PNG") ? "image/png" : "";
+}
+
+void store_weights(scene::SkinBlend& blend, scene::PointRow row, scene::Mesh& part, uint32_t node,
+                   scene::Repairs& repairs) {
+  if (blend.size() == 0) {
+    ++repairs.unweighted_points;
+    const auto own = std::ranges::find(part.joints, node, &scene::Joint::node);
+    blend.add(own - part.joints.begin(), 1);
+    if (own == part.joints.end()) part.joints.push_back({node});
+  }
+  repairs.unnormalized_weights += std::abs(blend.sum() - 1) > 1e-3 ? 1 : 0;
+  blend.flush(row, part.points.format());
 }
 
 Bytes png_of(Image image) {

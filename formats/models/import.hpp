@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "kiln/formats/gltf/glb.hpp"
 #include "kiln/formats/models/read_model.hpp"
 
-// What the steps of read_model share.
+// What the importers share. Each fills in `Import::model` with the values that its file has, and
+// read_model then checks and tidies them: see tidy.hpp for what an importer need not do.
 namespace kiln::importing {
 
 /// One file on its way in.
@@ -20,28 +20,32 @@ struct Import : ImportedModel {
   std::optional<Bytes> side_file(std::string name) const;
   /// Adds a PNG or JPEG file as it is, and any other image as a PNG. Warns if it is no image.
   std::optional<uint32_t> add_picture(const std::string& name, Bytes bytes);
+  /// The same for the side file of that name. Warns if it is missing.
+  std::optional<uint32_t> load_picture(const std::string& name);
+  /// A node's. Warns if the matrix has shear.
+  scene::Transform transform_of(const glm::dmat4& matrix);
 };
 
+/// That of a PNG or JPEG file, which any reader of glTF takes. Empty for all else.
+std::string_view plain_mime_type(ByteView file);
+
+/// The most joints that one point keeps.
+inline constexpr int most_influences = 32;
+
+/// Stores the weights that `blend` has gathered for a row of `part.points`, and counts what had to
+/// be mended. A point that no bone moves follows `node`, as if it were not skinned.
+void store_weights(scene::SkinBlend& blend, scene::PointRow row, scene::Mesh& part, uint32_t node,
+                   scene::Repairs& repairs);
+
 Bytes png_of(Image image);
+
+/// glTF 2.0, in either form. Returns false for glTF 1.
+bool import_gltf(ByteView bytes, Import& import);
 
 /// Fills in the model through Assimp, which is told that the file is called `name`.
 void import_with_assimp(ByteView bytes, const Path& name, Import& import);
 
 /// What that calls. Assimp is slow to load, so all that uses it is a module of its own (assimp/).
 using AssimpImporter = decltype(&import_with_assimp);
-
-/// glTF 2.0, in either form. Assimp reads its scene, meshes and skins. What Assimp would change or
-/// drop (names, materials, keys) is taken from the document.
-void import_gltf(ByteView bytes, Import& import);
-
-/// Whatever is not one GLB file already is packed into one, in `storage`. Empty for glTF 1.
-std::optional<gltf::GlbReader> open_gltf(ByteView bytes, Bytes& storage, Import& import);
-
-/// The bytes behind a `data:` URI or a relative one. Empty if there is no such file.
-std::optional<Bytes> read_uri(std::string_view uri, const Import& import);
-
-/// A GLB file with only what Assimp is to read, checked, and stored in the forms that it reads
-/// rightly. Nodes and materials are named by their indices.
-Bytes simplify_gltf(const gltf::GlbReader& glb, Import& import);
 
 }  // namespace kiln::importing

@@ -37,4 +37,9 @@ std::string describe_unknown(std::string_view what, std::string_view typed,
 /// Control characters written out as \xNN, so that a file's name cannot drive a terminal.
 std::string printable(std::string_view text);
 
+template <class... Names>
+bool is_one_of(std::string_view word, Names... names) {
+  return ((word == names) || ...);
+}
+
 }  // namespace kiln

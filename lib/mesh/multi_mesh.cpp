@@ -197,9 +197,11 @@ MultiMesh build_multi_mesh(const Mesh& source, std::span<const double> ratios,
 
 Mesh level_mesh(const Mesh& source, const MultiMesh& multi, size_t level) {
   const Level& wanted = multi.levels[level];
-  Mesh mesh{source.name, multi.points, {}, source.targets, source.joints};
+  Mesh mesh{source.name, multi.points, {}, source.targets, source.joints, source.passthrough};
   for (size_t i = 0; i < source.primitives.size(); ++i) {
-    mesh.primitives.push_back({source.primitives[i].material, wanted.triangles[i]});
+    const Primitive& whole = source.primitives[i];
+    mesh.primitives.push_back(
+        {whole.material, wanted.triangles[i], whole.variants, whole.attributes, whole.passthrough});
     for (Triangle& triangle : mesh.primitives.back().triangles) {
       for (uint32_t& point : triangle) {
         if (point < multi.slots) point = wanted.geomorphs[point].start;

@@ -17,14 +17,15 @@ struct Piece {
   Mesh mesh;
 };
 
-Piece make_piece(const Scene& model, uint32_t node, std::span<const mat4> rest) {
+Piece make_piece(const Scene& model, uint32_t node, const mat4& instance,
+                 std::span<const mat4> rest) {
   Mesh mesh = model.meshes[model.nodes[node].mesh];
   if (mesh.joints.empty()) {
     PointFormat format = mesh.points.format();
     format.influences = 1;
     mesh.points = reformatted(mesh.points, format);
     for (size_t i = 0; i < mesh.points.size(); ++i) mesh.points[i][format.weight(0)] = 1;
-    mesh.joints = {{node}};
+    mesh.joints = {{node, instance}};
   }
   const mat4 placement = rest[mesh.joints[0].node] * mesh.joints[0].inverse_bind;
   if (std::isnormal(determinant(placement))) transform(mesh, placement);
@@ -35,8 +36,10 @@ bool is_ever_applied(const Scene& model, const Piece& piece, size_t target) {
   for (const Clip& clip : model.clips) {
     for (const Channel& channel : clip.channels) {
       if (channel.node != piece.node || channel.property != Property::weights) continue;
-      for (size_t at = target; at < channel.values.size(); at += channel.width()) {
-        if (channel.values[at] != 0) return true;
+      for (const std::vector<float>* numbers : {&channel.values, &channel.slopes}) {
+        for (size_t at = target; at < numbers->size(); at += channel.width()) {
+          if ((*numbers)[at] != 0) return true;
+        }
       }
     }
   }
@@ -224,7 +227,10 @@ StandIn make_stand_in(const Scene& model, const Paints& paints, size_t triangles
   const std::vector<mat4> rest = global_matrices(model, rest_pose(model));
   std::vector<Piece> pieces;
   for (uint32_t node = 0; node < model.nodes.size(); ++node) {
-    if (model.nodes[node].mesh != none) pieces.push_back(make_piece(model, node, rest));
+    if (model.nodes[node].mesh == none) continue;
+    for (const mat4& instance : model.nodes[node].placements()) {
+      pieces.push_back(make_piece(model, node, instance, rest));
+    }
   }
   StandIn whole = join_pieces(model, pieces);
   Repairs ignored;

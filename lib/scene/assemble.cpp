@@ -96,7 +96,7 @@ std::vector<uint32_t> join_nodes(Scene& whole, const Scene& part) {
 
 void join_clip(Scene& whole, Clip clip, const std::vector<uint32_t>& nodes) {
   auto same = std::ranges::find(whole.clips, clip.name, &Clip::name);
-  if (same == whole.clips.end()) same = whole.clips.insert(same, {clip.name});
+  if (same == whole.clips.end()) same = whole.clips.insert(same, {clip.name, {}, clip.passthrough});
   for (Channel& channel : clip.channels) {
     channel.node = nodes[channel.node];
     const bool is_new = std::ranges::none_of(same->channels, [&](const Channel& other) {
@@ -106,8 +106,81 @@ void join_clip(Scene& whole, Clip clip, const std::vector<uint32_t>& nodes) {
   }
 }
 
+/// Afterwards the part's primitives name the materials and variants of the whole.
+void join_materials(Scene& whole, Scene& part) {
+  std::vector<uint32_t> pictures;
+  pictures.reserve(part.pictures.size());
+  for (Picture& picture : part.pictures) pictures.push_back(whole.add_picture(std::move(picture)));
+  std::vector<uint32_t> materials;
+  for (Material& material : part.materials) {
+    for (TextureUse& use : material.textures) {
+      use.picture = pictures[use.picture];
+      if (use.fallback != none) use.fallback = pictures[use.fallback];
+    }
+    materials.push_back(place_in(whole.materials, std::move(material)));
+  }
+  for_each_material_index(part, [&](uint32_t& index) { index = materials[index]; });
+  for (Mesh& mesh : part.meshes) {
+    for (Primitive& primitive : mesh.primitives) {
+      for (VariantMaterial& each : primitive.variants) {
+        each.variant = place_in(whole.variants, part.variants[each.variant]);
+      }
+    }
+  }
+}
+
+/// Objects may point into what an extension keeps at the top of their file, so the two go together.
+void drop_extension(Scene& model, const std::string& name) {
+  const auto drop = [&](auto& items) {
+    for (auto& item : items) item.passthrough.drop_extension(name);
+  };
+  drop(model.nodes);
+  drop(model.meshes);
+  drop(model.materials);
+  drop(model.clips);
+  for (Mesh& mesh : model.meshes) drop(mesh.primitives);
+  for (Material& material : model.materials) {
+    std::erase_if(material.textures, [&](const TextureUse& use) {
+      return !use.place.empty() && use.place.front() == name;
+    });
+  }
+}
+
+Warnings join_file_facts(Scene& whole, Scene& part) {
+  if (whole.copyright.find(part.copyright) == std::string::npos) {
+    whole.copyright += (whole.copyright.empty() ? "" : "; ") + part.copyright;
+  }
+  for (const std::string& name : part.required_extensions)
+    place_in(whole.required_extensions, name);
+  Warnings warnings;
+  const Json& theirs = part.file_passthrough.extensions;
+  for (const auto& [name, value] : theirs.is_null() ? Json::Object() : theirs.object()) {
+    Json& ours = whole.file_passthrough.extensions[name];
+    if (ours.is_null()) ours = value;
+    if (ours == value) continue;
+    drop_extension(part, name);
+    warnings.push_back(
+        fmt::format("its extension {} is left out, as an earlier file has its own", name));
+  }
+  for (const auto member :
+       {&Scene::passthrough, &Scene::file_passthrough, &Scene::asset_passthrough}) {
+    Json& ours = (whole.*member).extras;
+    const Json& extras = (part.*member).extras;
+    if (ours.is_null()) ours = extras;
+    if (extras.is_null() || ours == extras) continue;
+    warnings.emplace_back(
+        "the extras of its file or scene are left out, as an earlier file has its own");
+    break;
+  }
+  return warnings;
+}
+
 bool leaves_rest(const Channel& channel, const Transform& rest) {
   constexpr float noise = 1e-5F;
+  if (channel.property != Property::weights &&
+      std::ranges::any_of(channel.slopes, [](float slope) { return std::abs(slope) > noise; })) {
+    return true;
+  }
   const auto differs = [&](vec3 a, vec3 b) { return distance(a, b) > noise * (1 + length(b)); };
   for (size_t at = 0; at < channel.values.size(); at += channel.width()) {
     switch (channel.property) {
@@ -149,33 +222,27 @@ void share_skins(Scene& model) {
   }
 }
 
-void join(Scene& whole, Scene part) {
+Warnings join(Scene& whole, Scene part) {
+  Warnings warnings = join_file_facts(whole, part);
   const std::vector<uint32_t> nodes = join_nodes(whole, part);
-  std::vector<uint32_t> materials;
-  for (Material& material : part.materials) {
-    for (TextureUse& use : material.textures) {
-      use.picture = place_in(whole.pictures, part.pictures[use.picture]);
-    }
-    materials.push_back(place_in(whole.materials, std::move(material)));
-  }
+  join_materials(whole, part);
   for (Mesh& mesh : part.meshes) {
     for (Joint& joint : mesh.joints) joint.node = nodes[joint.node];
-    for (Primitive& primitive : mesh.primitives) {
-      if (primitive.material != none) primitive.material = materials[primitive.material];
-    }
     whole.meshes.push_back(std::move(mesh));
   }
   for (Clip& clip : part.clips) join_clip(whole, std::move(clip), nodes);
-  if (whole.copyright.find(part.copyright) == std::string::npos) {
-    whole.copyright += (whole.copyright.empty() ? "" : "; ") + part.copyright;
-  }
   share_skins(whole);
+  return warnings;
 }
 
 uint32_t rehang_mesh(Scene& model, uint32_t node, uint32_t parent) {
   const auto fresh = static_cast<uint32_t>(model.nodes.size());
   const uint32_t mesh = std::exchange(model.nodes[node].mesh, none);
-  model.nodes.push_back({model.nodes[node].name + " mesh", parent, {}, mesh});
+  model.nodes.push_back({model.nodes[node].name + " mesh",
+                         parent,
+                         {},
+                         mesh,
+                         std::exchange(model.nodes[node].instances, {})});
   for (Clip& clip : model.clips) {
     for (Channel& channel : clip.channels) {
       if (channel.node == node && channel.property == Property::weights) channel.node = fresh;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kiln/core/error.hpp"
 #include "kiln/scene/scene.hpp"
 
 // Changes to how a model is put together, none of which moves anything on the screen.
@@ -10,7 +11,7 @@ namespace kiln::scene {
 void share_skins(Scene& model);
 
 /// Adds the parts of another file. Bones and clips that have the same name become one.
-void join(Scene& whole, Scene part);
+Warnings join(Scene& whole, Scene part);
 
 /// Moves a node's mesh, and the channels that morph it, to a new node without a transform.
 uint32_t rehang_mesh(Scene& model, uint32_t node, uint32_t parent);

@@ -5,9 +5,9 @@
 namespace kiln::scene {
 namespace {
 
-int texel_at(float coordinate, int size, Paint::Wrap wrap) {
-  if (wrap == Paint::Wrap::repeat) coordinate = glm::fract(coordinate);
-  if (wrap == Paint::Wrap::mirror) coordinate = 1 - std::abs(2 * glm::fract(coordinate / 2) - 1);
+int texel_at(float coordinate, int size, Wrap wrap) {
+  if (wrap == Wrap::repeat) coordinate = glm::fract(coordinate);
+  if (wrap == Wrap::mirror) coordinate = 1 - std::abs(2 * glm::fract(coordinate / 2) - 1);
   if (!(coordinate > 0)) return 0;
   return coordinate < 1
              ? std::min(static_cast<int>(coordinate * static_cast<float>(size)), size - 1)

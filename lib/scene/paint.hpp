@@ -10,13 +10,11 @@ namespace kiln::scene {
 
 /// A material's base colour.
 struct Paint {
-  enum class Wrap { repeat, mirror, clamp };
-
   vec4 factor{1};
   std::shared_ptr<const Image> texture;  ///< 8-bit sRGB with alpha, if there is one.
   int uv_set = 0;
   glm::mat3x2 uv_transform{1};
-  std::array<Wrap, 2> wrap{};
+  std::array<Wrap, 2> wrap = Sampler().wrap;
   float alpha_cutoff = 0;  ///< Whatever is less opaque is a hole.
   bool double_sided = false;
 };

@@ -13,6 +13,9 @@ namespace kiln::scene {
 using PointRow = std::span<float>;
 using PointView = std::span<const float>;
 
+/// Of UVs, and of colours.
+inline constexpr int most_attribute_sets = 8;
+
 /// What a row holds, and where. It starts with the position.
 struct PointFormat {
   int targets = 0;
@@ -48,8 +51,9 @@ void store(PointRow row, size_t at, const Vector& value) {
 
 class Points {
  public:
+  Points() : Points(PointFormat()) {}
   /// All zero.
-  explicit Points(const PointFormat& format = {}, size_t count = 0)
+  explicit Points(const PointFormat& format, size_t count = 0)
       : format_(format), stride_(format.size()), values_(stride_ * count) {}
 
   const PointFormat& format() const { return format_; }

@@ -9,28 +9,12 @@ glm::quat quaternion(vec4 xyzw) { return {xyzw.w, xyzw.x, xyzw.y, xyzw.z}; }
 vec4 components(glm::quat rotation) { return {rotation.x, rotation.y, rotation.z, rotation.w}; }
 
 void apply(const Channel& channel, double time, Pose& pose) {
-  const std::vector<float>& times = channel.times;
-  // A time that was meant to be a key's may fall just short of it, and a step would then lag.
-  const double reach = channel.steps ? time + 1e-6 * (1 + time) : time;
-  const size_t after = std::ranges::upper_bound(times, reach) - times.begin();
-  const size_t from = std::max<size_t>(after, 1) - 1;
-  const size_t to = channel.steps ? from : std::min(after, times.size() - 1);
-  const auto share =
-      static_cast<float>(from == to ? 0 : (time - times[from]) / (times[to] - times[from]));
-  const PointView a = PointView(channel.values).subspan(from * channel.width(), channel.width());
-  const PointView b = PointView(channel.values).subspan(to * channel.width(), channel.width());
   Transform& local = pose.locals[channel.node];
   switch (channel.property) {
-    case Property::translation: local.translation = mix(load(a, 0), load(b, 0), share); break;
-    case Property::scale: local.scale = mix(load(a, 0), load(b, 0), share); break;
-    case Property::rotation:
-      local.rotation = components(
-          normalize(slerp(quaternion(load<vec4>(a, 0)), quaternion(load<vec4>(b, 0)), share)));
-      break;
-    case Property::weights:
-      for (size_t i = 0; i < a.size(); ++i) {
-        pose.weights[channel.node][i] = std::lerp(a[i], b[i], share);
-      }
+    case Property::translation: return channel.sample(time, {&local.translation.x, 3});
+    case Property::rotation: return channel.sample(time, {&local.rotation.x, 4});
+    case Property::scale: return channel.sample(time, {&local.scale.x, 3});
+    case Property::weights: return channel.sample(time, pose.weights[channel.node]);
   }
 }
 
@@ -150,8 +134,10 @@ std::vector<Mesh> posed_meshes(const Scene& model, const Pose& pose) {
   for (size_t node = 0; node < model.nodes.size(); ++node) {
     if (model.nodes[node].mesh == none) continue;
     const Mesh& mesh = model.meshes[model.nodes[node].mesh];
-    posed.push_back(
-        posed_mesh(mesh, pose.weights[node], skin_matrices(mesh, globals), globals[node]));
+    const SkinMatrices skin = skin_matrices(mesh, globals);
+    for (const mat4& placement : model.nodes[node].placements()) {
+      posed.push_back(posed_mesh(mesh, pose.weights[node], skin, globals[node] * placement));
+    }
   }
   return posed;
 }

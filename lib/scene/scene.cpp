@@ -1,41 +1,19 @@
 #include "kiln/scene/scene.hpp"
 
-#include <glm/gtc/quaternion.hpp>
-
 namespace kiln::scene {
 
-size_t Mesh::triangle_count() const {
-  size_t count = 0;
-  for (const Primitive& primitive : primitives) count += primitive.triangles.size();
-  return count;
-}
-
-std::vector<Triangle> Mesh::triangles() const {
-  std::vector<Triangle> all;
-  all.reserve(triangle_count());
-  for (const Primitive& primitive : primitives) {
-    all.insert(all.end(), primitive.triangles.begin(), primitive.triangles.end());
-  }
-  return all;
-}
-
-mat4 Transform::matrix() const {
-  mat4 result = mat4_cast(glm::quat(rotation.w, rotation.x, rotation.y, rotation.z));
-  for (int axis = 0; axis < 3; ++axis) result[axis] *= scale[axis];
-  result[3] = vec4(translation, 1);
-  return result;
-}
-
-float Clip::duration() const {
-  float last = 0;
-  for (const Channel& channel : channels) last = std::max(last, channel.times.back());
-  return last;
+std::vector<mat4> Node::placements() const {
+  std::vector<mat4> matrices(std::max<size_t>(instances.size(), 1), mat4(1));
+  std::ranges::transform(instances, matrices.begin(), &Transform::matrix);
+  return matrices;
 }
 
 size_t Scene::triangle_count() const {
   size_t count = 0;
-  for (const Node& node : nodes)
-    count += node.mesh != none ? meshes[node.mesh].triangle_count() : 0;
+  for (const Node& node : nodes) {
+    if (node.mesh == none) continue;
+    count += meshes[node.mesh].triangle_count() * std::max<size_t>(node.instances.size(), 1);
+  }
   return count;
 }
 
@@ -47,30 +25,11 @@ std::vector<uint32_t> Scene::nodes_showing(uint32_t mesh) const {
   return found;
 }
 
-void compact(Mesh& mesh) {
-  Points used(mesh.points.format());
-  std::vector<uint32_t> places(mesh.points.size(), none);
-  for (Primitive& primitive : mesh.primitives) {
-    for (Triangle& triangle : primitive.triangles) {
-      for (uint32_t& point : triangle) {
-        if (places[point] == none) places[point] = used.append(mesh.points[point]);
-        point = places[point];
-      }
-    }
-  }
-  mesh.points = std::move(used);
-  std::erase_if(mesh.primitives, [](const Primitive& each) { return each.triangles.empty(); });
-}
-
-void transform(Mesh& mesh, const mat4& matrix) {
-  if (matrix == mat4(1)) return;
-  transform(mesh.points, matrix);
-  const glm::dmat4 back = inverse(glm::dmat4(matrix));
-  for (Joint& joint : mesh.joints) joint.inverse_bind = glm::dmat4(joint.inverse_bind) * back;
-  if (determinant(matrix) > 0) return;
-  for (Primitive& primitive : mesh.primitives) {
-    for (Triangle& triangle : primitive.triangles) std::swap(triangle[1], triangle[2]);
-  }
+uint32_t Scene::add_picture(Picture picture) {
+  const auto same = std::ranges::find(pictures, picture.bytes, &Picture::bytes);
+  const auto index = static_cast<uint32_t>(same - pictures.begin());
+  if (index == pictures.size()) pictures.push_back(std::move(picture));
+  return index;
 }
 
 }  // namespace kiln::scene

@@ -1,51 +1,45 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "kiln/core/bytes.hpp"
-#include "kiln/scene/points.hpp"
+#include "kiln/scene/clip.hpp"
+#include "kiln/scene/material.hpp"
+#include "kiln/scene/mesh.hpp"
+#include "kiln/scene/transform.hpp"
 
-// A scene in memory, with glTF's conventions: UV (0, 0) is an image's top left, times are seconds.
+// A model, a map or a crowd in memory, with glTF's conventions: +Y is up, UV (0, 0) is an image's
+// top left, and cameras and lights look down their node's -Z.
 namespace kiln::scene {
 
-struct Primitive {
-  uint32_t material = none;
-  std::vector<Triangle> triangles;
-};
-
-struct Target {
+struct Camera {
   std::string name;
-  float weight = 0;  ///< Where no clip sets it.
+  bool is_orthographic = false;
+  float field_of_view = 1;  ///< In perspective: from bottom to top, in radians.
+  float aspect_ratio = 0;   ///< In perspective. 0 takes the window's.
+  vec2 half_size{1};        ///< Of an orthographic view.
+  float near = 0.1F;
+  float far = 0;  ///< 0 for none.
+  Passthrough passthrough;
+
+  bool operator==(const Camera&) const = default;
 };
 
-struct Joint {
-  uint32_t node = 0;
-  mat4 inverse_bind{1};
+struct Light {
+  enum class Kind { point, spot, directional };
 
-  bool operator==(const Joint&) const = default;
-};
-
-/// One part.
-struct Mesh {
   std::string name;
-  Points points;
-  std::vector<Primitive> primitives;  ///< One for each material.
-  std::vector<Target> targets;
-  std::vector<Joint> joints;  ///< Empty unless it is skinned.
+  Kind kind = Kind::point;
+  vec3 color{1};
+  float intensity = 1;  ///< In candela, or in lux if it is directional.
+  float range = 0;      ///< 0 for no end.
+  /// Of a spot: the angles from its axis between which it fades, in radians.
+  float inner_angle = 0;
+  float outer_angle = 0.785398163F;
+  Passthrough passthrough;
 
-  size_t triangle_count() const;
-  /// Of all primitives, in their order.
-  std::vector<Triangle> triangles() const;
-};
-
-struct Transform {
-  vec3 translation{0};
-  vec4 rotation{0, 0, 0, 1};  ///< A unit quaternion, x y z w.
-  vec3 scale{1};
-
-  mat4 matrix() const;
-  bool operator==(const Transform&) const = default;
+  bool operator==(const Light&) const = default;
 };
 
 struct Node {
@@ -53,50 +47,16 @@ struct Node {
   uint32_t parent = none;  ///< It comes before its children.
   Transform transform;
   uint32_t mesh = none;
-};
+  /// If there are any, the mesh is drawn once at each of these places in the node's space.
+  std::vector<Transform> instances;
+  std::optional<Camera> camera;
+  std::optional<Light> light;
+  /// It stands in no scene, as a level of detail does that another node names. It has no parent.
+  bool is_detached = false;
+  Passthrough passthrough;
 
-enum class Property { translation, rotation, scale, weights };
-
-struct Channel {
-  uint32_t node = 0;
-  Property property = Property::translation;
-  bool steps = false;        ///< Each key holds until the next; otherwise they are blended.
-  std::vector<float> times;  ///< Rising, and not empty.
-  std::vector<float> values;
-
-  size_t width() const { return values.size() / times.size(); }
-};
-
-struct Clip {
-  std::string name;
-  std::vector<Channel> channels;
-
-  float duration() const;
-};
-
-/// An image file, PNG, JPEG or whatever an extension of glTF allows, as it will be embedded.
-struct Picture {
-  std::string name;
-  std::string mime_type;
-  Bytes bytes;
-
-  bool operator==(const Picture&) const = default;
-};
-
-struct TextureUse {
-  std::string slot;  ///< Where the material names it: "pbrMetallicRoughness/baseColorTexture".
-  uint32_t picture = 0;
-  std::string sampler;  ///< A glTF sampler, as JSON.
-
-  bool operator==(const TextureUse&) const = default;
-};
-
-/// Baking only passes materials on, so they stay in glTF's words and lose nothing.
-struct Material {
-  std::string json;
-  std::vector<TextureUse> textures;
-
-  bool operator==(const Material&) const = default;
+  /// From the mesh's space to the node's, for each time that it is drawn.
+  std::vector<mat4> placements() const;
 };
 
 struct Scene {
@@ -105,17 +65,26 @@ struct Scene {
   std::vector<Material> materials;
   std::vector<Picture> pictures;
   std::vector<Clip> clips;
-  std::string copyright;
+  std::vector<std::string> variants;  ///< The names of the sets of materials to choose from.
 
-  /// As drawn: a mesh counts once for each node that shows it.
+  std::string name;
+  std::string copyright;
+  /// The extensions that its source says no reader may pass over.
+  std::vector<std::string> required_extensions;
+  /// Of the scene, of the file as a whole, and of the file's `asset`.
+  Passthrough passthrough, file_passthrough, asset_passthrough;
+
+  /// As drawn: a mesh counts once for each node and instance that shows it.
   size_t triangle_count() const;
   std::vector<uint32_t> nodes_showing(uint32_t mesh) const;
+  /// The index of the picture with these bytes, which is added if there is none.
+  uint32_t add_picture(Picture picture);
 };
 
-/// Drops the points that no triangle uses, and puts the rest in the order of first use.
-void compact(Mesh& mesh);
-
-/// Moves the mesh into another space. A skinned one still poses as before.
-void transform(Mesh& mesh, const mat4& matrix);
+void for_each_material_index(Scene& model, const auto& visit) {
+  for (Mesh& mesh : model.meshes) {
+    for (Primitive& primitive : mesh.primitives) for_each_material_index(primitive, visit);
+  }
+}
 
 }  // namespace kiln::scene

@@ -61,7 +61,7 @@ void omit_parts(Bake& bake, scene::Scene& model) {
     for (scene::Channel& channel : clip.channels) {
       if (channel.property == scene::Property::weights &&
           model.nodes[channel.node].mesh == scene::none)
-        channel.values.clear();
+        channel.values = channel.slopes = {};
     }
   }
 }

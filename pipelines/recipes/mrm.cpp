@@ -84,8 +84,24 @@ void write_outputs(Bake& bake, const scene::Scene& model, std::span<const MultiM
   write_preview(bake, draw_exhibits(exhibits, read_paints(bake, model), 5));
 }
 
+/// Players of this file have been promised steps and straight lines.
+void linearize_clips(Bake& bake, scene::Scene& model) {
+  bool has_cubic_keys = false;
+  for (scene::Clip& clip : model.clips) {
+    for (scene::Channel& channel : clip.channels) {
+      if (channel.interpolation != scene::Interpolation::cubic) continue;
+      channel = linearized(channel);
+      has_cubic_keys = true;
+    }
+  }
+  if (has_cubic_keys) {
+    bake.warn(bake.input(), "its cubic-spline keys become linear ones, 60 to a second");
+  }
+}
+
 void bake_mrm(Bake& bake) {
   Character character = read_parts(bake, bake.job.inputs, Textures::read);
+  linearize_clips(bake, character.model);
   const std::vector<mesh::Border> borders =
       mesh::survey_borders(character.model, bake.options.find(tolerance).value_or(0));
   const JunctionFile file = junctions_for(bake, character, borders);

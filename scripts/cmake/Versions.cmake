@@ -7,6 +7,7 @@ string(JOIN " " built_with
   kiln/${PROJECT_VERSION}
   assimp/${assimp_VERSION}
   astcenc/${astcenc_hash}
+  draco/${draco_VERSION}
   libdeflate/${codecs_libdeflate_VERSION}
   libjpeg/${codecs_libjpeg_VERSION}
   meshoptimizer/${meshoptimizer_VERSION}

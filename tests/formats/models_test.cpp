@@ -171,9 +171,9 @@ TEST_CASE("models: quantised attributes and colours without alpha are read right
   CHECK(read.repairs.missing_normals == 3);
 }
 
-TEST_CASE("models: step keys stay steps and cubic keys are sampled with a warning") {
+TEST_CASE("models: keys are blended, held or follow their spline") {
   const auto x_at = [](const std::string& interpolation, const std::vector<float>& values,
-                       double time, size_t warnings) {
+                       double time) {
     const ImportedModel read = load(triangle_glb([&](gltf::GlbBuilder& glb, Json&) {
       Json clip = Json::parse(
           R"({"channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]})");
@@ -183,14 +183,14 @@ TEST_CASE("models: step keys stay steps and cubic keys are sampled with a warnin
                        {"interpolation", interpolation}});
       glb.add("animations", clip);
     }));
-    CHECK(read.warnings.size() == warnings);
+    CHECK(read.warnings.empty());
     return pose_at(read.model, read.model.clips.at(0), time).locals.at(0).translation.x;
   };
-  CHECK(x_at("LINEAR", {0, 0, 0, 8, 0, 0}, 1.5, 0) == 6);
-  CHECK(x_at("STEP", {0, 0, 0, 8, 0, 0}, 1.5, 0) == 0);
+  CHECK(x_at("LINEAR", {0, 0, 0, 8, 0, 0}, 1.5) == 6);
+  CHECK(x_at("STEP", {0, 0, 0, 8, 0, 0}, 1.5) == 0);
   // x = t^3 + t, whose slopes at the keys are 1 and 13.
-  CHECK(x_at("CUBICSPLINE", {9, 0, 0, 0, 0, 0, 1, 0, 0, 13, 0, 0, 10, 0, 0, 9, 0, 0}, 1.5, 1) ==
-        Approx(4.875).margin(1e-3));
+  CHECK(x_at("CUBICSPLINE", {9, 0, 0, 0, 0, 0, 1, 0, 0, 13, 0, 0, 10, 0, 0, 9, 0, 0}, 1.5) ==
+        Approx(4.875));
 }
 
 TEST_CASE("models: a glTF's side files are found and its materials pass through whole") {
@@ -295,7 +295,7 @@ end
   CHECK(read_paints(load_model(box / "leaf.smd").model, warnings).at(0).factor == scene::vec4(1));
 
   Scene early = samples::model_of({samples::sphere(4, 2)});
-  early.clips = {{"rise", {{1, scene::Property::translation, false, {-1, 1}, {0, 0, 0, 0, 8, 0}}}}};
+  early.clips = {{"rise", {{1, scene::Property::translation, {}, {-1, 1}, {0, 0, 0, 0, 8, 0}}}}};
   const Scene read = load(glb_of(early)).model;
   CHECK(read.clips.at(0).duration() == 2);
   CHECK(pose_at(read, read.clips[0], 0.5).locals.at(1).translation.y == 2);

@@ -1,8 +1,9 @@
 #include "kiln/formats/gltf/crowd_file.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/gltf/mrm_file.hpp"
-#include "kiln/formats/models/import.hpp"
+#include "kiln/formats/gltf/scene_writer.hpp"
 #include "kiln/formats/models/junction_file.hpp"
+#include "kiln/formats/models/tidy.hpp"
 #include "kiln/tests/fuzz/targets.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 
@@ -49,8 +50,8 @@ void parse_glb(ByteView input) {
   for (int64_t i = 0; std::cmp_less(i, glb.count("accessors")); ++i) glb.floats(i);
 }
 
-/// All that happens before Assimp is called. As .gltf, the second file is every buffer.
-void prepare_gltf(ByteView input) {
+/// All the way to a scene, and back to a file. As .gltf, the second file is every buffer.
+void import_gltf(ByteView input) {
   const FilePair pair(input);
   const PairSource source(pair, "a.gltf");
   FileReader files(source);
@@ -58,9 +59,10 @@ void prepare_gltf(ByteView input) {
   import.path = "a.gltf";
   import.files = &files;
   const bool is_binary = text_of(pair.first).find("uri") == std::string_view::npos;
-  const Bytes file = is_binary ? glb_from_chunks(input) : pair.first;
-  Bytes storage;
-  if (const auto glb = open_gltf(file, storage, import)) simplify_gltf(*glb, import);
+  if (!importing::import_gltf(is_binary ? glb_from_chunks(input) : pair.first, import)) return;
+  tidy(import);
+  MemorySink sink;
+  gltf::write_scene(import.model, sink);
 }
 
 Seeds gltf_files() {
@@ -127,7 +129,7 @@ Seeds junction_files() {
 Targets model_targets() {
   return {
       {"glb", parse_glb, [] { return Seeds{samples::glb_of(flag())}; }},
-      {"gltf", prepare_gltf, gltf_files, true},
+      {"gltf", import_gltf, gltf_files, true},
       {"mrm", parse_mrm, mrm_files, true},
       {"crowd", parse_crowd, crowd_files, true},
       {"junctions", read_junction_file, junction_files, true},

@@ -209,8 +209,11 @@ void add_clips(Scene& model) {
              swing(skull, z, wave_time, 0, 0.12F, 1)}};
   for (uint32_t node = 0; node < model.nodes.size(); ++node) {
     if (model.nodes[node].name != "head") continue;
-    wave.channels.push_back(
-        {node, Property::weights, false, {0, wave_time / 2, wave_time}, {0, 0, 1, 0.5F, 0, 0}});
+    wave.channels.push_back({node,
+                             Property::weights,
+                             Interpolation::linear,
+                             {0, wave_time / 2, wave_time},
+                             {0, 0, 1, 0.5F, 0, 0}});
   }
   model.clips = {std::move(walk), std::move(wave)};
 }
@@ -256,8 +259,7 @@ Scene character(int triangles, const std::set<std::string>& parts) {
     }
   }
   model.pictures = {paint_texture()};
-  model.materials = {{R"({"name": "figure", "pbrMetallicRoughness": {"metallicFactor": 0}})",
-                      {{"pbrMetallicRoughness/baseColorTexture", 0, "{}"}}}};
+  model.materials = {{.name = "figure", .metallic = 0, .textures = {{Slot::base_color, 0}}}};
   add_clips(model);
   return model;
 }

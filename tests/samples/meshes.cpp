@@ -131,7 +131,7 @@ std::vector<Joint> chain_joints(int bones) {
 
 Bytes glb_of(const Scene& model) {
   MemorySink sink;
-  gltf::write_model(model, sink);
+  gltf::write_scene(model, sink);
   return std::move(sink).take();
 }
 

@@ -31,9 +31,7 @@ void add_morph_channel(const aiMeshMorphAnim& source, double rate, scene::Clip& 
                        Import& import) {
   const scene::Scene& model = import.model;
   const std::string name = name_of(source.mName);
-  uint32_t node = find_node(model, name, true);
-  // FBX's channels are called "node*geometry".
-  if (node == none) node = find_node(model, name.substr(0, name.rfind('*')), true);
+  const uint32_t node = find_node(model, name, true);
   if (node == none || model.nodes[node].mesh == none) {
     import.warn(fmt::format("the morph keys for '{}' are lost, as no mesh has that name", name));
     return;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <assimp/matrix4x4.h>
+
 #include "kiln/formats/models/import.hpp"
 
 struct aiScene;
@@ -16,6 +18,8 @@ void convert_clips(const aiScene& scene, Import& import);
 
 /// In UTF-8. Assimp passes on the bytes that the file has.
 std::string name_of(const aiString& name);
+
+scene::mat4 matrix_of(const aiMatrix4x4& rows);
 
 /// Of several with that name, one that `shows_mesh` or not, as asked. `none` if there is none.
 uint32_t find_node(const scene::Scene& model, std::string_view name, bool shows_mesh);

@@ -1,16 +1,15 @@
 #include <assimp/scene.h>
 
-#include <cmath>
 #include <map>
 #include <utility>
 
-#include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/models/assimp/convert.hpp"
+#include "kiln/formats/models/phong.hpp"
 
 namespace kiln::importing {
 namespace {
 
-constexpr std::string_view base_color_slot = "pbrMetallicRoughness/baseColorTexture";
+using scene::Slot;
 
 /// Without a height it is a whole file, and otherwise BGRA texels.
 Bytes file_of(const aiTexture& texture) {
@@ -29,11 +28,8 @@ Bytes file_of(const aiTexture& texture) {
 std::optional<uint32_t> load_picture(const aiScene& scene, const std::string& name,
                                      Import& import) {
   const aiTexture* embedded = scene.GetEmbeddedTexture(name.c_str());
-  std::optional<Bytes> bytes = embedded != nullptr ? file_of(*embedded) : import.side_file(name);
-  if (bytes)
-    return import.add_picture(name.substr(name.find_last_of("/\\") + 1), std::move(*bytes));
-  import.warn(fmt::format("its texture '{}' is missing", name));
-  return std::nullopt;
+  if (embedded == nullptr) return import.load_picture(name);
+  return import.add_picture(name.substr(name.find_last_of("/\\") + 1), file_of(*embedded));
 }
 
 bool is_moved(const aiMaterial& source, int type) {
@@ -43,23 +39,23 @@ bool is_moved(const aiMaterial& source, int type) {
          moved.mRotation != 0;
 }
 
-/// Adds the textures to `material`, and to `json` the UV set of each that does not use the first.
-void convert_textures(const aiScene& scene, const aiMaterial& source, int uv_sets,
-                      scene::Material& material, Json& json, Import& import) {
-  const std::map<int, std::string_view> slots{
-      {aiTextureType_DIFFUSE, base_color_slot},
-      {aiTextureType_BASE_COLOR, base_color_slot},
-      {aiTextureType_NORMALS, "normalTexture"},
-      {aiTextureType_NORMAL_CAMERA, "normalTexture"},
-      {aiTextureType_EMISSIVE, "emissiveTexture"},
-      {aiTextureType_EMISSION_COLOR, "emissiveTexture"},
-      {aiTextureType_LIGHTMAP, "occlusionTexture"},
-      {aiTextureType_AMBIENT_OCCLUSION, "occlusionTexture"}};
+/// `uv_sets` is the number that all the material's meshes have.
+std::vector<scene::TextureUse> convert_textures(const aiScene& scene, const aiMaterial& source,
+                                                int uv_sets, Import& import) {
+  const std::map<int, Slot> slots{{aiTextureType_DIFFUSE, Slot::base_color},
+                                  {aiTextureType_BASE_COLOR, Slot::base_color},
+                                  {aiTextureType_NORMALS, Slot::normal},
+                                  {aiTextureType_NORMAL_CAMERA, Slot::normal},
+                                  {aiTextureType_EMISSIVE, Slot::emission},
+                                  {aiTextureType_EMISSION_COLOR, Slot::emission},
+                                  {aiTextureType_LIGHTMAP, Slot::occlusion},
+                                  {aiTextureType_AMBIENT_OCCLUSION, Slot::occlusion}};
   const auto wrap = [](aiTextureMapMode mode) {
-    return mode == aiTextureMapMode_Wrap     ? gltf::repeat
-           : mode == aiTextureMapMode_Mirror ? gltf::mirrored_repeat
-                                             : gltf::clamp_to_edge;
+    return mode == aiTextureMapMode_Wrap     ? scene::Wrap::repeat
+           : mode == aiTextureMapMode_Mirror ? scene::Wrap::mirror
+                                             : scene::Wrap::clamp;
   };
+  std::vector<scene::TextureUse> uses;
   for (int type = aiTextureType_DIFFUSE; type <= AI_TEXTURE_TYPE_MAX; ++type) {
     aiString name;
     unsigned uv_set = 0;
@@ -74,58 +70,45 @@ void convert_textures(const aiScene& scene, const aiMaterial& source, int uv_set
                               name.C_Str()));
       continue;
     }
-    if (std::ranges::count(material.textures, slot->second, &scene::TextureUse::slot) > 0) continue;
+    if (std::ranges::count(uses, slot->second, &scene::TextureUse::slot) > 0) continue;
     const std::optional<uint32_t> picture = load_picture(scene, name.C_Str(), import);
     if (!picture) continue;
-    const Json sampler = Json::Object{{"wrapS", wrap(modes[0])}, {"wrapT", wrap(modes[1])}};
-    material.textures.push_back({std::string(slot->second), *picture, sampler.dump()});
-    if (uv_set > 0 && std::cmp_less(uv_set, uv_sets)) {
-      gltf::member_at(json, slot->second)["texCoord"] = uv_set;
-    }
+    uses.push_back({.slot = slot->second,
+                    .picture = *picture,
+                    .sampler = {{wrap(modes[0]), wrap(modes[1])}},
+                    .uv_set = std::cmp_less(uv_set, uv_sets) ? static_cast<int>(uv_set) : 0});
     if (is_moved(source, type)) {
       import.warn(fmt::format("the tiling and offset of its texture '{}' are lost", name.C_Str()));
     }
   }
+  return uses;
 }
 
-/// `uv_sets` is the number that all its meshes have.
 scene::Material convert_material(const aiScene& scene, const aiMaterial& source, int uv_sets,
                                  Import& import) {
-  scene::Material material;
-  Json json = Json::Object{{"name", name_of(source.GetName())}};
-  if (import.textures == Textures::read)
-    convert_textures(scene, source, uv_sets, material, json, import);
-  const auto unit = [](float value) { return value > 0 ? std::min(value, 1.0F) : 0; };
-  const auto number = [&](const char* key, unsigned type, unsigned index, float value) {
-    source.Get(key, type, index, value);
-    return value;
+  const auto number = [&](const char* key, unsigned type, unsigned index) {
+    float value = 0;
+    return source.Get(key, type, index, value) == AI_SUCCESS ? std::optional(value) : std::nullopt;
   };
-  // In the older formats a texture takes the colour's place.
-  const auto color = [&](const char* key, unsigned type, unsigned index, std::string_view slot,
-                         aiColor3D value) {
-    // Where it finds no colour, Assimp writes black.
-    if (aiColor3D given; source.Get(key, type, index, given) == AI_SUCCESS) value = given;
-    const bool has_texture =
-        std::ranges::count(material.textures, slot, &scene::TextureUse::slot) > 0;
-    return has_texture ? scene::vec3(1) : scene::vec3(unit(value.r), unit(value.g), unit(value.b));
+  const auto color = [&](const char* key, unsigned type, unsigned index, float usual) {
+    aiColor3D given;
+    const bool is_given = source.Get(key, type, index, given) == AI_SUCCESS;
+    return is_given ? scene::vec3(given.r, given.g, given.b) : scene::vec3(usual);
   };
-  // Exporters disagree on which end of the scale is clear, and nobody models what cannot be seen.
-  const float stated_opacity = unit(number(AI_MATKEY_OPACITY, 1));
-  const float opacity = stated_opacity > 0 ? stated_opacity : 1;
-  // Blinn-Phong's exponent n is as glossy as GGX with alpha = sqrt(2 / (n + 2)).
-  const float roughness = std::pow(2 / (number(AI_MATKEY_SHININESS, 0) + 2), 0.25F);
-  const scene::vec4 base(color(AI_MATKEY_COLOR_DIFFUSE, base_color_slot, aiColor3D(1)), opacity);
-  Json& pbr = json["pbrMetallicRoughness"];
-  pbr["baseColorFactor"] = gltf::json_of(base);
-  pbr["metallicFactor"] = unit(number(AI_MATKEY_METALLIC_FACTOR, 0));
-  pbr["roughnessFactor"] = unit(number(AI_MATKEY_ROUGHNESS_FACTOR, roughness));
-  json["emissiveFactor"] =
-      gltf::json_of(color(AI_MATKEY_COLOR_EMISSIVE, "emissiveTexture", aiColor3D(0)));
-  if (opacity < 1) json["alphaMode"] = "BLEND";
-  if (int both = 0; source.Get(AI_MATKEY_TWOSIDED, both) == AI_SUCCESS && both != 0)
-    json["doubleSided"] = true;
-  material.json = json.dump();
-  return material;
+  int two_sides = 0;
+  source.Get(AI_MATKEY_TWOSIDED, two_sides);
+  PhongMaterial phong{.name = name_of(source.GetName()),
+                      .diffuse = color(AI_MATKEY_COLOR_DIFFUSE, 1),
+                      .emission = color(AI_MATKEY_COLOR_EMISSIVE, 0),
+                      .opacity = number(AI_MATKEY_OPACITY).value_or(1),
+                      .shininess = number(AI_MATKEY_SHININESS).value_or(0),
+                      .metallic = number(AI_MATKEY_METALLIC_FACTOR),
+                      .roughness = number(AI_MATKEY_ROUGHNESS_FACTOR),
+                      .double_sided = two_sides != 0};
+  if (import.textures == Textures::read) {
+    phong.textures = convert_textures(scene, source, uv_sets, import);
+  }
+  return to_metallic_roughness(std::move(phong));
 }
 
 }  // namespace
@@ -138,16 +121,14 @@ void convert_materials(const aiScene& scene, Import& import) {
     least = std::min(least, static_cast<int>(each->GetNumUVChannels()));
   }
   std::map<uint32_t, uint32_t> places;
-  for (scene::Mesh& part : import.model.meshes) {
-    for (scene::Primitive& primitive : part.primitives) {
-      const auto [entry, is_new] = places.try_emplace(primitive.material, places.size());
-      if (is_new) {
-        import.model.materials.push_back(convert_material(scene, *scene.mMaterials[entry->first],
-                                                          uv_sets[entry->first], import));
-      }
-      primitive.material = entry->second;
+  for_each_material_index(import.model, [&](uint32_t& index) {
+    const auto [entry, is_new] = places.try_emplace(index, places.size());
+    if (is_new) {
+      import.model.materials.push_back(
+          convert_material(scene, *scene.mMaterials[index], uv_sets[index], import));
     }
-  }
+    index = entry->second;
+  });
 }
 
 }  // namespace kiln::importing

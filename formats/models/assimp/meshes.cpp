@@ -19,15 +19,6 @@ using scene::vec4;
 
 vec3 convert(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
 
-float finite_or(float value, float fallback) { return std::isfinite(value) ? value : fallback; }
-
-/// Zero if it has no direction.
-vec3 unit_direction(vec3 vector) {
-  const float size = length(vector);
-  if (!std::isnormal(size)) return vec3(0);
-  return std::abs(size - 1) > 1e-4F ? vector / size : vector;
-}
-
 /// The weights of one of Assimp's meshes, sorted by vertex.
 struct Weights {
   struct Entry {
@@ -42,8 +33,7 @@ struct Weights {
 uint32_t joint_for(Mesh& part, uint32_t node, const aiMatrix4x4& inverse_bind) {
   const auto known = std::ranges::find(part.joints, node, &scene::Joint::node);
   if (known != part.joints.end()) return known - part.joints.begin();
-  scene::Joint& joint = part.joints.emplace_back(scene::Joint{node});
-  for (int i = 0; i < 16; ++i) joint.inverse_bind[i / 4][i % 4] = inverse_bind[i % 4][i / 4];
+  part.joints.push_back({node, matrix_of(inverse_bind)});
   return part.joints.size() - 1;
 }
 
@@ -59,7 +49,8 @@ Weights gather_weights(const aiMesh& source, Mesh& part, Import& import) {
     }
     const uint32_t joint = joint_for(part, node, bone->mOffsetMatrix);
     for (const aiVertexWeight& each : std::span(bone->mWeights, bone->mNumWeights)) {
-      if (each.mVertexId >= counts.size() || !(finite_or(each.mWeight, 0) > 0)) continue;
+      if (each.mVertexId >= counts.size() || !(each.mWeight > 0) || std::isinf(each.mWeight))
+        continue;
       weights.entries.push_back({each.mVertexId, joint, each.mWeight});
       weights.most = std::max(weights.most, ++counts[each.mVertexId]);
     }
@@ -71,23 +62,13 @@ Weights gather_weights(const aiMesh& source, Mesh& part, Import& import) {
 }
 
 /// Where each of the mesh's targets is among the part's.
-std::vector<int> gather_targets(const aiMesh& source, Mesh& part, Import& import) {
+std::vector<int> gather_targets(const aiMesh& source, Mesh& part) {
   std::vector<int> places;
   std::map<std::string, int> repeats;
   for (const aiAnimMesh* shape : std::span(source.mAnimMeshes, source.mNumAnimMeshes)) {
     std::string name = name_of(shape->mName);
-    // Some versions of Assimp call FBX's "Key" "Key.Key".
-    if (const std::string half = name.substr(0, name.size() / 2);
-        name == fmt::format("{0}.{0}", half))
-      name = half;
     if (name.empty()) name = fmt::format("target {}", places.size());
-    if (const int count = ++repeats[name]; count > 1) {
-      import.warn(
-          fmt::format("several morph targets are named '{}'; if they are in-between shapes, "
-                      "they become separate targets, which its clips may drive wrongly",
-                      name));
-      name += fmt::format(" {}", count);
-    }
+    if (const int count = ++repeats[name]; count > 1) name += fmt::format(" {}", count);
     const auto known = std::ranges::find(part.targets, name, &scene::Target::name);
     places.push_back(static_cast<int>(known - part.targets.begin()));
     // Assimp's weight is 1 for most formats, whatever the file says.
@@ -109,66 +90,48 @@ void widen(PointFormat& format, const aiMesh& source) {
 }
 
 void store_corner(const aiMesh& source, unsigned vertex, const PointFormat& format, PointRow row) {
-  const vec3 normal =
-      source.HasNormals() ? unit_direction(convert(source.mNormals[vertex])) : vec3(0);
+  const vec3 normal = source.HasNormals() ? convert(source.mNormals[vertex]) : vec3(0);
   store(row, format.normal(), normal);
   for (int set = 0; set < format.uv_sets && source.HasTextureCoords(set); ++set) {
     const aiVector3D& uv = source.mTextureCoords[set][vertex];
-    store(row, format.uv(set), scene::vec2(finite_or(uv.x, 0), finite_or(1 - uv.y, 0)));
+    store(row, format.uv(set), scene::vec2(uv.x, 1 - uv.y));
   }
   for (int i = 0; i < 4 * format.color_sets; ++i) {
-    const float value = source.HasVertexColors(i / 4) ? source.mColors[i / 4][vertex][i % 4] : 1;
-    row[format.color(0) + i] = std::clamp(finite_or(value, 1), 0.0F, 1.0F);
+    row[format.color(0) + i] =
+        source.HasVertexColors(i / 4) ? source.mColors[i / 4][vertex][i % 4] : 1;
   }
   if (format.tangents) {
-    const vec3 tangent = unit_direction(convert(source.mTangents[vertex]));
+    const vec3 tangent = convert(source.mTangents[vertex]);
     const bool is_mirrored = dot(cross(normal, tangent), convert(source.mBitangents[vertex])) < 0;
-    store(row, format.tangent(),
-          vec4(tangent == vec3(0) ? vec3(1, 0, 0) : tangent, is_mirrored ? -1 : 1));
+    store(row, format.tangent(), vec4(tangent, is_mirrored ? -1 : 1));
   }
-}
-
-vec3 checked(const aiVector3D& position, unsigned vertex, std::string_view what) {
-  constexpr float farthest = 1e18F;  // Its square is still a float.
-  for (int axis = 0; axis < 3; ++axis) {
-    if (std::abs(position[axis]) <= farthest) continue;
-    fail(ErrorKind::invalid, "vertex {} has a {} that is {}", vertex, what,
-         std::isnan(position[axis]) ? "NaN" : "infinite or too large");
-  }
-  return convert(position);
 }
 
 /// Assimp's targets hold positions and normals, not offsets.
 void store_shape(const aiMesh& source, unsigned vertex, std::span<const int> targets,
                  const PointFormat& format, PointRow row) {
-  const vec3 position = checked(source.mVertices[vertex], vertex, "position");
-  store(row, 0, position);
+  store(row, 0, convert(source.mVertices[vertex]));
   for (size_t i = 0; i < targets.size(); ++i) {
     const aiAnimMesh& shape = *source.mAnimMeshes[i];
     if (shape.HasPositions()) {
       store(row, PointFormat::offset(targets[i]),
-            checked(shape.mVertices[vertex], vertex, "morphed position") - position);
+            convert(shape.mVertices[vertex] - source.mVertices[vertex]));
     }
-    if (!shape.HasNormals() || !source.HasNormals()) continue;
-    const vec3 offset = convert(shape.mNormals[vertex] - source.mNormals[vertex]);
-    if (std::isfinite(length(offset))) store(row, format.normal_offset(targets[i]), offset);
+    if (shape.HasNormals() && source.HasNormals()) {
+      store(row, format.normal_offset(targets[i]),
+            convert(shape.mNormals[vertex] - source.mNormals[vertex]));
+    }
   }
 }
 
-/// A vertex that no bone moves follows the mesh's node, as if it were not skinned.
-void store_weights(const Weights& weights, uint32_t node, Mesh& part, scene::Points& points,
-                   scene::Repairs& repairs) {
+/// For the points from `first` on.
+void store_skin(const Weights& weights, uint32_t first, uint32_t node, Mesh& part, Import& import) {
   scene::SkinBlend blend;
   auto next = weights.entries.begin();
-  for (uint32_t vertex = 0; vertex < points.size(); ++vertex) {
+  for (uint32_t vertex = 0; first + vertex < part.points.size(); ++vertex) {
     for (; next != weights.entries.end() && next->vertex == vertex; ++next)
       blend.add(next->joint, next->weight);
-    if (blend.size() == 0) {
-      ++repairs.unweighted_points;
-      blend.add(joint_for(part, node, {}), 1);
-    }
-    repairs.unnormalized_weights += std::abs(blend.sum() - 1) > 1e-3 ? 1 : 0;
-    blend.flush(points[vertex], points.format());
+    store_weights(blend, part.points[first + vertex], part, node, import.repairs);
   }
 }
 
@@ -189,13 +152,12 @@ void add_faces(const aiMesh& source, uint32_t first, Mesh& part, Import& import)
 
 void convert_all(std::span<const aiMesh* const> sources, uint32_t node, Mesh& part,
                  Import& import) {
-  constexpr int most_influences = 32;
   PointFormat format{.tangents = true};
   std::vector<Weights> weights;
   std::vector<std::vector<int>> targets;
   for (const aiMesh* source : sources) {
     weights.push_back(gather_weights(*source, part, import));
-    targets.push_back(gather_targets(*source, part, import));
+    targets.push_back(gather_targets(*source, part));
     format.influences = std::max(format.influences, std::min(weights.back().most, most_influences));
     widen(format, *source);
   }
@@ -211,8 +173,9 @@ void convert_all(std::span<const aiMesh* const> sources, uint32_t node, Mesh& pa
       store_shape(*sources[i], vertex, targets[i], format, points[vertex]);
       store_corner(*sources[i], vertex, format, points[vertex]);
     }
-    if (format.influences > 0) store_weights(weights[i], node, part, points, import.repairs);
-    add_faces(*sources[i], part.points.append(points.values()), part, import);
+    const uint32_t first = part.points.append(points.values());
+    if (format.influences > 0) store_skin(weights[i], first, node, part, import);
+    add_faces(*sources[i], first, part, import);
   }
 }
 

@@ -76,7 +76,7 @@ std::vector<Border> survey_borders(const Scene& model, float tolerance) {
     const Mesh& mesh = model.meshes[i];
     const std::vector<uint32_t> nodes = model.nodes_showing(i);
     Border& border = borders[i] = {.part = mesh.name, .space = "bind"};
-    if (nodes.size() != 1) continue;
+    if (nodes.size() != 1 || !model.nodes[nodes.front()].instances.empty()) continue;
     if (mesh.joints.empty()) locate(model, nodes.front(), moving, border);
     if (determinant(border.placement) == 0) continue;
     for (const Target& target : mesh.targets) border.targets.insert(target.name);

@@ -68,7 +68,7 @@ Character read_character(Bake& bake, std::span<const Path> paths, Textures textu
     if (model.nodes.empty()) {
       model = std::move(imported.model);
     } else {
-      join(model, std::move(imported.model));
+      bake.warn(path, join(model, std::move(imported.model)));
     }
   }
   // The joints of a skin need a common root.

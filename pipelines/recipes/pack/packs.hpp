@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "kiln/core/text.hpp"
 #include "kiln/formats/os/path.hpp"
 
 namespace kiln::pack {
@@ -47,11 +48,6 @@ struct Pack {
 
 /// Those that engines load. A download's other pictures are the artist's sources, or Kiln's own.
 bool is_game_image(std::string_view extension);
-
-template <class... Names>
-bool is_one_of(std::string_view word, Names... names) {
-  return ((word == names) || ...);
-}
 
 /// A pack's name without its extensions, fit to name a folder.
 std::string stem_of(const Path& pack);

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "kiln/scene/geometry.hpp"
+
+namespace kiln::scene {
+
+/// Appends the n - 2 triangles of a polygon of n corners, as indices into `corners`. They turn as
+/// the polygon does and cover it once, whether it is concave, has straight or repeated corners, or
+/// is bridged to its holes. It need not be flat. Fewer than three corners give nothing.
+void triangulate(std::span<const vec3> corners, std::vector<Triangle>& triangles);
+
+}  // namespace kiln::scene

@@ -31,7 +31,8 @@ target_link_libraries(kiln-bare-bakes PRIVATE kiln)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(kiln-tests ${test_sources})
 add_dependencies(kiln-tests commands)
-target_link_libraries(kiln-tests PRIVATE kiln_samples Catch2::Catch2 hwy::hwy PkgConfig::codecs)
+target_link_libraries(kiln-tests PRIVATE kiln_samples Catch2::Catch2 hwy::hwy
+  meshoptimizer::meshoptimizer PkgConfig::codecs PkgConfig::draco)
 target_compile_definitions(kiln-tests PRIVATE
   CATCH_CONFIG_DISABLE_MATCHERS CATCH_CONFIG_FAST_COMPILE)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -80,8 +80,8 @@ std::unique_ptr<Archive> open_inner(const Place& place, int depth) {
   const Packed packed = place.archive->packed(*place.entry);
   const Reader reader = reader_for(packed.read(signature_bytes), place.path);
   if (reader == nullptr) return nullptr;
-  // A map's own files are no further level to its user.
-  if (depth >= max_depth + (reads_maps(reader) ? 1 : 0)) {
+  // A map's or model's own files are no further level to its user.
+  if (depth >= max_depth + (reads_assets(reader) ? 1 : 0)) {
     fail(ErrorKind::limit, "archives are nested more than {} deep; unpack the outer one",
          max_depth);
   }

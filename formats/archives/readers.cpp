@@ -26,6 +26,7 @@ constexpr auto signatures = std::to_array<std::pair<std::string_view, Reader>>({
     {"\x1E\0\0\0"sv, read_map_textures},
     {"BSP2", read_map_textures},
     {"2PSB", read_map_textures},
+    {"glTF", read_glb_images},
 });
 
 constexpr auto extensions =

@@ -27,6 +27,7 @@ std::unique_ptr<Archive> read_bzip2(const ArchiveFile& file);
 std::unique_ptr<Archive> read_map_textures(const ArchiveFile& file);
 /// The zip in a Source map.
 std::unique_ptr<Archive> read_map_files(const ArchiveFile& file);
+std::unique_ptr<Archive> read_glb_images(const ArchiveFile& file);
 
 /// A zip that is part of a map, where it may also be empty.
 std::unique_ptr<Archive> read_embedded_zip(const Region& bytes);
@@ -36,8 +37,9 @@ inline constexpr size_t signature_bytes = 8;
 /// By the first bytes of a file, or else by its name. Null if it is no archive.
 Reader reader_for(ByteView start, const Path& name);
 
-inline bool reads_maps(Reader reader) {
-  return reader == read_map_textures || reader == read_map_files;
+/// Whether the file is a map or a model to its user, and only by the way an archive.
+inline bool reads_assets(Reader reader) {
+  return reader == read_map_textures || reader == read_map_files || reader == read_glb_images;
 }
 
 }  // namespace kiln::archives

@@ -64,6 +64,7 @@ Vector vector_or(const Json& object, std::string_view key, Vector value) {
   const Json* member = object.find(key);
   for (int i = 0; member != nullptr && i < Vector::length(); ++i) {
     value[i] = static_cast<float>(member->at(static_cast<size_t>(i)).number());
+    if (!std::isfinite(value[i])) fail(ErrorKind::invalid, "'{}' is too large", key);
   }
   return value;
 }

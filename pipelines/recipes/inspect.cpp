@@ -21,11 +21,12 @@ std::span<const std::string_view> known_extensions() {
   return extensions;
 }
 
-/// Empty for a map, which has more to it than the files that it holds.
+/// Empty for a map or a model, which has more to it than the files that it holds.
 std::optional<ArchiveListing> as_archive(Bake& bake) {
   const Path& path = bake.input();
   const std::optional<Bytes> start = read_start(path, 8);
-  if (!start || bsp::is_map(*start) || !list_archive(path)) return std::nullopt;
+  if (!start || bsp::is_map(*start) || is_model(path, *start) || !list_archive(path))
+    return std::nullopt;
   bake.files.note_listing(path);
   return list_archive(path);
 }

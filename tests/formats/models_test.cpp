@@ -4,6 +4,7 @@
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/scene/pose.hpp"
 #include "kiln/tests/samples/meshes.hpp"
+#include "kiln/tests/support/gltf_files.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/mesh_invariants.hpp"
 #include "kiln/tests/support/models.hpp"
@@ -17,27 +18,6 @@ using gltf::Component;
 using gltf::Shape;
 using samples::glb_of;
 using scene::Scene;
-
-/// A file with one triangle on one node. `edit` gets the builder and the primitive.
-Bytes triangle_glb(const std::function<void(gltf::GlbBuilder&, Json&)>& edit) {
-  gltf::GlbBuilder glb;
-  Json primitive;
-  primitive["attributes"]["POSITION"] = glb.add_accessor(
-      bytes_of(std::array<float, 9>{0, 0, 0, 1, 0, 0, 0, 1, 0}), {.shape = Shape::vec3});
-  glb.add("nodes", Json::Object{{"mesh", 0}});
-  edit(glb, primitive);
-  Json part;
-  part["primitives"].push_back(primitive);
-  glb.add("meshes", part);
-  MemorySink sink;
-  glb.write(sink);
-  return std::move(sink).take();
-}
-
-ImportedModel load(ByteView glb) {
-  FileReader files(disk());
-  return read_model(glb, "model.glb", files);
-}
 
 void check_fails(const Sandbox& box, const std::string& file, std::string_view cause) {
   for (const std::string tool : {"mrm", "crowd"}) {
@@ -55,7 +35,7 @@ void check_fails(const Sandbox& box, const std::string& file, std::string_view c
 TEST_CASE("models: a character comes back from a GLB file as it was written") {
   Scene source = samples::character(600);
   source.nodes[16].name = "skull";  // The head's mesh now has its bone's name.
-  const ImportedModel read = load(glb_of(source));
+  const ImportedModel read = load_glb(glb_of(source));
   CHECK(read.warnings.empty());
   CHECK(read.model.meshes.at(0).targets.at(1).name == "nose");
   CHECK(read.model.pictures == source.pictures);
@@ -74,7 +54,7 @@ TEST_CASE("models: the JSON of a GLB file is read as leniently as a .gltf") {
   const size_t at = text_of(glb).find("?|");
   glb.at(at) = 0xE9;
   glb.at(at + 1) = '\\';
-  CHECK(load(glb).model.nodes.at(0).name == "café\\wall");
+  CHECK(load_glb(glb).model.nodes.at(0).name == "café\\wall");
 }
 
 TEST_CASE("models: a name in Windows-1252 keeps its letters") {
@@ -144,7 +124,7 @@ Connections: {
 }
 
 TEST_CASE("models: quantised attributes and colours without alpha are read rightly") {
-  const ImportedModel read = load(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
+  const ImportedModel read = load_glb(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
     const auto add = [&](const char* name, ByteView bytes, Component component, Shape shape,
                          bool normalized) {
       primitive["attributes"][name] =
@@ -174,7 +154,7 @@ TEST_CASE("models: quantised attributes and colours without alpha are read right
 TEST_CASE("models: keys are blended, held or follow their spline") {
   const auto x_at = [](const std::string& interpolation, const std::vector<float>& values,
                        double time) {
-    const ImportedModel read = load(triangle_glb([&](gltf::GlbBuilder& glb, Json&) {
+    const ImportedModel read = load_glb(triangle_glb([&](gltf::GlbBuilder& glb, Json&) {
       Json clip = Json::parse(
           R"({"channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]})");
       clip["samplers"].push_back(
@@ -296,7 +276,7 @@ end
 
   Scene early = samples::model_of({samples::sphere(4, 2)});
   early.clips = {{"rise", {{1, scene::Property::translation, {}, {-1, 1}, {0, 0, 0, 0, 8, 0}}}}};
-  const Scene read = load(glb_of(early)).model;
+  const Scene read = load_glb(glb_of(early)).model;
   CHECK(read.clips.at(0).duration() == 2);
   CHECK(pose_at(read, read.clips[0], 0.5).locals.at(1).translation.y == 2);
 }
@@ -331,7 +311,7 @@ TEST_CASE("models: a Collada texture keeps its UV set and warns of its tiling") 
 
 TEST_CASE("models: nodes that share a mesh keep their own skins and morph weights") {
   const Scene twins =
-      load(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
+      load_glb(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
         const auto add = [&](const auto& values, Component component, Shape shape) {
           return glb.add_accessor(bytes_of(values), {component, shape});
         };
@@ -400,7 +380,7 @@ TEST_CASE("models: parts that were bound in different spaces come to share one")
   const Scene source = samples::character(2400);
   Scene model = source;
   transform(model.meshes[2], scene::Transform{{3, 0, 1}, {0, 0.6F, 0, 0.8F}, vec3(2)}.matrix());
-  const Scene read = load(glb_of(model)).model;
+  const Scene read = load_glb(glb_of(model)).model;
   CHECK(read.meshes[2].joints == read.meshes[0].joints);
   CHECK(corner_distance(triangles_of({read.meshes[2]}), triangles_of({source.meshes[2]})) < 1e-5F);
   CHECK(most_open_edges(bake_levels(model, "--levels 3")) == 0);

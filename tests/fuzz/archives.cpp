@@ -3,6 +3,7 @@
 #include "kiln/tests/fuzz/targets.hpp"
 #include "kiln/tests/samples/legacy_textures.hpp"
 #include "kiln/tests/samples/maps.hpp"
+#include "kiln/tests/samples/meshes.hpp"
 
 namespace kiln::fuzz {
 namespace {
@@ -77,6 +78,8 @@ Targets archive_targets() {
        [] { return Seeds{samples::pack_bzip2(texture())}; }},
       {"map-textures", reading_with(archives::read_map_textures), maps_with_textures},
       {"map-files", reading_with(archives::read_map_files), maps_with_files},
+      {"glb-images", reading_with(archives::read_glb_images),
+       [] { return Seeds{samples::glb_of(samples::character(200))}; }},
   };
 }
 

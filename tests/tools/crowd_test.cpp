@@ -57,8 +57,8 @@ TEST_CASE("crowd: skinned and rigid parts turn exactly as their bone does") {
   model.nodes[4].transform = {.translation = {5, 0, 0}, .scale = {-1, 1, 1}};
   const float half = std::sqrt(0.5F);
   model.clips = {{"turn",
-                  {{2, scene::Property::rotation, false, {0, 1}, {0, 0, 0, 1, 0, 0, half, half}},
-                   {3, scene::Property::weights, true, {0, 0.3F}, {0, 1}}}}};
+                  {{2, scene::Property::rotation, {}, {0, 1}, {0, 0, 0, 1, 0, 0, half, half}},
+                   {3, scene::Property::weights, scene::Interpolation::step, {0, 0.3F}, {0, 1}}}}};
   const Sandbox box;
   box.write("in.glb", glb_of(model));
   box.must_run("kiln-crowd in.glb -o far.glb --fps 10");

@@ -54,8 +54,7 @@ std::optional<Channel> read_channel(const Json& target, const Json& sampler, Glt
 
 void read_clips(GltfSource& source) {
   for (const Json& json : items_of(source.glb.root(), "animations")) {
-    scene::Clip clip{.name = gltf::text_or(json, "name"),
-                     .passthrough = source.passthrough_of(json)};
+    scene::Clip clip{.name = name_of(json), .passthrough = source.passthrough_of(json)};
     const std::span<const Json> samplers = items_of(json, "samplers");
     for (const Json& each : items_of(json, "channels")) {
       const Json& sampler = samplers[gltf::index_below(each.at("sampler"), samplers.size())];

@@ -37,7 +37,7 @@ void read_file_facts(GltfSource& source) {
   }
   if (const Json* variants = gltf::find_path(root, {"extensions", "KHR_materials_variants"})) {
     for (const Json& variant : gltf::items_of(*variants, "variants")) {
-      model.variants.push_back(gltf::text_or(variant, "name"));
+      model.variants.push_back(name_of(variant));
     }
   }
 }

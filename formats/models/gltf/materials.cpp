@@ -34,27 +34,28 @@ scene::Sampler read_sampler(const Json& json) {
                   linear_mip_linear})};
 }
 
+void read_mapping(const Json& info, TextureUse& use) {
+  int64_t set = integer_or(info, "texCoord", 0);
+  if (const Json* moved = gltf::find_path(info, {"extensions", "KHR_texture_transform"})) {
+    use.transform = {vector_or(*moved, "offset", scene::vec2(0)), float_or(*moved, "rotation", 0),
+                     vector_or(*moved, "scale", scene::vec2(1))};
+    set = integer_or(*moved, "texCoord", set);
+  }
+  use.uv_set = static_cast<int>(gltf::index_below(set, scene::most_attribute_sets));
+}
+
 class MaterialReader {
  public:
   explicit MaterialReader(GltfSource& source) : source_(source), import_(source.import) {}
 
   Material read(const Json& json) {
-    Material material{.passthrough = source_.passthrough_of(json)};
-    // Viewers draw a material whatever is wrong with one of its values.
-    const auto attempt = [&](std::string_view what, const auto& step) {
-      try {
-        step();
-      } catch (const Error& error) {
-        import_.warn(fmt::format("material '{}' has a wrong {}, which is left out: {}",
-                                 material.name, what, error.what()));
-      }
-    };
+    Material material{.name = name_of(json), .passthrough = source_.passthrough_of(json)};
+    name_ = material.name;
     const auto take = [&]<class Value>(const Json* object, std::string_view key, Value& value) {
       const Json* given = object != nullptr && object->is_object() ? object->find(key) : nullptr;
       if (given != nullptr) attempt(key, [&] { convert(*object, key, value); });
     };
     const Json* pbr = json.find("pbrMetallicRoughness");
-    take(&json, "name", material.name);
     take(pbr, "baseColorFactor", material.base_color);
     take(pbr, "metallicFactor", material.metallic);
     take(pbr, "roughnessFactor", material.roughness);
@@ -80,11 +81,19 @@ class MaterialReader {
   }
 
  private:
+  /// Viewers draw a material whatever is wrong with one of its values.
+  void attempt(std::string_view what, const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      import_.warn(fmt::format("material '{}' has a wrong {}, which is left out: {}", name_, what,
+                               error.what()));
+    }
+  }
+
   template <class Value>
   static void convert(const Json& object, std::string_view key, Value& value) {
-    if constexpr (std::is_same_v<Value, std::string>) {
-      value = object.at(key).string();
-    } else if constexpr (std::is_same_v<Value, bool>) {
+    if constexpr (std::is_same_v<Value, bool>) {
       value = object.at(key).boolean();
     } else if constexpr (std::is_same_v<Value, float>) {
       value = float_or(object, key, value);
@@ -122,15 +131,11 @@ class MaterialReader {
     choose_pictures(texture, use);
     if (use.picture == none) return std::nullopt;
     if (const Json* sampler = texture.find("sampler")) {
-      use.sampler = read_sampler(source_.glb.item("samplers", sampler->integer()));
+      attempt("sampler", [&] {
+        use.sampler = read_sampler(source_.glb.item("samplers", sampler->integer()));
+      });
     }
-    int64_t set = integer_or(info, "texCoord", 0);
-    if (const Json* moved = gltf::find_path(info, {"extensions", "KHR_texture_transform"})) {
-      use.transform = {vector_or(*moved, "offset", scene::vec2(0)), float_or(*moved, "rotation", 0),
-                       vector_or(*moved, "scale", scene::vec2(1))};
-      set = integer_or(*moved, "texCoord", set);
-    }
-    use.uv_set = static_cast<int>(std::clamp<int64_t>(set, 0, scene::most_attribute_sets - 1));
+    attempt("mapping", [&] { read_mapping(info, use); });
     return use;
   }
 
@@ -174,8 +179,8 @@ class MaterialReader {
       import_.warn(fmt::format("its texture '{}' is missing", uri));
       return none;
     }
-    const std::string name = text_or(
-        image, "name", uri.starts_with("data:") ? "" : uri.substr(uri.find_last_of("/\\") + 1));
+    const std::string name =
+        name_of(image, uri.starts_with("data:") ? "" : uri.substr(uri.find_last_of("/\\") + 1));
     if (has_magic(*bytes, "RIFF") && text_of(*bytes).find("WEBP") == 8) mime_type = "image/webp";
     const bool passes = !mime_type.empty() && !bytes->empty() && plain_mime_type(*bytes).empty();
     return entry->second =
@@ -185,6 +190,7 @@ class MaterialReader {
 
   GltfSource& source_;
   Import& import_;
+  std::string name_;                      ///< Of the material at hand.
   std::map<int64_t, uint32_t> pictures_;  ///< By the file's image.
 };
 

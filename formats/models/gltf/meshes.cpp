@@ -235,8 +235,8 @@ void read_meshes(GltfSource& source) {
                           model.meshes.size());
     const Json& json = source.glb.item("meshes", std::exchange(node.mesh, entry->second));
     if (!is_new) continue;
-    Mesh& part = model.meshes.emplace_back(Mesh{.name = gltf::text_or(json, "name", node.name),
-                                                .passthrough = source.passthrough_of(json)});
+    Mesh& part = model.meshes.emplace_back(
+        Mesh{.name = name_of(json, node.name), .passthrough = source.passthrough_of(json)});
     concerning(fmt::format("mesh '{}'", part.name), [&] {
       if (skin >= 0) part.joints = read_skin(source.glb.item("skins", skin), source);
       MeshReader(part, i, accessors, source).read(json);

@@ -6,7 +6,6 @@ namespace {
 using gltf::float_or;
 using gltf::index_below;
 using gltf::items_of;
-using gltf::text_or;
 using gltf::vector_or;
 using scene::none;
 using scene::Transform;
@@ -25,7 +24,7 @@ Transform read_transform(const Json& node, Import& import) {
 }
 
 scene::Camera read_camera(const Json& json, const GltfSource& source) {
-  scene::Camera camera{text_or(json, "name"), json.at("type").string() == "orthographic"};
+  scene::Camera camera{name_of(json), json.at("type").string() == "orthographic"};
   const Json& lens = json.at(json.at("type").string());
   camera.field_of_view = float_or(lens, "yfov", camera.field_of_view);
   camera.aspect_ratio = float_or(lens, "aspectRatio", 0);
@@ -37,7 +36,7 @@ scene::Camera read_camera(const Json& json, const GltfSource& source) {
 }
 
 scene::Light read_light(const Json& json, const GltfSource& source) {
-  scene::Light light{text_or(json, "name"),
+  scene::Light light{name_of(json),
                      gltf::named<scene::Light::Kind>(gltf::light_kinds, json.at("type"))};
   light.color = vector_or(json, "color", light.color);
   light.intensity = float_or(json, "intensity", 1);
@@ -126,7 +125,7 @@ void add_tree(uint32_t root, bool is_drawn, GltfSource& source) {
     }
     source.nodes[index] = nodes.size();
     const Json& json = source.glb.item("nodes", index);
-    scene::Node& node = nodes.emplace_back(scene::Node{text_or(json, "name"), parent});
+    scene::Node& node = nodes.emplace_back(scene::Node{name_of(json), parent});
     if (node.name.empty()) node.name = fmt::format("node {}", index);
     concerning(fmt::format("node '{}'", node.name), [&] {
       node.transform = read_transform(json, source.import);
@@ -176,7 +175,7 @@ void read_nodes(GltfSource& source) {
   } else {
     if (glb.count("scenes") > 1) source.import.warn("only its default scene is read");
     const Json& chosen = glb.item("scenes", gltf::integer_or(glb.root(), "scene", 0));
-    model.name = text_or(chosen, "name");
+    model.name = name_of(chosen);
     model.passthrough = source.passthrough_of(chosen);
     for (const Json& root : items_of(chosen, "nodes")) {
       add_tree(index_below(root, parents.size()), true, source);

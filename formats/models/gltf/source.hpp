@@ -29,6 +29,12 @@ struct GltfSource {
 /// Warns of each extension that is left out, and of `extras` that have no place in the scene.
 std::set<std::string, std::less<>> survey_extensions(const Json& root, Import& import);
 
+/// An object's name. One that is no text counts as none, since nothing is drawn by it.
+inline std::string name_of(const Json& object, const std::string& fallback = {}) {
+  const Json* name = object.find("name");
+  return name != nullptr && name->is_string() ? name->string() : fallback;
+}
+
 /// Whether an object within a material's extension names a texture.
 bool is_texture_info(const Json& value);
 

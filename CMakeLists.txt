@@ -45,11 +45,11 @@ target_link_options(kiln PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefin
 add_custom_target(commands ALL)
 
 # Libraries that are slow to load, which libkiln loads on first need.
-kiln_module(assimp formats/models/assimp)
-kiln_module(draco formats/models/draco)
-kiln_module(oiio formats/oiio)
-kiln_module(openexr formats/openexr)
-kiln_module(libarchive formats/archives/libarchive)
+kiln_module(assimp formats/models/assimp PkgConfig::assimp)
+kiln_module(draco formats/models/draco ${DRACO_LIBRARY})
+kiln_module(oiio formats/oiio PkgConfig::oiio)
+kiln_module(openexr formats/openexr PkgConfig::openexr)
+kiln_module(libarchive formats/archives/libarchive PkgConfig::libarchive)
 
 # What kiln::Builder starts. Like the modules, it lies beside libkiln.
 add_executable(kiln-worker tools/worker/main.cpp)

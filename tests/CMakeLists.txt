@@ -32,7 +32,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(kiln-tests ${test_sources})
 add_dependencies(kiln-tests commands)
 target_link_libraries(kiln-tests PRIVATE kiln_samples Catch2::Catch2 hwy::hwy
-  meshoptimizer::meshoptimizer PkgConfig::codecs PkgConfig::draco)
+  meshoptimizer::meshoptimizer PkgConfig::codecs ${DRACO_LIBRARY})
 target_compile_definitions(kiln-tests PRIVATE
   CATCH_CONFIG_DISABLE_MATCHERS CATCH_CONFIG_FAST_COMPILE)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -23,12 +23,21 @@ bool is_packed_already(ByteView bytes) {
 
 }  // namespace
 
-bool ZipWriter::wrote(ByteView start) {
-  if (start.size() < signature_bytes || !has_magic(start, zip::local_magic)) return false;
-  const ByteReader header(start, "the zip");
-  return header.at<uint16_t>(4) == version && header.at<uint16_t>(6) == zip::utf8_flag &&
-         header.at<uint16_t>(10) == 0 && header.at<uint16_t>(12) == first_of_january_1980 &&
-         header.at<uint16_t>(28) == 0;
+bool ZipWriter::wrote(const archives::Region& file) {
+  constexpr size_t header_bytes = 30;
+  for (uint64_t at = 0; at < file.size();) {
+    const Bytes start = file.read_up_to(at, header_bytes);
+    if (at > 0 && has_magic(start, zip::central_magic)) return true;
+    if (start.size() < header_bytes || !has_magic(start, zip::local_magic)) return false;
+    const ByteReader header(start, "the zip");
+    if (header.at<uint16_t>(4) != version || header.at<uint16_t>(6) != zip::utf8_flag ||
+        header.at<uint16_t>(10) != 0 || header.at<uint16_t>(12) != first_of_january_1980 ||
+        header.at<uint16_t>(28) != 0) {
+      return false;
+    }
+    at += header_bytes + header.at<uint16_t>(26) + header.at<uint32_t>(18);
+  }
+  return false;
 }
 
 uint32_t ZipWriter::offset_with_room_for(uint64_t count) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "kiln/formats/archives/region.hpp"
 #include "kiln/formats/bytes/byte_sink.hpp"
 
 namespace kiln {
@@ -20,10 +21,9 @@ class ZipWriter {
   /// Writes the directory, without which it is no zip.
   void finish(std::string_view comment = "");
 
-  /// Whether a file that starts with these bytes came from here. Other writers date their entries,
-  /// or mark only some names as UTF-8.
-  static bool wrote(ByteView start);
-  static constexpr size_t signature_bytes = 30;
+  /// Whether all of a file's entries came from here. Other writers date theirs, or mark only some
+  /// names as UTF-8.
+  static bool wrote(const archives::Region& file);
 
  private:
   uint32_t offset_with_room_for(uint64_t count) const;

@@ -32,7 +32,7 @@ template <class Coding>
 class LineFitter {
  public:
   static constexpr int channels = Coding::channels;
-  using Texel = typename Coding::Texel;
+  using Texel = Coding::Texel;
 
   HWY_INLINE LineFitter(const Coding& coding, const Points<channels>& points)
       : coding_(coding), points_(points) {}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "kiln/formats/bytes/wire.hpp"
 #include "kiln/formats/os/scratch_folder.hpp"
@@ -47,11 +48,12 @@ class Builder::Build {
     });
     if (stop_.stop_requested()) return {.was_cancelled = true};
     graph_.add(std::move(made.jobs), settings_.reports);
+    policy_.has_several_jobs = graph_.size() > 1;
     const std::vector<std::string> expansions = accept_plan(made.warnings);
     stale_.prepare(expansions);
     queue_from(0);
     run_loop([&](size_t node, JobOutcome outcome) { take(node, std::move(outcome)); });
-    return wind_up(made.has_idle_pattern);
+    return wind_up(made.has_unmatched_pattern);
   }
 
  private:
@@ -185,7 +187,7 @@ class Builder::Build {
       if (!writes() || (edge.need != nullptr && !edge.need->is_optional)) {
         return end(index, skipped_for(node.job, writer.job, writes()));
       }
-      if (edge.need != nullptr) failed_needs.push_back(edge.need->path);
+      failed_needs.push_back(edge.need != nullptr ? edge.need->path : edge.side_file);
     }
     const bool force = settings_.force && node.started_at == 0;
     node.started_at = ++clock_;
@@ -259,11 +261,15 @@ class Builder::Build {
         const std::optional<size_t> writer = graph_.writer_of(path);
         if (!writer || !known.insert(*writer).second) continue;
         const Graph::Node& other = graph_[*writer];
+        const bool was_read = paths == &node.result.reads;
+        if (was_read) side_files_read_.insert(graph_.real_paths().of(path));
+        // What a failed job wrote earlier would not be there in a fresh build.
+        const bool is_stale = was_read && writes() && !other.result.is_done();
         if (!other.has_ended() && graph_.waits_for(*writer, index)) {
           in_a_circle_.emplace_back(path, *writer);
-        } else if (!other.has_ended() ||
+        } else if (!other.has_ended() || is_stale ||
                    (other.ended_at > node.started_at && !other.result.reason.empty())) {
-          graph_.connect(index, {*writer});
+          graph_.connect(index, {.writer = *writer, .side_file = path});
           is_too_early = true;
         }
       }
@@ -289,7 +295,7 @@ class Builder::Build {
     }
   }
 
-  BuildResult wind_up(bool has_idle_pattern) {
+  BuildResult wind_up(bool has_unmatched_pattern) {
     runner_.cancel();
     const bool was_cut_short = results_.skip_the_rest(stop_.stop_requested(), has_failed_fast_);
     const auto any = [&](const auto& test) { return std::ranges::any_of(graph_.nodes(), test); };
@@ -300,7 +306,7 @@ class Builder::Build {
         })) {
       log_.recover();
     } else {
-      stale_.remove_former(has_idle_pattern);
+      stale_.remove_former(has_unmatched_pattern);
     }
     // A call that has written nothing leaves nothing.
     if (writes() && any([](const Graph::Node& node) { return node.result.is_done(); })) {
@@ -313,7 +319,10 @@ class Builder::Build {
     if (in_use_) in_use_->save();
     stale_.warn_of_rivals();
     for (const std::string& warning : stale_.warnings()) results_.warn(warning);
-    for (const std::string& warning : review_replaced_files(replaced_, policy_, log_)) {
+    const auto was_read = [&](const Path& path) {
+      return side_files_read_.contains(graph_.real_paths().of(path));
+    };
+    for (const std::string& warning : review_replaced_files(replaced_, policy_, log_, was_read)) {
       results_.warn(warning);
     }
     for (const auto& [path, writer] : in_a_circle_) {
@@ -342,6 +351,7 @@ class Builder::Build {
   std::deque<size_t> ready_;
   size_t clock_ = 0;
   std::vector<ReplacedFile> replaced_;
+  std::set<Path> side_files_read_;  ///< Those that another job writes.
   /// Side files whose writers wait for their readers.
   std::vector<std::pair<Path, size_t>> in_a_circle_;
   bool has_failed_fast_ = false;

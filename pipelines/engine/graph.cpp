@@ -65,11 +65,12 @@ void Graph::add_writer(size_t node, const Path& path) {
   if (other.node == node) {
     refuse("two outputs of {} are both named '{}'", describe(other), path.string());
   }
-  refuse(
-      "{} and {} would both write '{}'{}; leave one out, or put {{dir}} or {{ext}} in the "
-      "output's name",
-      describe(other), describe({node}), path.string(),
-      source_.real(other.path) == source_.real(path) ? "" : " where letter case does not count");
+  refuse("{} and {} would both write '{}'{}; leave one out, or {}", describe(other),
+         describe({node}), path.string(),
+         source_.real(other.path) == source_.real(path) ? "" : " where letter case does not count",
+         node != no_job && nodes_[node].job.inputs.empty()
+             ? "give it another output"
+             : "put {dir} or {ext} in the output's name");
 }
 
 void Graph::refuse_files_as_folders() const {

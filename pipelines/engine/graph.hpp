@@ -18,6 +18,7 @@ class Graph {
     size_t writer = 0;
     /// Which of the job's needs it stands for. Null for a file that the job turned out to use.
     const Need* need = nullptr;
+    Path side_file;  ///< That file, which is an optional need.
   };
 
   struct Node {

@@ -19,10 +19,11 @@ struct ReplacedFile {
   Path path;
   Path copy;
   ContentHash hash{};
-  bool is_new_copy = true;  ///< False if an earlier build had kept the same bytes.
+  bool is_new_copy = true;     ///< False if an earlier build had kept the same bytes.
+  bool is_precaution = false;  ///< It is wanted only if another job turns out to read the path.
 
   static auto fields(auto& self) {
-    return std::tie(self.path, self.copy, self.hash, self.is_new_copy);
+    return std::tie(self.path, self.copy, self.hash, self.is_new_copy, self.is_precaution);
   }
 };
 

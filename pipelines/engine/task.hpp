@@ -21,9 +21,11 @@ struct Policy {
   Path folder;   ///< Of the outputs. Empty for a call that writes files.
   Path staging;  ///< For temporaries. Empty unless a build log is being kept.
   Path scratch;  ///< For the outputs of helpers.
+  bool has_several_jobs = false;
 
   static auto fields(auto& self) {
-    return std::tie(self.mode, self.force, self.cache, self.folder, self.staging, self.scratch);
+    return std::tie(self.mode, self.force, self.cache, self.folder, self.staging, self.scratch,
+                    self.has_several_jobs);
   }
 };
 

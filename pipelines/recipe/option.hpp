@@ -71,7 +71,8 @@ struct Option : OptionSpec {
   /// For a type that `to_value` knows.
   Option(OptionSpec spec, std::function<T(std::string_view)> parser)
       : Option(
-            std::move(spec), [parser](std::string_view text) { return to_value(parser(text)); },
+            std::move(spec),
+            [parser = std::move(parser)](std::string_view text) { return to_value(parser(text)); },
             from_value<T>) {}
 
   Option with_letter(char short_flag) && {

@@ -106,7 +106,7 @@ void complete(Job& job) {
 }
 
 bool is_someones_pack(const Job& /*job*/, const Path& output) {
-  return !ZipWriter::wrote(read_start(output, ZipWriter::signature_bytes).value_or(Bytes()));
+  return !ZipWriter::wrote(archives::Region::of_file(output, status_of(output).size));
 }
 
 void bake_addon(Bake& bake) {

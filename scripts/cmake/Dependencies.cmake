@@ -12,12 +12,15 @@ find_package(TBB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(assimp REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libdeflate libjpeg liblzma libwebp libxxhash libzstd spng zlib)
-pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
 pkg_check_modules(libarchive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(openexr REQUIRED IMPORTED_TARGET OpenEXR)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 # Not find_package: Debian's CMake config for it names files that need not be installed.
 pkg_check_modules(oiio REQUIRED IMPORTED_TARGET OpenImageIO)
+
+# Only for its version: in Debian 13 the file's folders are relative, and so lead nowhere.
+pkg_check_modules(draco REQUIRED draco)
+find_library(DRACO_LIBRARY draco REQUIRED)
 
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(ASTCENC_LIBRARY astcenc REQUIRED)

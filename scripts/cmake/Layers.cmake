@@ -24,11 +24,11 @@ function(kiln_layer folder)
   endif()
 endfunction()
 
-# kiln-<name>.so beside libkiln, from a folder that has a module.cpp and the pkg-config target of that name.
-function(kiln_module name folder)
+# kiln-<name>.so beside libkiln, from a folder that has a module.cpp.
+function(kiln_module name folder library)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(kiln_${name} MODULE ${sources})
   set_target_properties(kiln_${name} PROPERTIES PREFIX "" OUTPUT_NAME kiln-${name} SUFFIX .so)
-  target_link_libraries(kiln_${name} PRIVATE kiln PkgConfig::${name})
+  target_link_libraries(kiln_${name} PRIVATE kiln ${library})
   add_dependencies(commands kiln_${name})
 endfunction()

@@ -165,6 +165,16 @@ TEST_CASE("incremental: a side file that another job writes is never a run behin
     CHECK(baked(project.must_run("kiln build -j 1 --json")) == Names{"m.glb", "skin.png"});
     CHECK(contains(project.text("baked/m.glb"), project.text("baked/skin.png")));
   }
+
+  // While its writer fails, it counts as missing, as it would be in a fresh build.
+  project.write("a.tga", "junk");
+  for (int run = 0; run < 2; ++run) {
+    CHECK(contains(project.run("kiln build").err, "skin.png' is missing"));
+    CHECK_FALSE(contains(project.text("baked/m.glb"), project.text("baked/skin.png")));
+  }
+  project.write("a.tga", tile(1));
+  project.build();
+  CHECK(contains(project.text("baked/m.glb"), project.text("baked/skin.png")));
 }
 
 TEST_CASE("incremental: an output that was deleted or edited is put right") {

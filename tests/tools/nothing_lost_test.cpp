@@ -22,6 +22,23 @@ size_t warnings_in(const Outcome& outcome) {
 
 }  // namespace
 
+TEST_CASE("nothing lost: a preview that replaces another job's side file leaves a copy") {
+  const Sandbox box;
+  constexpr std::string_view triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n";
+  box.write("m.obj", triangle);
+  box.write("n.obj", fmt::format("mtllib n.mtl\nusemtl a\n{}", triangle));
+  box.write("n.mtl", "newmtl a\nmap_Kd m.png\n");
+  box.write("m.png", tile(1));
+  box.write("n.png", "an old preview");
+  const Bytes texture = box.bytes("m.png");
+  const std::string inputs = GENERATE("m.obj n.obj", "n.obj m.obj");
+  const Outcome outcome =
+      box.must_run("kiln mrm " + inputs + " -j 1 -o '{stem}.glb' --preview '{stem}.png'");
+  CHECK(contains(outcome.err, "m.png.bak"));
+  CHECK((box.bytes("m.png.bak") == texture));
+  CHECK(box.must_run("ls *.bak*").out == "m.png.bak\n");
+}
+
 TEST_CASE("nothing lost: a job does not replace a side file that it has read") {
   const Sandbox box;
   box.write("m.obj", "mtllib m.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
@@ -97,6 +114,10 @@ TEST_CASE(
   CHECK(box.must_run("kiln addon art -o pak0.pk3").err.empty());
   CHECK((box.bytes("pak0.pk3.bak") == box.bytes("../real")));
   CHECK(box.must_run("ls *.bak*").out == "fog.gdshader.bak\npak0.pk3.bak\n");
+
+  box.must_run("zip -q pak0.pk3 kiln.json && cp pak0.pk3 ../added");
+  CHECK(contains(box.must_run("kiln addon art -o pak0.pk3").err, "pak0.pk3.bak2"));
+  CHECK((box.bytes("pak0.pk3.bak2") == box.bytes("../added")));
 }
 
 TEST_CASE("nothing lost: while a pattern matches nothing, outputs of existing sources stay") {

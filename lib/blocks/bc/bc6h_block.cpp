@@ -67,7 +67,7 @@ constexpr Fields parse(std::string_view layout) {
   size_t at = 0;
   const auto number = [&] {
     uint8_t value = 0;
-    while (++at < layout.size() && layout[at] >= '0' && layout[at] <= '9') {
+    for (++at; at < layout.size() && layout[at] >= '0' && layout[at] <= '9'; ++at) {
       value = 10 * value + layout[at] - '0';
     }
     return value;

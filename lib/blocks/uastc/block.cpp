@@ -111,7 +111,7 @@ void put_levels(Block& block, BlockBits& bits) {
   int filled = 0;
   for_each_level(block, [&](uint64_t level, int width) {
     if (filled + width >= 64) bits.put(std::exchange(word, 0), std::exchange(filled, 0));
-    word |= level << filled;
+    word |= level << filled;  // NOLINT(clang-analyzer-core.BitwiseShift): no width is negative.
     filled += width;
   });
   bits.put(word, filled);

@@ -33,7 +33,7 @@ std::vector<Input> find_inputs(const Recipe& recipe, std::span<const std::string
     const std::vector<std::string> found = search.find(name, "**", recipe.input_extensions);
     if (found.empty())
       plan.warnings.push_back(name + ": the folder holds no file that this tool reads");
-    for (const std::string& file : found) add(name + '/' + file, folder_part(file));
+    for (const std::string& file : found) add(fmt::format("{}/{}", name, file), folder_part(file));
   }
   plan.note_sources(files.record());
   return inputs;

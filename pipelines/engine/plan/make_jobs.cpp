@@ -129,7 +129,7 @@ class JobMaker {
       const Request::Pattern& pattern = request.inputs[i];
       if (pattern.is_chained() ? !chains_.matches(index, i).empty() : !pattern.found.empty())
         continue;
-      made_.has_idle_pattern = true;
+      made_.has_unmatched_pattern = true;
       made_.warnings.push_back(
           fmt::format("{}'{}' matches no file", plan_.context_of(index), pattern.text));
     }

@@ -9,7 +9,7 @@ namespace kiln {
 struct MadeJobs {
   std::vector<Job> jobs;  ///< In the order of the requests.
   Warnings warnings;
-  bool has_idle_pattern = false;  ///< One that matches nothing, perhaps by a slip.
+  bool has_unmatched_pattern = false;  ///< One that matches nothing, perhaps by a slip.
 };
 
 /// `expand` replaces the expansions among some jobs with what they give, so that `{out}/` patterns

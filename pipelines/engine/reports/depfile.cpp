@@ -46,6 +46,7 @@ bool looks_like_a_member(const std::string& name) {
 std::set<Path> find_prerequisites(const BuildResult& built, const Path& depfile,
                                   const FileSource& source) {
   std::vector<const JobResult*> results;
+  results.reserve(built.jobs.size() + built.unlisted.size());
   for (const EndedJob& ended : built.jobs) results.push_back(&ended.result);
   for (const JobResult& result : built.unlisted) results.push_back(&result);
   std::set<Path> found;

@@ -49,11 +49,11 @@ std::string test_case(const Job& job, const JobResult& result) {
 std::string make_junit_report(const BuildResult& built) {
   Suite all;
   std::map<std::string_view, Suite> by_tool;
-  for (size_t i = 0; i < built.jobs.size(); ++i) {
-    Suite& suite = by_tool[built.jobs[i].job.tool];
-    suite.count(built.jobs[i].result);
-    suite.cases += test_case(built.jobs[i].job, built.jobs[i].result);
-    all.count(built.jobs[i].result);
+  for (const EndedJob& ended : built.jobs) {
+    Suite& suite = by_tool[ended.job.tool];
+    suite.count(ended.result);
+    suite.cases += test_case(ended.job, ended.result);
+    all.count(ended.result);
   }
   std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
   text += fmt::format("<testsuites {}>\n", all.attributes("kiln"));

@@ -14,8 +14,6 @@ using Open = Descriptor::Open;
 constexpr std::string_view extension = ".records-2";
 constexpr std::string_view old_extension = ".records-1";
 constexpr std::string_view journal_name = "journal";
-/// The id of the entry whose source is the manifest.
-const std::string manifest_id;
 
 Bytes read_all(const Path& path) { return Descriptor(path).read_rest(); }
 

@@ -21,6 +21,9 @@ struct Project {
   Path manifest;
 };
 
+/// The id of the log's entry that is no job's. Its source is the manifest.
+inline const std::string manifest_id;
+
 /// Where Kiln keeps its own files in an output folder.
 inline Path own_folder(const Path& output_folder) { return output_folder / ".kiln"; }
 /// What the names of a project's files in there start with.

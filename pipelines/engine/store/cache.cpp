@@ -171,7 +171,7 @@ bool Cache::touch(const Key& key, const BakeTrace& trace) const {
 
 Path choose_cache(const std::optional<std::string>& named, const Project& project) {
   const char* variable = std::getenv("KILN_CACHE");
-  const std::string name = named.value_or(variable != nullptr ? variable : "");
+  std::string name = named.value_or(variable != nullptr ? variable : "");
   if (name.empty() && project.is_whole) return own_folder(project.folder) / "cache";
   if (name.empty() || name == "off") return {};
   if (status_of(name).kind == FileStatus::Kind::file) refuse("the cache '{}' is no folder", name);

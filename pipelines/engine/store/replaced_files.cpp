@@ -87,13 +87,20 @@ std::vector<ReplacedFile> commit_keeping_replaced_files(OutputSet& outputs, cons
   try {
     for (const OutputSet::Staged& file : outputs.staged()) {
       const bool has_log = !policy.staging.empty();
-      if (!has_log && recipe.needs_backup == nullptr) break;
+      // Nobody has typed the name that a pattern gives a preview, and it may be a model's texture.
+      const bool may_be_read = policy.has_several_jobs && recipe.output != Recipe::Output::folder &&
+                               file.path != task.job.output;
+      if (!has_log && recipe.needs_backup == nullptr && !may_be_read) continue;
       if (!source.exists(file.target) || is_own(file.path) || file.is_in_place()) continue;
       if (has_log) {
         kept.push_back(keep_copy(file, place_for_copy(file.path, policy)));
-      } else if (recipe.needs_backup(task.job, file.path)) {
-        kept.push_back(keep_copy(file, file.path.string() + ".bak"));
+        continue;
       }
+      const bool is_needed =
+          recipe.needs_backup != nullptr && recipe.needs_backup(task.job, file.path);
+      if (!is_needed && !may_be_read) continue;
+      kept.push_back(keep_copy(file, file.path.string() + ".bak"));
+      kept.back().is_precaution = !is_needed;
     }
     outputs.commit();
   } catch (...) {
@@ -103,14 +110,15 @@ std::vector<ReplacedFile> commit_keeping_replaced_files(OutputSet& outputs, cons
   return kept;
 }
 
-Warnings review_replaced_files(std::vector<ReplacedFile> files, const Policy& policy,
-                               BuildLog& log) {
+Warnings review_replaced_files(std::vector<ReplacedFile> files, const Policy& policy, BuildLog& log,
+                               const std::function<bool(const Path&)>& was_read) {
   constexpr size_t most_named = 20;
   std::ranges::sort(files, {}, &ReplacedFile::path);
   Warnings warnings;
   std::vector<std::string> names;
   for (const ReplacedFile& file : files) {
-    if (log.has_written(name_in(policy.folder, file.path), file.hash)) {
+    if ((file.is_precaution && !was_read(file.path)) ||
+        log.has_written(name_in(policy.folder, file.path), file.hash)) {
       discard(file, policy);
     } else if (policy.staging.empty()) {
       warnings.push_back(fmt::format("{}: it held another file, which is now '{}'",

@@ -13,14 +13,14 @@ void fail_if_reads_are_replaced(const OutputSet& outputs, std::span<const Path> 
 
 /// Commits, after copying each file in an output's place that differs from the new one and from
 /// what the job wrote last: into the output folder's `.kiln/replaced/` if a build log is kept, and
-/// else to NAME.bak if the recipe asks for that.
+/// else to NAME.bak if the recipe asks for that, or if another job may be reading it.
 std::vector<ReplacedFile> commit_keeping_replaced_files(OutputSet& outputs, const Task& task,
                                                         const Recipe& recipe,
                                                         const FileSource& source);
 
-/// Removes the copies of files that turn out to be Kiln's own, by another job or project, and tells
-/// of the others.
-Warnings review_replaced_files(std::vector<ReplacedFile> files, const Policy& policy,
-                               BuildLog& log);
+/// Removes the copies of files that turn out to be Kiln's own, by another job or project, and
+/// the precautions for files that no job read. Tells of the others.
+Warnings review_replaced_files(std::vector<ReplacedFile> files, const Policy& policy, BuildLog& log,
+                               const std::function<bool(const Path&)>& was_read);
 
 }  // namespace kiln

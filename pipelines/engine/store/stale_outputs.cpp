@@ -55,7 +55,7 @@ void StaleOutputs::prepare(std::span<const std::string> expansions) {
   const auto is_logged = [&](const std::string& id) { return entries.contains(id); };
   const std::set<std::string> others = [&] {
     std::set<std::string> ids(expansions.begin(), expansions.end());
-    ids.emplace();  // The manifest's own.
+    ids.insert(manifest_id);
     return ids;
   }();
   const auto known = std::ranges::count_if(graph_.nodes(), is_logged, &Graph::Node::id) +
@@ -64,7 +64,7 @@ void StaleOutputs::prepare(std::span<const std::string> expansions) {
   std::unordered_set<std::string_view> ids = current_ids();
   ids.insert(expansions.begin(), expansions.end());
   for (const auto& entry : log_.entries().latest()) {
-    if (!entry.first.empty() && !ids.contains(entry.first)) former_.emplace_back(entry.first);
+    if (entry.first != manifest_id && !ids.contains(entry.first)) former_.emplace_back(entry.first);
   }
   for (const std::string& id : former_) {
     remove_if(*log_.entries().find(id),

@@ -178,7 +178,7 @@ class MeshReader {
 
   void add_weight(float joint, float weight) {
     if (!(weight > 0) || std::isinf(weight)) return;
-    if (!(joint >= 0 && joint < static_cast<float>(joint_count_))) {
+    if (std::isnan(joint) || joint < 0 || joint >= static_cast<float>(joint_count_)) {
       fail(ErrorKind::invalid, "it has a vertex on joint {}, but only {} joints", joint,
            joint_count_);
     }

@@ -3,6 +3,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb.hpp"
+#include "kiln/formats/models/obj/import_obj.hpp"
 #include "kiln/formats/models/tidy.hpp"
 #include "kiln/formats/text/text_file.hpp"
 
@@ -45,9 +46,7 @@ void import_any(ByteView bytes, Import& import) {
     if (!import_gltf(bytes, import)) import_with_assimp(bytes, import.path, import);
     return;
   }
-  if (extension == "md5anim") {
-    fail(ErrorKind::invalid, "it holds no mesh; name the .md5mesh, and this clip is read with it");
-  }
+  if (extension == "obj") return import_obj(bytes, import);
   const bool has_bom = has_magic(bytes, "\xFF\xFE") || has_magic(bytes, "\xFE\xFF") ||
                        has_magic(bytes, "\xEF\xBB\xBF");
   if (extension == "dae" || has_bom) {
@@ -74,7 +73,7 @@ ImportedModel read_model(ByteView bytes, const Path& path, FileReader& files, Te
   import.files = &files;
   import_any(bytes, import);
   tidy(import);
-  if (import.model.meshes.empty()) {
+  if (import.model.meshes.empty() && import.model.clips.empty()) {
     fail(ErrorKind::invalid, "it holds no mesh{}",
          import.repairs.degenerate_triangles > 0 ? ": all its triangles are degenerate"
                                                  : " of triangles");

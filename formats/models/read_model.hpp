@@ -10,7 +10,7 @@
 namespace kiln {
 
 /// A model file in memory. Every mesh has triangles and a node that shows it, its normals are of
-/// unit length, and its weights sum to 1.
+/// unit length, and its weights sum to 1. A file that has clips may have no mesh.
 struct ImportedModel {
   scene::Scene model;
   scene::Repairs repairs;

@@ -9,16 +9,24 @@
 namespace kiln {
 namespace {
 
-std::optional<std::string> in_utf8(ByteView bytes) {
+/// Null for any other encoding.
+const char* kind_of_utf16(ByteView bytes) {
   // Without a BOM, UTF-16 shows in the zero byte of a first ASCII character.
   const bool wide = bytes.size() >= 2;
-  if (has_magic(bytes, "\xFF\xFE") || (wide && bytes[1] == 0)) return to_utf8(bytes, "UTF-16LE");
-  if (has_magic(bytes, "\xFE\xFF") || (wide && bytes[0] == 0)) return to_utf8(bytes, "UTF-16BE");
+  if (has_magic(bytes, "\xFF\xFE") || (wide && bytes[1] == 0)) return "UTF-16LE";
+  if (has_magic(bytes, "\xFE\xFF") || (wide && bytes[0] == 0)) return "UTF-16BE";
+  return nullptr;
+}
+
+std::optional<std::string> in_utf8(ByteView bytes) {
+  if (const char* encoding = kind_of_utf16(bytes)) return to_utf8(bytes, encoding);
   std::optional<std::string> text = to_utf8(bytes, "UTF-8");
   return text ? text : to_utf8(bytes, "WINDOWS-1252");
 }
 
 }  // namespace
+
+bool is_utf16(ByteView bytes) { return kind_of_utf16(bytes) != nullptr; }
 
 std::string decode_text(ByteView bytes) {
   const std::optional<std::string> utf8 = in_utf8(bytes);

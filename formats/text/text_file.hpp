@@ -10,4 +10,7 @@ namespace kiln {
 /// neither for Windows-1252.
 std::string decode_text(ByteView bytes);
 
+/// Whether `decode_text` takes it for UTF-16. In its other encodings, ASCII can be parsed in place.
+bool is_utf16(ByteView bytes);
+
 }  // namespace kiln

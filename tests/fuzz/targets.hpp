@@ -26,6 +26,7 @@ Targets archive_targets();
 Targets image_targets();
 Targets map_targets();
 Targets model_targets();
+Targets obj_targets();
 Targets text_targets();
 
 /// One input that stands for two files.

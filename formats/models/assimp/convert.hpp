@@ -13,6 +13,8 @@ namespace kiln::importing {
 /// Materials keep their indices, and nodes are looked up by name.
 scene::Mesh convert_meshes(const aiScene& scene, std::span<const unsigned> indices, uint32_t node,
                            Import& import);
+/// Turns the colours of a file that stores them as whole numbers from sRGB into linear light.
+void decode_vertex_colors(const aiScene& scene, ByteView bytes, Import& import);
 void convert_materials(const aiScene& scene, Import& import);
 void convert_clips(const aiScene& scene, Import& import);
 

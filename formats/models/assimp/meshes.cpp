@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "kiln/formats/models/assimp/convert.hpp"
+#include "kiln/scene/polygons.hpp"
 
 namespace kiln::importing {
 namespace {
@@ -140,12 +141,19 @@ void add_faces(const aiMesh& source, uint32_t first, Mesh& part, Import& import)
       std::ranges::find(part.primitives, source.mMaterialIndex, &scene::Primitive::material);
   if (primitive == part.primitives.end())
     primitive = part.primitives.insert(primitive, {source.mMaterialIndex});
+  std::vector<vec3> outline;
   for (const aiFace& face : std::span(source.mFaces, source.mNumFaces)) {
-    if (face.mNumIndices == 3) {
-      primitive->triangles.push_back(
-          {first + face.mIndices[0], first + face.mIndices[1], first + face.mIndices[2]});
-    } else {
+    if (face.mNumIndices < 3) {
       import.warn("its lines and points are left out");
+      continue;
+    }
+    outline.clear();
+    for (const unsigned vertex : std::span(face.mIndices, face.mNumIndices)) {
+      outline.push_back(convert(source.mVertices[vertex]));
+    }
+    scene::triangulate(outline, primitive->triangles);
+    for (scene::Triangle& triangle : std::span(primitive->triangles).last(outline.size() - 2)) {
+      for (uint32_t& corner : triangle) corner = first + face.mIndices[corner];
     }
   }
 }

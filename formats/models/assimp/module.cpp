@@ -1,6 +1,5 @@
 #include <assimp/MemoryIOWrapper.h>
 #include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
 #include <assimp/Importer.hpp>
@@ -30,16 +29,6 @@ class Files final : public Assimp::IOSystem {
     return bytes ? new Assimp::MemoryIOStream(bytes->data(), bytes->size()) : nullptr;
   }
 
-  bool missed_every(std::string_view extension) const {
-    bool missed = false;
-    for (const auto& [name, bytes] : side_files_) {
-      if (extension_of(name) != extension) continue;
-      if (bytes) return false;
-      missed = true;
-    }
-    return missed;
-  }
-
  private:
   std::optional<ByteView> find(const std::string& name) const {
     if (name == name_) return bytes_;
@@ -54,12 +43,9 @@ class Files final : public Assimp::IOSystem {
   mutable std::map<std::string, std::optional<Bytes>> side_files_;
 };
 
-/// Triangulating trusts the indices. Returns whether it is needed.
-bool check_faces(const aiScene& scene) {
-  bool has_polygons = false;
+void check_faces(const aiScene& scene) {
   for (const aiMesh* each : std::span(scene.mMeshes, scene.mNumMeshes)) {
     for (const aiFace& face : std::span(each->mFaces, each->mNumFaces)) {
-      has_polygons = has_polygons || face.mNumIndices > 3;
       for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
         if (index < each->mNumVertices && each->HasPositions()) continue;
         fail(ErrorKind::invalid, "mesh '{}' has a face with vertex {}, but only {} vertices",
@@ -67,7 +53,12 @@ bool check_faces(const aiScene& scene) {
       }
     }
   }
-  return has_polygons;
+}
+
+/// For an MD5 clip, Assimp makes up a mesh that shows the bones, even when told not to.
+bool has_made_up_mesh(const aiScene& scene) {
+  return scene.mNumMeshes == 1 && scene.mNumMaterials == 1 &&
+         scene.mMaterials[0]->GetName() == aiString("SkeletonMaterial");
 }
 
 /// Returns Assimp's meshes for each of the model's. All that one node shows are one part.
@@ -81,7 +72,7 @@ std::vector<std::vector<unsigned>> convert_nodes(const aiScene& scene, Import& i
     const auto index = static_cast<uint32_t>(import.model.nodes.size());
     scene::Node& made = import.model.nodes.emplace_back(scene::Node{
         name_of(node->mName), parent, import.transform_of(matrix_of(node->mTransformation))});
-    if (node->mNumMeshes > 0) {
+    if (node->mNumMeshes > 0 && !has_made_up_mesh(scene)) {
       const auto [entry, is_new] =
           known.try_emplace({node->mMeshes, node->mMeshes + node->mNumMeshes}, parts.size());
       if (is_new) parts.push_back(entry->first);
@@ -94,20 +85,17 @@ std::vector<std::vector<unsigned>> convert_nodes(const aiScene& scene, Import& i
 
 void import_scene(ByteView bytes, const Path& name, Import& import) {
   Assimp::Importer importer;
-  auto* files = new Files(bytes, name.filename().string(), import);
-  importer.SetIOHandler(files);  // It takes ownership.
+  importer.SetIOHandler(new Files(bytes, name.filename().string(), import));  // It takes ownership.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-  // No step but this: JoinIdenticalVertices welds closed lips, and others drop bones or targets.
+  // No further step: JoinIdenticalVertices welds closed lips, and others drop bones or targets.
   const aiScene* scene = importer.ReadFile(name.filename().string(), 0);
-  if (scene != nullptr && check_faces(*scene))
-    scene = importer.ApplyPostProcessing(aiProcess_Triangulate);
   if (scene == nullptr)
     fail(ErrorKind::invalid, "it cannot be read as a model: {}", importer.GetErrorString());
-  if (scene->mRootNode == nullptr || scene->mNumMeshes == 0)
+  if (scene->mRootNode == nullptr || scene->mNumMeshes + scene->mNumAnimations == 0)
     fail(ErrorKind::invalid, "it holds no mesh");
 
-  if (files->missed_every("mtl"))
-    import.warn("its .mtl file is missing, so its materials are lost");
+  check_faces(*scene);
+  decode_vertex_colors(*scene, bytes, import);
   if (scene->mNumCameras + scene->mNumLights > 0)
     import.warn("its cameras and lights are left out");
   const std::vector<std::vector<unsigned>> parts = convert_nodes(*scene, import);

@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "kiln/scene/join_clips.hpp"
+
 namespace kiln::scene {
 namespace {
 
@@ -92,18 +94,6 @@ std::vector<uint32_t> join_nodes(Scene& whole, const Scene& part) {
     places.push_back(place);
   }
   return places;
-}
-
-void join_clip(Scene& whole, Clip clip, const std::vector<uint32_t>& nodes) {
-  auto same = std::ranges::find(whole.clips, clip.name, &Clip::name);
-  if (same == whole.clips.end()) same = whole.clips.insert(same, {clip.name, {}, clip.passthrough});
-  for (Channel& channel : clip.channels) {
-    channel.node = nodes[channel.node];
-    const bool is_new = std::ranges::none_of(same->channels, [&](const Channel& other) {
-      return other.node == channel.node && other.property == channel.property;
-    });
-    if (is_new) same->channels.push_back(std::move(channel));
-  }
 }
 
 /// Afterwards the part's primitives name the materials and variants of the whole.
@@ -222,7 +212,7 @@ void share_skins(Scene& model) {
   }
 }
 
-Warnings join(Scene& whole, Scene part) {
+Warnings join(Scene& whole, Scene part, std::string_view file) {
   Warnings warnings = join_file_facts(whole, part);
   const std::vector<uint32_t> nodes = join_nodes(whole, part);
   join_materials(whole, part);
@@ -230,7 +220,10 @@ Warnings join(Scene& whole, Scene part) {
     for (Joint& joint : mesh.joints) joint.node = nodes[joint.node];
     whole.meshes.push_back(std::move(mesh));
   }
-  for (Clip& clip : part.clips) join_clip(whole, std::move(clip), nodes);
+  for (Clip& clip : part.clips) {
+    for (Channel& channel : clip.channels) channel.node = nodes[channel.node];
+  }
+  join_clips(whole.clips, std::move(part.clips), file);
   share_skins(whole);
   return warnings;
 }

@@ -10,8 +10,9 @@ namespace kiln::scene {
 /// agree. Equal vertices of two parts then go through the very same arithmetic.
 void share_skins(Scene& model);
 
-/// Adds the parts of another file. Bones and clips that have the same name become one.
-Warnings join(Scene& whole, Scene part);
+/// Adds the parts of another file. Bones that have the same name become one. For its clips, and
+/// for `file`, see `join_clips`.
+Warnings join(Scene& whole, Scene part, std::string_view file = {});
 
 /// Moves a node's mesh, and the channels that morph it, to a new node without a transform.
 uint32_t rehang_mesh(Scene& model, uint32_t node, uint32_t parent);

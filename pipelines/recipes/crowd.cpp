@@ -1,6 +1,7 @@
 #include "kiln/core/glob.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/gltf/crowd_file.hpp"
+#include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
@@ -11,10 +12,11 @@ namespace {
 const auto triangles =
     integer_option("triangles", 100, {4, 1000000}, "The most triangles that the mesh may have.");
 const auto fps = number_option("fps", 20, {0.1, 1000}, "Frames to a second of each clip.");
-const auto clip_option = text_option({.name = "clip",
-                                      .value_name = "NAME",
-                                      .help = "Bake only the clips named, in this order.",
-                                      .repeatable = true});
+const auto clip_option =
+    text_option({.name = "clip",
+                 .value_name = "NAME",
+                 .help = "Bake only these clips, in this order: a name, or else a glob.",
+                 .repeatable = true});
 const auto omit =
     text_option({.name = "omit",
                  .value_name = "GLOB",
@@ -28,18 +30,25 @@ const auto vat =
 
 void select_clips(scene::Scene& model, const std::vector<std::string>& wanted) {
   if (wanted.empty()) return;
+  std::vector<std::string> names;
+  names.reserve(model.clips.size());
+  for (const scene::Clip& clip : model.clips) names.push_back(clip.name);
   std::vector<scene::Clip> chosen;
   for (const std::string& name : wanted) {
-    const auto clip = std::ranges::find(model.clips, name, &scene::Clip::name);
-    if (model.clips.empty()) fail(ErrorKind::invalid, "there is no clip '{}', nor any other", name);
-    if (clip == model.clips.end()) {
-      std::vector<std::string> names;
-      names.reserve(model.clips.size());
-      for (const scene::Clip& each : model.clips) names.push_back(each.name);
+    if (names.empty()) fail(ErrorKind::invalid, "there is no clip '{}', nor any other", name);
+    const bool is_glob = has_wildcard(name) && std::ranges::count(names, name) == 0;
+    const auto matches = [&](const std::string& each) {
+      return is_glob ? glob_matches(name, each) : name == each;
+    };
+    if (std::ranges::none_of(names, matches)) {
       fail(ErrorKind::invalid, "there is no clip '{}'{} It has {}", name, suggestion(name, names),
            list_in_words(names, "and"));
     }
-    if (std::ranges::count(chosen, name, &scene::Clip::name) == 0) chosen.push_back(*clip);
+    for (const scene::Clip& clip : model.clips) {
+      if (matches(clip.name) && std::ranges::count(chosen, clip.name, &scene::Clip::name) == 0) {
+        chosen.push_back(clip);
+      }
+    }
   }
   model.clips = std::move(chosen);
 }
@@ -80,9 +89,14 @@ void write_vat(Bake& bake, const Path& path, const mesh::Crowd& crowd) {
   write_texture_file(bake, path, texture, encoding);
 }
 
+void expand(Expansion& expansion) {
+  for (Job& job : list_clip_folders(expansion)) expansion.add(std::move(job));
+}
+
 void bake_crowd(Bake& bake) {
   const OptionValues& options = bake.options;
-  scene::Scene model = read_character(bake, bake.job.inputs).model;
+  Character character = read_character(bake, bake.job.inputs);
+  scene::Scene& model = character.model;
   select_clips(model, options.all(clip_option));
   omit_parts(bake, model);
   // As a float, 29.97 would be stored as 29.969999313354492.
@@ -102,7 +116,7 @@ void bake_crowd(Bake& bake) {
   bake.stats["triangles"] = crowd.triangles.size();
   bake.stats["vertices"] = crowd.colors.size();
   bake.stats["frames"] = crowd.frame_count();
-  bake.stats["clips"] = gltf::describe_clips(crowd);
+  bake.stats["clips"] = with_velocities(gltf::describe_clips(crowd), character);
 }
 
 }  // namespace
@@ -116,7 +130,9 @@ Recipe crowd_recipe() {
           .inputs = Recipe::Inputs::joinable,
           .input_extensions = model_extensions(),
           .output_extensions = glb_extension(),
-          .options = {&triangles, &fps, &clip_option, &omit, &vat, &scale_option},
+          .options = {&triangles, &fps, &clip_option, &clips_option, &in_place_option, &omit, &vat,
+                      &scale_option},
+          .expand = expand,
           .bake = bake_crowd,
           .overrides = {&scale_option}};
 }

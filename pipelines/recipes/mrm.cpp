@@ -3,11 +3,13 @@
 #include "kiln/core/parallel.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/gltf/mrm_file.hpp"
+#include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/mrm/inputs.hpp"
 #include "kiln/pipelines/recipes/mrm/matching.hpp"
 #include "kiln/pipelines/recipes/mrm/options.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
+#include "kiln/scene/node_names.hpp"
 
 namespace kiln {
 namespace {
@@ -46,13 +48,14 @@ void warn_of_missed_targets(Bake& bake, const Path& source, const std::string& n
       "no further collapse would keep its surface whole, its handles open and its faces unflipped";
   if (missed->triangle_count() <= 4) cause = "a closed part keeps its last four";
   if (!part.junctions.empty()) cause = "its junctions come first";
-  bake.warn(source, fmt::format("part '{}' has {} at level {}, not {}: {}", name,
+  bake.warn(source, fmt::format("part {} has {} at level {}, not {}: {}", name,
                                 counted(missed->triangle_count(), "triangle"),
                                 missed - part.levels.begin(), missed->target, cause));
 }
 
-Json describe(const std::string& name, const MultiMesh& part) {
-  Json json = Json::Object{{"name", name},
+Json describe(const scene::Scene& model, uint32_t mesh, const MultiMesh& part) {
+  Json json = Json::Object{{"name", model.meshes[mesh].name},
+                           {"nodes", describe_nodes(model, mesh)},
                            {"points", part.points.size()},
                            {"slots", part.slots},
                            {"junctions", part.junctions.size()}};
@@ -108,14 +111,14 @@ void bake_mrm(Bake& bake) {
   const std::vector<MultiMesh> parts = reduce_parts(bake, character, borders, file);
   write_outputs(bake, character.model, parts, file);
   std::set<const mesh::Junction*> met;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const std::string& name = character.model.meshes[i].name;
-    warn_of_missed_targets(bake, character.sources[i], name, parts[i]);
-    bake.stats["parts"].push_back(describe(name, parts[i]));
+  for (uint32_t i = 0; i < parts.size(); ++i) {
+    warn_of_missed_targets(bake, character.sources[i], quoted_part(character.model, i), parts[i]);
+    bake.stats["parts"].push_back(describe(character.model, i, parts[i]));
     met.insert(parts[i].junctions.begin(), parts[i].junctions.end());
   }
   bake.stats["ratios"] = Json::array_of(file.ratios);
   bake.stats["junctions"] = met.size();
+  bake.stats["clips"] = with_velocities(describe_clips(character.model), character);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "kiln/mesh/cracks.hpp"
 #include "kiln/scene/assemble.hpp"
+#include "kiln/scene/node_names.hpp"
 
 namespace kiln::mesh {
 namespace {
@@ -75,7 +76,7 @@ std::vector<Border> survey_borders(const Scene& model, float tolerance) {
   for (uint32_t i = 0; i < borders.size(); ++i) {
     const Mesh& mesh = model.meshes[i];
     const std::vector<uint32_t> nodes = model.nodes_showing(i);
-    Border& border = borders[i] = {.part = mesh.name, .space = "bind"};
+    Border& border = borders[i] = {.part = quoted_part(model, i), .space = "bind"};
     if (nodes.size() != 1 || !model.nodes[nodes.front()].instances.empty()) continue;
     if (mesh.joints.empty()) locate(model, nodes.front(), moving, border);
     if (determinant(border.placement) == 0) continue;

@@ -8,7 +8,7 @@ namespace kiln::mesh {
 
 /// The open edges of one part, in the space where it can meet others.
 struct Border {
-  std::string part;
+  std::string part;  ///< As messages name it, in quotes.
   std::string space;
   float tolerance = 0;
   std::set<std::string> targets;  ///< All that the part has.

@@ -4,6 +4,7 @@
 
 #include "kiln/mesh/cracks.hpp"
 #include "kiln/scene/assemble.hpp"
+#include "kiln/scene/node_names.hpp"
 
 namespace kiln::mesh {
 namespace {
@@ -23,9 +24,9 @@ size_t joint_named(const Scene& model, Mesh& mesh, const std::string& bone) {
     return mesh.joints.size() - 1;
   }
   fail(ErrorKind::invalid,
-       "part '{}' is not bound to the bone '{}', which its junction follows; give both sides the "
+       "part {} is not bound to the bone '{}', which its junction follows; give both sides the "
        "same weights there",
-       mesh.name, bone);
+       quoted_part(model, &mesh - model.meshes.data()), bone);
 }
 
 void store_weights(const Scene& model, Mesh& mesh, const NamedVertex& vertex, PointRow row) {
@@ -38,13 +39,13 @@ void store_weights(const Scene& model, Mesh& mesh, const NamedVertex& vertex, Po
   }
 }
 
-void store_offsets(const Mesh& mesh, const NamedVertex& vertex, PointRow row) {
+void store_offsets(const Scene& model, const Mesh& mesh, const NamedVertex& vertex, PointRow row) {
   std::ranges::fill(row.subspan(PointFormat::offset(0), 3 * mesh.targets.size()), 0.0F);
   for (const auto& [name, offset] : vertex.offsets) {
     const auto target = std::ranges::find(mesh.targets, name, &Target::name);
     if (target == mesh.targets.end()) {
-      fail(ErrorKind::invalid, "part '{}' lacks the morph target '{}', which moves its junction",
-           mesh.name, name);
+      fail(ErrorKind::invalid, "part {} lacks the morph target '{}', which moves its junction",
+           quoted_part(model, &mesh - model.meshes.data()), name);
     }
     store(row, PointFormat::offset(static_cast<int>(target - mesh.targets.begin())), offset);
   }
@@ -99,12 +100,12 @@ std::vector<Seal> snap(Scene& model, uint32_t mesh, const Border& border, std::s
     store(row, 0, vertex->position);
     if (vertex->normal != vec3(0)) store(row, format.normal(), vertex->normal);
     store_weights(model, part, *vertex, row);
-    store_offsets(part, *vertex, row);
+    store_offsets(model, part, *vertex, row);
   }
   for (const std::string& what : changes) {
     warnings.push_back(fmt::format(
-        "part '{}' differs from its junction in {}, and takes the junction's values there",
-        part.name, what));
+        "part {} differs from its junction in {}, and takes the junction's values there",
+        border.part, what));
   }
   return seals;
 }

@@ -1,7 +1,9 @@
 #include "kiln/pipelines/recipes/common/model_files.hpp"
 
 #include "kiln/core/text.hpp"
+#include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/scene/assemble.hpp"
+#include "kiln/scene/join_clips.hpp"
 #include "kiln/scene/pose.hpp"
 
 namespace kiln {
@@ -28,6 +30,28 @@ constexpr auto repair_kinds = std::to_array<RepairKind>({
      " without skin weights to the mesh's node"},
 });
 
+void add_parts(Bake& bake, Character& character, const Path& path, ImportedModel file,
+               Repairs& totals) {
+  for (const RepairKind& kind : repair_kinds) {
+    const size_t count = file.repairs.*kind.count;
+    totals.*kind.count += count;
+    if (count > 0)
+      bake.warn(path, fmt::format("{} {}{}", kind.before, counted(count, kind.noun), kind.after));
+  }
+  if (const auto unit = static_cast<float>(file.metres_per_unit);
+      unit != 1 && !bake.options.has(scale_option)) {
+    bake.warn(path,
+              fmt::format("it keeps its own unit of length; --scale {} gives glTF's metres", unit));
+  }
+  character.sources.resize(character.sources.size() + file.model.meshes.size(), path);
+  if (character.model.nodes.empty()) {
+    character.model = std::move(file.model);
+    character.metres_per_unit = file.metres_per_unit;
+  } else {
+    bake.warn(path, join(character.model, std::move(file.model), file_label(path)));
+  }
+}
+
 }  // namespace
 
 const Option<float> scale_option = number_option(
@@ -44,38 +68,48 @@ Json describe_repairs(const Repairs& repairs) {
   return counts;
 }
 
+Json describe_nodes(const scene::Scene& model, uint32_t mesh) {
+  Json names = Json::Array();
+  for (const uint32_t node : model.nodes_showing(mesh)) names.push_back(model.nodes[node].name);
+  return names;
+}
+
+ImportedModel read_model_file(Bake& bake, const Path& path, Textures textures) {
+  const Bytes bytes = bake.files.read(path);
+  ImportedModel file =
+      concerning(path.string(), [&] { return read_model(bytes, path, bake.files, textures); });
+  bake.warn(path, file.warnings);
+  return file;
+}
+
 Character read_character(Bake& bake, std::span<const Path> paths, Textures textures) {
   Character character;
   scene::Scene& model = character.model;
   Repairs totals;
+  // Clips without a mesh wait until the skeleton is whole.
+  std::vector<std::pair<Path, ImportedModel>> clip_files;
   for (const Path& path : paths) {
-    const Bytes bytes = bake.files.read(path);
-    ImportedModel imported =
-        concerning(path.string(), [&] { return read_model(bytes, path, bake.files, textures); });
-    bake.warn(path, imported.warnings);
-    for (const RepairKind& kind : repair_kinds) {
-      const size_t count = imported.repairs.*kind.count;
-      totals.*kind.count += count;
-      if (count > 0)
-        bake.warn(path, fmt::format("{} {}{}", kind.before, counted(count, kind.noun), kind.after));
-    }
-    if (const auto unit = static_cast<float>(imported.metres_per_unit);
-        unit != 1 && !bake.options.has(scale_option)) {
-      bake.warn(path, fmt::format("it keeps its own unit of length; --scale {} gives glTF's metres",
-                                  unit));
-    }
-    character.sources.resize(character.sources.size() + imported.model.meshes.size(), path);
-    if (model.nodes.empty()) {
-      model = std::move(imported.model);
+    ImportedModel file = read_model_file(bake, path, textures);
+    if (file.model.meshes.empty()) {
+      clip_files.emplace_back(path, std::move(file));
     } else {
-      bake.warn(path, join(model, std::move(imported.model)));
+      add_parts(bake, character, path, std::move(file), totals);
     }
   }
+  if (model.meshes.empty()) {
+    fail(ErrorKind::invalid, "{}: it holds no mesh; name the {}, and add this file with --clips",
+         paths.front().string(), extension_of(paths.front()) == "md5anim" ? ".md5mesh" : "model");
+  }
+  for (const auto& [path, file] : clip_files) {
+    join_clips(model.clips, clips_for(bake, character, path, file), file_label(path));
+  }
+  add_clip_files(bake, character);
   // The joints of a skin need a common root.
   const float scale = bake.options.get(scale_option);
   if (scale != 1 || std::ranges::count(model.nodes, scene::none, &scene::Node::parent) > 1) {
     add_root(model, {.name = "scene", .transform = {.scale = scene::vec3(scale)}});
   }
+  hold_in_place(bake, character);
   bake.stats["repairs"] = describe_repairs(totals);
   return character;
 }

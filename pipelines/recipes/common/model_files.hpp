@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "kiln/formats/models/read_model.hpp"
 #include "kiln/mesh/crowd.hpp"
 #include "kiln/mesh/preview.hpp"
@@ -15,12 +17,22 @@ std::span<const std::string_view> glb_extension();
 /// Files joined into one model.
 struct Character {
   scene::Scene model;
-  std::vector<Path> sources;  ///< For each mesh, the file that it came from.
+  std::vector<Path> sources;   ///< For each mesh, the file that it came from.
+  double metres_per_unit = 1;  ///< Of the first.
+  /// What `--in-place` has taken out of each clip, by its name.
+  std::map<std::string, scene::vec3> velocities;
 };
 
-/// Applies `--scale`. What was lost becomes the job's warnings, and what was mended its `repairs`.
+/// With its warnings passed on. It may hold only clips.
+ImportedModel read_model_file(Bake& bake, const Path& path, Textures textures);
+
+/// Applies `--scale`, `--clips` and `--in-place`. What was lost becomes the job's warnings, and
+/// what was mended its `repairs`.
 Character read_character(Bake& bake, std::span<const Path> paths,
                          Textures textures = Textures::read);
+
+/// The names of the nodes that show a mesh.
+Json describe_nodes(const scene::Scene& model, uint32_t mesh);
 
 Json describe_repairs(const scene::Repairs& repairs);
 

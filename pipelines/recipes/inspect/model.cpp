@@ -1,6 +1,9 @@
+#include <utility>
+
 #include "kiln/formats/gltf/crowd_file.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/gltf/mrm_file.hpp"
+#include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
@@ -19,15 +22,26 @@ void inspect_crowd(Bake& bake, const mesh::Crowd& crowd) {
   if (bake.options.has(preview_option)) write_preview(bake, draw_crowd(crowd));
 }
 
+Json nodes_showing(const gltf::GlbReader& glb, int64_t mesh) {
+  Json names = Json::Array();
+  for (const Json& node : gltf::items_of(glb.root(), "nodes")) {
+    const Json* shown = node.find("mesh");
+    if (shown != nullptr && shown->integer() == mesh) names.push_back(gltf::text_or(node, "name"));
+  }
+  return names;
+}
+
 /// The meshes that have KILN_mrm. Null if there are none.
 Json describe_multi_meshes(const gltf::GlbReader& glb) {
   Json parts;
-  for (const Json& source : gltf::items_of(glb.root(), "meshes")) {
+  for (int64_t index = 0; std::cmp_less(index, glb.count("meshes")); ++index) {
+    const Json& source = glb.item("meshes", index);
     const std::vector<mesh::Level> levels = read_levels(glb, source);
     if (levels.empty()) continue;
     const Json& extension = source.at("extensions").at(gltf::mrm_extension);
-    Json part =
-        Json::Object{{"name", gltf::text_or(source, "name")}, {"slots", extension.at("slots")}};
+    Json part = Json::Object{{"name", gltf::text_or(source, "name")},
+                             {"nodes", nodes_showing(glb, index)},
+                             {"slots", extension.at("slots")}};
     for (const mesh::Level& level : levels) {
       part["levels"].push_back(Json::Object{{"triangles", level.triangle_count()},
                                             {"points", level.points},
@@ -40,10 +54,12 @@ Json describe_multi_meshes(const gltf::GlbReader& glb) {
   return parts;
 }
 
-Json describe(const scene::Mesh& part) {
+Json describe(const scene::Scene& model, uint32_t mesh) {
+  const scene::Mesh& part = model.meshes[mesh];
   Json targets = Json::Array();
   for (const scene::Target& target : part.targets) targets.push_back(target.name);
   return Json::Object{{"name", part.name},
+                      {"nodes", describe_nodes(model, mesh)},
                       {"triangles", part.triangle_count()},
                       {"points", part.points.size()},
                       {"bones_per_vertex", part.points.format().influences},
@@ -56,14 +72,17 @@ void describe_model(const scene::Scene& model, Json& stats) {
   for (const scene::Mesh& part : model.meshes) {
     for (const scene::Joint& joint : part.joints) bones.insert(joint.node);
   }
+  // Without a skin to name them, the bones of a file of clips are what those move.
+  for (const scene::Clip& clip : model.clips) {
+    for (const scene::Channel& channel : clip.channels) {
+      if (model.meshes.empty()) bones.insert(channel.node);
+    }
+  }
   stats["triangles"] = model.triangle_count();
   stats["bones"] = bones.size();
   stats["materials"] = model.materials.size();
   stats["textures"] = model.pictures.size();
-  stats["clips"] = Json::Array();
-  for (const scene::Clip& clip : model.clips) {
-    stats["clips"].push_back(Json::Object{{"name", clip.name}, {"duration", clip.duration()}});
-  }
+  stats["clips"] = describe_clips(model);
 }
 
 Image draw_levels(Bake& bake, const gltf::GlbReader& glb, size_t levels) {
@@ -84,7 +103,9 @@ Image draw_levels(Bake& bake, const gltf::GlbReader& glb, size_t levels) {
 }  // namespace
 
 bool is_model(const Path& path, ByteView bytes) {
-  return gltf::is_glb(bytes) || std::ranges::count(model_extensions(), extension_of(path)) > 0;
+  const std::string extension = extension_of(path);
+  return gltf::is_glb(bytes) || std::ranges::count(model_extensions(), extension) > 0 ||
+         std::ranges::count(clip_extensions(), extension) > 0;
 }
 
 void inspect_model(Bake& bake, ByteView bytes) {
@@ -98,7 +119,8 @@ void inspect_model(Bake& bake, ByteView bytes) {
   bake.stats["kind"] = is_baked ? "mrm" : "model";
   describe_model(model, bake.stats);
   if (!is_baked) {
-    for (const scene::Mesh& part : model.meshes) parts.push_back(describe(part));
+    parts = Json::Array();
+    for (uint32_t i = 0; i < model.meshes.size(); ++i) parts.push_back(describe(model, i));
     bake.stats["repairs"] = describe_repairs(imported.repairs);
   }
   bake.stats["parts"] = parts;

@@ -15,12 +15,12 @@ using mesh::Misfit;
                                 std::string_view remedy) {
   if (border.space != line.space) {
     fail(ErrorKind::invalid,
-         "{}: part '{}' does not fit {}: it lies in the space '{}', not '{}'; skin both sides or "
+         "{}: part {} does not fit {}: it lies in the space '{}', not '{}'; skin both sides or "
          "neither",
          source.string(), border.part, line_name, border.space, line.space);
   }
   fail(ErrorKind::invalid,
-       "{}: part '{}' does not fit {} ({} vertices): the distance between their vertices is up to "
+       "{}: part {} does not fit {} ({} vertices): the distance between their vertices is up to "
        "{:.3g}, and the tolerance {:.3g}; {}",
        source.string(), border.part, line_name, line.vertices.size(), misfit.distance,
        std::max(border.tolerance, line.tolerance), remedy);
@@ -53,7 +53,7 @@ void check_other_files(const JunctionSurvey& survey, const Path& source, const B
     const std::optional<Misfit> misfit = gauge.measure(loop);
     if (!misfit || !misfit->is_near || !misfit->opposes) continue;
     refuse_misfit(source, border, loop,
-                  fmt::format("the border of '{}' in {}", survey.borders[other].part,
+                  fmt::format("the border of {} in {}", survey.borders[other].part,
                               survey.sources[other].string()),
                   *misfit,
                   fmt::format("{}; for unrelated models use --no-match-inputs", usual_remedy));

@@ -5,6 +5,7 @@
 
 #include "kiln/core/parallel.hpp"
 #include "kiln/mesh/junctions/fit.hpp"
+#include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/mrm/inputs.hpp"
 #include "kiln/pipelines/recipes/mrm/options.hpp"
 
@@ -76,7 +77,7 @@ void hand_out_junctions(std::vector<Job>& jobs, FileReader& files) {
 const Option<Json> shared_junctions{{.name = "shared junctions"}, nullptr, from_value<Json>};
 
 void expand(Expansion& expansion) {
-  std::vector<Job> jobs = expansion.job.batch;
+  std::vector<Job> jobs = list_clip_folders(expansion);
   const OptionValues& options = expansion.job.batch.front().options;
   if (jobs.size() > 1 && options.get(match_inputs) && options.get(find_shared)) {
     // One file for them all is the first job's to write.

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "kiln/formats/models/junction_file.hpp"
-#include "kiln/pipelines/recipes/common/model_files.hpp"
+#include "kiln/pipelines/recipes/common/clip_files.hpp"
 
 namespace kiln::mrm {
 namespace {
@@ -63,8 +63,9 @@ const Option<Path> lod_out = output_option("lod-out", glb_extension(),
                                            "Also write the levels as plain meshes, with MSFT_lod.");
 
 OptionList all_options() {
-  return {&levels,    &min_ratio, &ratios_option, &max_bones,    &junctions, &save_junctions,
-          &save_open, &tolerance, &find_shared,   &match_inputs, &lod_out,   &scale_option};
+  return {&levels,         &min_ratio,    &ratios_option, &max_bones,      &junctions,
+          &save_junctions, &save_open,    &tolerance,     &find_shared,    &match_inputs,
+          &lod_out,        &scale_option, &clips_option,  &in_place_option};
 }
 
 OptionList overrides() { return {&levels, &min_ratio, &scale_option}; }

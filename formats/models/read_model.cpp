@@ -3,6 +3,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb.hpp"
+#include "kiln/formats/models/fbx/fbx.hpp"
 #include "kiln/formats/models/obj/import_obj.hpp"
 #include "kiln/formats/models/tidy.hpp"
 #include "kiln/formats/text/text_file.hpp"
@@ -47,6 +48,7 @@ void import_any(ByteView bytes, Import& import) {
     return;
   }
   if (extension == "obj") return import_obj(bytes, import);
+  if (extension == "fbx" || importing::is_fbx(bytes)) return import_fbx(bytes, import);
   const bool has_bom = has_magic(bytes, "\xFF\xFE") || has_magic(bytes, "\xFE\xFF") ||
                        has_magic(bytes, "\xEF\xBB\xBF");
   if (extension == "dae" || has_bom) {

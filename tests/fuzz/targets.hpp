@@ -23,6 +23,7 @@ struct Target {
 using Targets = std::vector<Target>;
 
 Targets archive_targets();
+Targets fbx_targets();
 Targets image_targets();
 Targets map_targets();
 Targets model_targets();

@@ -1,6 +1,7 @@
 #include "kiln/formats/archives/readers.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb_layout.hpp"
+#include "kiln/formats/gltf/materials.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/text/edited_json.hpp"
 
@@ -8,13 +9,6 @@ namespace kiln::archives {
 namespace {
 
 using namespace gltf::layout;
-
-/// By its index, since names need be neither given nor distinct.
-std::string name_of_image(size_t index, const Json& image) {
-  const std::string type = gltf::text_or(image, "mimeType", "image/png");
-  const std::string ending = type.substr(type.find_last_of("/-") + 1);
-  return fmt::format("images/{}.{}", index, ending == "jpeg" ? "jpg" : ending);
-}
 
 /// The images that lie in the file's own buffer.
 class GlbImages final : public Archive {
@@ -28,15 +22,15 @@ class GlbImages final : public Archive {
     const Json root = parse_edited_json(bytes().read(text_start, text_size));
     const std::span<const Json> images = gltf::items_of(root, "images");
     for (size_t i = 0; i < images.size(); ++i) {
-      const Json* index = images[i].find("bufferView");
-      if (index == nullptr) continue;
-      const Json& view = root.at("bufferViews").at(size_t{gltf::index_below(*index)});
-      if (view.at("buffer") != Json(0) || root.at("buffers").at(0).find("uri") != nullptr) continue;
+      const std::string name = gltf::embedded_image_name(root, i);
+      if (name.empty()) continue;
+      const Json& view =
+          root.at("bufferViews").at(size_t{gltf::index_below(images[i].at("bufferView"))});
       const uint64_t offset = gltf::index_below(gltf::integer_or(view, "byteOffset", 0));
       const Region& image =
           images_.emplace_back(bytes().part(text_start + text_size + chunk_header_size + offset,
                                             gltf::index_below(view.at("byteLength"))));
-      add(name_of_image(i, images[i]), image.size(), images_.size() - 1);
+      add(name, image.size(), images_.size() - 1);
     }
   }
 

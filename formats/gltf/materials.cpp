@@ -82,6 +82,19 @@ std::string_view extension_for(const scene::Picture& picture) {
   return found != image_extensions.end() ? found->name : "";
 }
 
+std::string embedded_image_name(const Json& root, size_t index) {
+  const Json& image = root.at("images").at(index);
+  const Json* view = image.find("bufferView");
+  if (view == nullptr ||
+      root.at("bufferViews").at(size_t{index_below(*view)}).at("buffer") != Json(0) ||
+      root.at("buffers").at(0).find("uri") != nullptr) {
+    return "";
+  }
+  const std::string type = text_or(image, "mimeType", "image/png");
+  const std::string ending = type.substr(type.find_last_of("/-") + 1);
+  return fmt::format("images/{}.{}", index, ending == "jpeg" ? "jpg" : ending);
+}
+
 void add_materials(GlbBuilder& glb, const scene::Scene& model) {
   for (const scene::Picture& picture : model.pictures) {
     glb.add_image(picture.bytes, picture.mime_type, picture.name);

@@ -41,6 +41,10 @@ inline constexpr auto image_extensions = std::to_array<ImageExtension>({
 /// The extension that a texture needs to name the picture. Empty for PNG and JPEG.
 std::string_view extension_for(const scene::Picture& picture);
 
+/// The path below a GLB file by which the file layer serves that image: "images/3.png". It goes by
+/// the index, since names need be neither given nor distinct. Empty if the image lies elsewhere.
+std::string embedded_image_name(const Json& root, size_t index);
+
 /// Adds the scene's pictures and materials, under the indices that they have in it.
 void add_materials(GlbBuilder& glb, const scene::Scene& model);
 

@@ -11,15 +11,21 @@ void Import::warn(std::string text) {
   if (std::ranges::count(warnings, text) == 0) warnings.push_back(std::move(text));
 }
 
-std::optional<Bytes> Import::side_file(std::string name) const {
+std::optional<SideFile> Import::side_file(std::string name, const Path& folder) const {
   std::ranges::replace(name, '\\', '/');
-  if (Path(name).filename().empty()) return std::nullopt;
-  std::optional<Bytes> bytes = files->read_reference(path.parent_path(), name);
   // Exporters write paths of the artist's machine, and the file is then put beside the model.
-  return bytes ? bytes : files->read_reference(path.parent_path(), Path(name).filename());
+  const Path bare = Path(name).filename();
+  if (bare.empty()) return std::nullopt;
+  for (const Path& place : {folder / name, folder / bare, Path(name), bare}) {
+    if (std::optional<Bytes> bytes = files->read_reference(path.parent_path(), place)) {
+      return SideFile{std::move(*bytes), place};
+    }
+  }
+  return std::nullopt;
 }
 
-std::optional<uint32_t> Import::add_picture(const std::string& name, Bytes bytes) {
+std::optional<uint32_t> Import::add_picture(const std::string& name, Bytes bytes,
+                                            std::string source) {
   if (plain_mime_type(bytes).empty()) {
     try {
       bytes = png_of(std::move(decode_texture(bytes, {extension_of(name)}).texture.base()));
@@ -28,12 +34,14 @@ std::optional<uint32_t> Import::add_picture(const std::string& name, Bytes bytes
       return std::nullopt;
     }
   }
-  return model.add_picture({name, std::string(plain_mime_type(bytes)), std::move(bytes)});
+  return model.add_picture(
+      {name, std::string(plain_mime_type(bytes)), std::move(bytes), std::move(source)});
 }
 
-std::optional<uint32_t> Import::load_picture(const std::string& name) {
-  if (std::optional<Bytes> bytes = side_file(name)) {
-    return add_picture(name.substr(name.find_last_of("/\\") + 1), std::move(*bytes));
+std::optional<uint32_t> Import::load_picture(const std::string& name, const Path& folder) {
+  if (std::optional<SideFile> file = side_file(name, folder)) {
+    return add_picture(name.substr(name.find_last_of("/\\") + 1), std::move(file->bytes),
+                       file->path);
   }
   warn(fmt::format("its texture '{}' is missing", name));
   return std::nullopt;

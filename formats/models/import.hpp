@@ -8,6 +8,11 @@
 // read_model then checks and tidies them: see tidy.hpp for what an importer need not do.
 namespace kiln::importing {
 
+struct SideFile {
+  Bytes bytes;
+  std::string path;  ///< Where it was found, from the model's folder.
+};
+
 /// One file on its way in.
 struct Import : ImportedModel {
   Path path;
@@ -16,12 +21,14 @@ struct Import : ImportedModel {
 
   /// Says each thing once.
   void warn(std::string text);
-  /// A file that this one names, from its folder.
-  std::optional<Bytes> side_file(std::string name) const;
+  /// A file that this one names, from its own folder. If the name stands in a side file that lies
+  /// in another, that `folder` is tried first.
+  std::optional<SideFile> side_file(std::string name, const Path& folder = {}) const;
   /// Adds a PNG or JPEG file as it is, and any other image as a PNG. Warns if it is no image.
-  std::optional<uint32_t> add_picture(const std::string& name, Bytes bytes);
+  std::optional<uint32_t> add_picture(const std::string& name, Bytes bytes,
+                                      std::string source = {});
   /// The same for the side file of that name. Warns if it is missing.
-  std::optional<uint32_t> load_picture(const std::string& name);
+  std::optional<uint32_t> load_picture(const std::string& name, const Path& folder = {});
   /// A node's. Warns if the matrix has shear.
   scene::Transform transform_of(const glm::dmat4& matrix);
 };

@@ -16,8 +16,9 @@ struct Picture {
   std::string name;
   std::string mime_type;  ///< PNG, JPEG, or what an extension of glTF allows.
   Bytes bytes;
-
-  bool operator==(const Picture&) const = default;
+  /// The file that it was made from, as a path from the model's folder: "maps/skin.tga", or
+  /// "knight.glb/images/3.png". Empty if no path leads to it.
+  std::string source;
 };
 
 /// The values of both are glTF's own.

@@ -113,7 +113,7 @@ void Graph::check_reads(const Node& node) {
   }
 }
 
-void Graph::connect(size_t reader, Edge edge) {
+void Graph::connect(size_t reader, const Edge& edge) {
   nodes_[reader].edges.push_back(edge);
   if (nodes_[edge.writer].has_ended()) return;
   nodes_[edge.writer].dependents.push_back(reader);
@@ -146,8 +146,8 @@ void Graph::refuse_cycles(size_t first) const {
   std::vector<size_t> open(size() - first);
   std::vector<size_t> free;
   for (size_t node = first; node < size(); ++node) {
-    open[node - first] =
-        std::ranges::count_if(nodes_[node].edges, [&](Edge edge) { return edge.writer >= first; });
+    open[node - first] = std::ranges::count_if(
+        nodes_[node].edges, [&](const Edge& edge) { return edge.writer >= first; });
     if (open[node - first] == 0) free.push_back(node);
   }
   for (size_t next = 0; next < free.size(); ++next) {

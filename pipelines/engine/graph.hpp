@@ -54,7 +54,7 @@ class Graph {
   std::optional<size_t> writer_of(const Path& path);
   /// Whether `reader` cannot run before `writer` has ended.
   bool waits_for(size_t reader, size_t writer) const;
-  void connect(size_t reader, Edge edge);
+  void connect(size_t reader, const Edge& edge);
 
   size_t size() const { return nodes_.size(); }
   Node& operator[](size_t index) { return nodes_[index]; }

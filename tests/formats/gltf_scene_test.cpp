@@ -181,13 +181,18 @@ TEST_CASE("gltf: WebP, KTX2 and AVIF pass through, and are required unless they 
 TEST_CASE("gltf: a GLB's images are files below it") {
   const Sandbox box;
   const Bytes picture = picture_file("png", 6);
-  box.write("wall.glb", document_glb("{}", {picture_file("png"), picture}));
+  box.write(
+      "wall.glb",
+      document_glb(
+          R"({"textures": [{"source": 1}], "materials": [{"emissiveTexture": {"index": 0}}]})",
+          {picture_file("png"), picture}));
   box.write("wall.png", picture);
   box.must_run("kiln texture wall.glb/images/1.png -o a.ktx2 && kiln texture wall.png -o b.ktx2");
   CHECK((box.bytes("a.ktx2") == box.bytes("b.ktx2")));
   box.must_run("kiln texture wall.glb/ -o all");
   CHECK(box.image("all/images/0.ktx2").width() == 4);
-  CHECK(box.must_run("kiln inspect wall.glb --json").job().at("stats").at("kind") == Json("model"));
+  const Json stats = box.must_run("kiln inspect wall.glb --json").job().at("stats");
+  CHECK(stats.at("images").at(0).at("source") == Json("wall.glb/images/1.png"));
 }
 
 TEST_CASE("gltf: a wrong value in a material is left out, and the rest is kept") {

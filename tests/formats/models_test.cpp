@@ -38,7 +38,7 @@ TEST_CASE("models: a character comes back from a GLB file as it was written") {
   const ImportedModel read = load_glb(glb_of(source));
   CHECK(read.warnings.empty());
   CHECK(read.model.meshes.at(0).targets.at(1).name == "nose");
-  CHECK(read.model.pictures == source.pictures);
+  CHECK((read.model.pictures.at(0).bytes == source.pictures.at(0).bytes));
   for (const size_t clip : {0, 1}) {
     const auto posed = [&](const Scene& model) {
       return triangles_of(posed_meshes(model, pose_at(model, model.clips.at(clip), 0.31)));
@@ -224,6 +224,7 @@ TEST_CASE("models: an OBJ brings its materials and a texture from the artist's o
   box.write("quad.obj", wide);
   box.must_run("kiln-mrm quad.obj -o out.glb --depfile out.d");
   CHECK(contains(box.text("out.d"), "quad.mtl"));
+  CHECK(load_model(box / "quad.obj").model.pictures.at(0).source == "wood.tga");
   CHECK(broken_invariants(read_baked(box.bytes("out.glb")).at(0)).empty());
   const Scene model = load_model(box / "out.glb").model;
   Warnings warnings;

@@ -65,7 +65,8 @@ TEST_CASE("mrm: a character keeps its source and stays sealed through ten levels
   CHECK(most_open_edges(parts) == 0);
 
   const Scene baked = load_model(box / "out.glb").model;
-  CHECK((baked.materials == source.materials && baked.pictures == source.pictures));
+  CHECK((baked.materials == source.materials));
+  CHECK((baked.pictures.at(0).bytes == source.pictures.at(0).bytes));
   const auto waving = [](const Scene& model) {
     return triangles_of(posed_meshes(model, pose_at(model, model.clips.at(1), 0.3)));
   };

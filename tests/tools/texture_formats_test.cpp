@@ -307,6 +307,7 @@ TEST_CASE("formats: an alpha test passes the same texels after compression, on e
   const auto passing = [&](const Path& name) {
     std::vector<double> shares;
     const Texture texture = box.texture(name).texture;
+    shares.reserve(texture.levels.size());
     for (const Texture::Level& level : texture.levels) {
       shares.push_back(measure_coverage(level, 0.3F).share);
     }

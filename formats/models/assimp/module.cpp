@@ -34,13 +34,13 @@ class Files final : public Assimp::IOSystem {
     if (name == name_) return bytes_;
     const auto [entry, is_new] = side_files_.try_emplace(name);
     if (is_new) entry->second = import_.side_file(name);
-    return entry->second ? std::optional(ByteView(*entry->second)) : std::nullopt;
+    return entry->second ? std::optional(ByteView(entry->second->bytes)) : std::nullopt;
   }
 
   ByteView bytes_;
   std::string name_;
   const Import& import_;
-  mutable std::map<std::string, std::optional<Bytes>> side_files_;
+  mutable std::map<std::string, std::optional<SideFile>> side_files_;
 };
 
 void check_faces(const aiScene& scene) {

@@ -10,9 +10,9 @@ using gltf::GlbReader;
 /// Empty for glTF 1.
 std::optional<GlbReader> open_gltf(ByteView bytes, const Import& import) {
   const auto load = [&import](const std::string& uri) {
-    std::optional<Bytes> buffer = read_uri(uri, import);
+    std::optional<SideFile> buffer = read_uri(uri, import);
     if (!buffer) fail(ErrorKind::io, "its buffer '{}' is missing", uri);
-    return std::move(*buffer);
+    return std::move(buffer->bytes);
   };
   if (gltf::is_glb(bytes)) {
     if (ByteReader(bytes, "the GLB file").at<uint32_t>(4) == 1) return std::nullopt;
@@ -46,7 +46,8 @@ void read_file_facts(GltfSource& source) {
 
 void GltfSource::count_numbers(uint64_t more) {
   constexpr uint64_t most = uint64_t{1} << 30;
-  if (more > most || (numbers += more) > most) {
+  numbers += std::min(more, most + 1);
+  if (numbers > most) {
     fail(ErrorKind::limit, "its meshes and clips come to more than 2^30 numbers");
   }
 }

@@ -171,21 +171,29 @@ class MaterialReader {
     if (!is_new) return entry->second;
     const Json& image = source_.glb.item("images", index);
     const std::string uri = text_or(image, "uri");
-    const ByteView stored =
-        uri.empty() ? source_.glb.view(image.at("bufferView").integer()) : ByteView();
-    std::optional<Bytes> bytes =
-        uri.empty() ? Bytes(stored.begin(), stored.end()) : read_uri(uri, import_);
-    if (!bytes) {
+    std::optional<SideFile> file = uri.empty() ? embedded(index, image) : read_uri(uri, import_);
+    if (!file) {
       import_.warn(fmt::format("its texture '{}' is missing", uri));
       return none;
     }
     const std::string name =
         name_of(image, uri.starts_with("data:") ? "" : uri.substr(uri.find_last_of("/\\") + 1));
-    if (has_magic(*bytes, "RIFF") && text_of(*bytes).find("WEBP") == 8) mime_type = "image/webp";
-    const bool passes = !mime_type.empty() && !bytes->empty() && plain_mime_type(*bytes).empty();
-    return entry->second =
-               passes ? import_.model.add_picture({name, std::string(mime_type), std::move(*bytes)})
-                      : import_.add_picture(name, std::move(*bytes)).value_or(none);
+    Bytes& bytes = file->bytes;
+    if (has_magic(bytes, "WEBP", 8)) mime_type = "image/webp";
+    if (mime_type.empty() || bytes.empty() || !plain_mime_type(bytes).empty()) {
+      return entry->second = import_.add_picture(name, std::move(bytes), file->path).value_or(none);
+    }
+    return entry->second = import_.model.add_picture(
+               {name, std::string(mime_type), std::move(bytes), file->path});
+  }
+
+  SideFile embedded(int64_t index, const Json& image) const {
+    const gltf::GlbReader& glb = source_.glb;
+    const int64_t view = image.at("bufferView").integer();
+    const ByteView bytes = glb.view(view);
+    const std::string name = gltf::embedded_image_name(glb.root(), index);
+    return {{bytes.begin(), bytes.end()},
+            name.empty() ? "" : (import_.path.filename() / name).string()};
   }
 
   GltfSource& source_;

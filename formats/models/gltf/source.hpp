@@ -38,8 +38,8 @@ inline std::string name_of(const Json& object, const std::string& fallback = {})
 /// Whether an object within a material's extension names a texture.
 bool is_texture_info(const Json& value);
 
-/// The bytes behind a `data:` URI or a relative one. Empty if there is no such file.
-std::optional<Bytes> read_uri(std::string_view uri, const Import& import);
+/// The file behind a `data:` URI or a relative one. Empty if there is no such file.
+std::optional<SideFile> read_uri(std::string_view uri, const Import& import);
 
 /// The steps, in their order. Until the materials are read, primitives have the file's indices.
 void read_nodes(GltfSource& source);

@@ -21,8 +21,8 @@ std::string decode_percents(std::string_view uri) {
 
 }  // namespace
 
-std::optional<Bytes> read_uri(std::string_view uri, const Import& import) {
-  if (uri.starts_with("data:")) return decode_base64(uri.substr(uri.find(',') + 1));
+std::optional<SideFile> read_uri(std::string_view uri, const Import& import) {
+  if (uri.starts_with("data:")) return SideFile{decode_base64(uri.substr(uri.find(',') + 1))};
   return import.side_file(decode_percents(uri));
 }
 

@@ -24,19 +24,15 @@ struct Libraries {
   bool has_any = false;
 };
 
-Path with_slashes(std::string name) {
-  std::ranges::replace(name, '\\', '/');
-  return name;
-}
-
 Libraries read_libraries(const ObjFile& file, Import& import) {
   Libraries libraries;
   const auto read = [&](const std::string& name) {
-    const std::optional<Bytes> bytes = import.side_file(name);
-    if (!bytes) return false;
-    for (MtlMaterial& each : concerning(name, [&] { return read_mtl(*bytes, name, import); })) {
+    const std::optional<importing::SideFile> found = import.side_file(name);
+    if (!found) return false;
+    for (MtlMaterial& each :
+         concerning(name, [&] { return read_mtl(found->bytes, name, import); })) {
       const std::string key = each.phong.name;
-      Definition definition{std::move(each), with_slashes(name).parent_path()};
+      Definition definition{std::move(each), Path(found->path).parent_path()};
       if (!libraries.materials.emplace(key, std::move(definition)).second) {
         import.warn("a material is defined more than once, and the first definition counts");
       }
@@ -125,33 +121,17 @@ class MapLoader {
     return use;
   }
 
-  /// A path is meant from the library's folder, and else is looked for as the model's own are.
-  std::optional<Bytes> read(const Path& folder, const std::string& name) const {
-    if (const Path path = with_slashes(name); !folder.empty() && path.has_filename()) {
-      for (const Path& each : {path, path.filename()}) {
-        auto bytes = import_.files->read_reference(import_.path.parent_path(), folder / each);
-        if (bytes) return bytes;
-      }
-    }
-    return import_.side_file(name);
-  }
-
   std::optional<uint32_t> load(const Path& folder, const std::string& name) {
     const auto [entry, is_new] = pictures_.try_emplace({folder, name});
-    if (!is_new) return entry->second;
-    if (std::optional<Bytes> bytes = read(folder, name)) {
-      entry->second = import_.add_picture(with_slashes(name).filename(), *std::move(bytes));
-    } else {
-      import_.warn(fmt::format("its texture '{}' is missing", name));
-    }
+    if (is_new) entry->second = import_.load_picture(name, folder);
     return entry->second;
   }
 
   /// False for a file that is missing or no image.
   bool is(Test test, const Path& folder, const std::string& name) try {
     const auto [entry, is_new] = verdicts_[test].try_emplace({folder, name});
-    if (const std::optional<Bytes> bytes = is_new ? read(folder, name) : std::nullopt) {
-      entry->second = test(decode_texture(*bytes, {extension_of(name)}).texture.base());
+    if (const auto file = is_new ? import_.side_file(name, folder) : std::nullopt) {
+      entry->second = test(decode_texture(file->bytes, {extension_of(name)}).texture.base());
     }
     return entry->second;
   } catch (const Error&) {

@@ -82,6 +82,11 @@ void describe_model(const scene::Scene& model, Json& stats) {
   stats["bones"] = bones.size();
   stats["materials"] = model.materials.size();
   stats["textures"] = model.pictures.size();
+  stats["images"] = Json::Array();
+  for (const scene::Picture& picture : model.pictures) {
+    stats["images"].push_back(Json::Object{
+        {"name", picture.name}, {"source", picture.source.empty() ? Json() : picture.source}});
+  }
   stats["clips"] = describe_clips(model);
 }
 

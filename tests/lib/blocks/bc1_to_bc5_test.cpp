@@ -76,7 +76,8 @@ TEST_CASE("bc3 to bc5: random ramps decode to the specification's values, rounde
     double worst = 0;
     for (int i = 0; i < 16 * 512; ++i) {
       const uint8_t* ramp = &blocks[i / 16 * codec.block_bytes + (last == 1 ? 8 : 0)];
-      worst = std::max(worst, std::abs(image.texel(i % 4, i / 4)[last] - exact_ramp(ramp, i % 16)));
+      const int decoded = image.texel(i % 4, i / 4)[last];
+      worst = std::max(worst, std::abs(decoded - exact_ramp(ramp, i % 16)));
     }
     CHECK(worst < 0.5);
   }

@@ -47,8 +47,8 @@ void import_any(ByteView bytes, Import& import) {
     if (!import_gltf(bytes, import)) import_with_assimp(bytes, import.path, import);
     return;
   }
-  if (extension == "obj") return import_obj(bytes, import);
   if (extension == "fbx" || importing::is_fbx(bytes)) return import_fbx(bytes, import);
+  if (extension == "obj") return import_obj(bytes, import);
   const bool has_bom = has_magic(bytes, "\xFF\xFE") || has_magic(bytes, "\xFE\xFF") ||
                        has_magic(bytes, "\xEF\xBB\xBF");
   if (extension == "dae" || has_bom) {

@@ -48,7 +48,7 @@ class GlbBuilder {
 
   /// Appends to a top-level array, such as "nodes".
   int add(std::string_view array, Json item);
-  /// The same, unless the array has its like.
+  /// The same, unless its like has been added by this before.
   int add_once(std::string_view array, Json item);
 
   /// The view starts at a multiple of four bytes. glTF allows no empty one.
@@ -73,6 +73,7 @@ class GlbBuilder {
 
   Json root_;
   Bytes buffer_;
+  std::map<std::string, int> added_once_;
 };
 
 bool is_glb(ByteView file);

@@ -4,7 +4,6 @@
 
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb_layout.hpp"
-#include "kiln/formats/gltf/members.hpp"
 
 namespace kiln::gltf {
 namespace {
@@ -57,9 +56,9 @@ int GlbBuilder::add(std::string_view array, Json item) {
 }
 
 int GlbBuilder::add_once(std::string_view array, Json item) {
-  const std::span<const Json> items = items_of(root_, array);
-  const auto same = std::ranges::find(items, item);
-  return same != items.end() ? static_cast<int>(same - items.begin()) : add(array, std::move(item));
+  const auto [entry, is_new] = added_once_.try_emplace(std::string(array) + item.dump());
+  if (is_new) entry->second = add(array, std::move(item));
+  return entry->second;
 }
 
 int GlbBuilder::add_view(ByteView bytes, Target target) {

@@ -50,6 +50,7 @@ Json describe_values(const Material& material) {
   put_unless(pbr, "baseColorFactor", material.base_color, plain.base_color);
   put_unless(pbr, "metallicFactor", material.metallic, plain.metallic);
   put_unless(pbr, "roughnessFactor", material.roughness, plain.roughness);
+  put_passthrough(pbr, material.pbr_passthrough);
   put_unless(json, "pbrMetallicRoughness", pbr, Json());
   put_unless(json, "emissiveFactor", material.emission, plain.emission);
   put_unless(json, "alphaMode", name_in(alpha_modes, material.alpha_mode), alpha_modes[0]);

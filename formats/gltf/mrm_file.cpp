@@ -93,7 +93,8 @@ uint32_t add_lod_node(Scene& model, uint32_t node, size_t level, uint32_t shown)
                          .transform = source.transform,
                          .mesh = shown,
                          .instances = source.instances,
-                         .is_detached = true});
+                         .is_detached = true,
+ .passthrough = {.extensions = source.passthrough.extensions}});
   for (scene::Clip& clip : model.clips) {
     const auto morphs = std::ranges::find(clip.channels, node, &scene::Channel::node);
     if (morphs == clip.channels.end()) continue;

@@ -1,5 +1,7 @@
 #include "kiln/formats/gltf/nodes.hpp"
 
+#include <numbers>
+
 #include "kiln/formats/gltf/members.hpp"
 
 namespace kiln::gltf {
@@ -33,8 +35,11 @@ Json describe(const scene::Light& light) {
   put_unless(json, "intensity", light.intensity, plain.intensity);
   put_unless(json, "range", light.range, plain.range);
   if (light.kind == scene::Light::Kind::spot) {
+    // The float nearest to a right angle is more than glTF allows.
+    constexpr double widest = std::numbers::pi / 2;
+    const Json outer = light.outer_angle < widest ? Json(light.outer_angle) : Json(widest);
     json["spot"] =
-        Json::Object{{"innerConeAngle", light.inner_angle}, {"outerConeAngle", light.outer_angle}};
+        Json::Object{{"innerConeAngle", light.inner_angle}, {"outerConeAngle", outer}};
   }
   put_passthrough(json, light.passthrough);
   return json;

@@ -4,7 +4,9 @@
 #include <optional>
 #include <utility>
 
+#include "kiln/core/text.hpp"
 #include "kiln/scene/join_clips.hpp"
+#include "kiln/scene/scale_nodes.hpp"
 
 namespace kiln::scene {
 namespace {
@@ -71,11 +73,25 @@ std::vector<bool> skeleton_nodes(const Scene& model) {
   return found;
 }
 
+/// Gives a node what its namesake in another file holds. Returns false if both have their own.
+bool adopt_contents(Node& node, const Node& namesake) {
+  const auto adopt = []<class Value>(Value& ours, const Value& theirs) {
+    if (ours == Value()) ours = theirs;
+    return theirs == Value() || ours == theirs;
+  };
+  return std::ranges::count(
+             std::array{adopt(node.camera, namesake.camera), adopt(node.light, namesake.light),
+                        adopt(node.passthrough.extras, namesake.passthrough.extras),
+                        adopt(node.passthrough.extensions, namesake.passthrough.extensions)},
+             false) == 0;
+}
+
 /// Where each of the part's nodes is in the whole. Those that show meshes are always new.
-std::vector<uint32_t> join_nodes(Scene& whole, const Scene& part) {
+std::vector<uint32_t> join_nodes(Scene& whole, const Scene& part, Warnings& warnings) {
   const std::vector<bool> is_bone = skeleton_nodes(part);
   std::vector<bool> is_taken(whole.nodes.size());
   std::vector<uint32_t> places;
+  std::vector<std::string> disputed;
   for (size_t i = 0; i < part.nodes.size(); ++i) {
     Node node = part.nodes[i];
     if (node.parent != none) node.parent = places[node.parent];
@@ -90,8 +106,16 @@ std::vector<uint32_t> join_nodes(Scene& whole, const Scene& part) {
       is_taken[place = old] = true;
       break;
     }
-    if (place == whole.nodes.size()) whole.nodes.push_back(std::move(node));
+    if (place == whole.nodes.size()) {
+      whole.nodes.push_back(std::move(node));
+    } else if (!adopt_contents(whole.nodes[place], node)) {
+      disputed.push_back(node.name);
+    }
     places.push_back(place);
+  }
+  if (!disputed.empty()) {
+    warnings.push_back(fmt::format("an earlier file's camera, light or extras count for {}, such as '{}'",
+                                   counted(disputed.size(), "node"), disputed.front()));
   }
   return places;
 }
@@ -110,11 +134,17 @@ void join_materials(Scene& whole, Scene& part) {
     materials.push_back(place_in(whole.materials, std::move(material)));
   }
   for_each_material_index(part, [&](uint32_t& index) { index = materials[index]; });
+  // Two variants of one file stay two, whatever their names.
+  std::vector<uint32_t> variants;
+  std::vector<std::optional<std::string>> free(whole.variants.begin(), whole.variants.end());
+  for (const std::string& name : part.variants) {
+    variants.push_back(place_in(free, std::optional(name)));
+    if (free.size() > whole.variants.size()) whole.variants.push_back(name);
+    free[variants.back()].reset();
+  }
   for (Mesh& mesh : part.meshes) {
     for (Primitive& primitive : mesh.primitives) {
-      for (VariantMaterial& each : primitive.variants) {
-        each.variant = place_in(whole.variants, part.variants[each.variant]);
-      }
+      for (VariantMaterial& each : primitive.variants) each.variant = variants[each.variant];
     }
   }
 }
@@ -130,6 +160,7 @@ void drop_extension(Scene& model, const std::string& name) {
   drop(model.clips);
   for (Mesh& mesh : model.meshes) drop(mesh.primitives);
   for (Material& material : model.materials) {
+    material.pbr_passthrough.drop_extension(name);
     std::erase_if(material.textures, [&](const TextureUse& use) {
       return !use.place.empty() && use.place.front() == name;
     });
@@ -214,7 +245,8 @@ void share_skins(Scene& model) {
 
 Warnings join(Scene& whole, Scene part, std::string_view file) {
   Warnings warnings = join_file_facts(whole, part);
-  const std::vector<uint32_t> nodes = join_nodes(whole, part);
+  std::ranges::move(share_scale_nodes(whole, part), std::back_inserter(warnings));
+  const std::vector<uint32_t> nodes = join_nodes(whole, part, warnings);
   join_materials(whole, part);
   for (Mesh& mesh : part.meshes) {
     for (Joint& joint : mesh.joints) joint.node = nodes[joint.node];

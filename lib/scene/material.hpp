@@ -90,7 +90,8 @@ struct Material {
   bool double_sided = false;
   bool unlit = false;
   std::vector<TextureUse> textures;  ///< At most one in each slot or place.
-  Passthrough passthrough;
+  /// Of the material, and of its `pbrMetallicRoughness`.
+  Passthrough passthrough, pbr_passthrough;
 
   /// Null if the slot is empty.
   const TextureUse* texture(Slot slot) const;

@@ -1,6 +1,7 @@
 #include "kiln/core/glob.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/gltf/crowd_file.hpp"
+#include "kiln/formats/gltf/members.hpp"
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
@@ -63,6 +64,12 @@ void omit_parts(Bake& bake, scene::Scene& model) {
     }
     if (model.triangle_count() == before)
       bake.warn(bake.input(), fmt::format("--omit '{}' matches no part", glob));
+  }
+  if (std::ranges::any_of(model.nodes, [](const scene::Node& node) {
+        const Json* shown = gltf::find_path(node.passthrough.extensions, {"KHR_node_visibility", "visible"});
+        return shown != nullptr && *shown == Json(false);
+      })) {
+    bake.warn(bake.input(), "what KHR_node_visibility hides is baked too, unless --omit names it");
   }
   if (model.triangle_count() == 0) fail(ErrorKind::invalid, "--omit leaves no part");
   for (scene::Clip& clip : model.clips) {

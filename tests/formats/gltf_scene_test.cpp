@@ -98,7 +98,7 @@ TEST_CASE("gltf: cameras, lights, extras and plain extensions come out as they w
     "materials": [{"name": "m", "alphaMode": "MASK", "alphaCutoff": 0.25, "doubleSided": true,
                    "emissiveFactor": [0, 0.5, 1], "extras": {"surface": "tin"},
                    "pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 0.75],
-                                            "metallicFactor": 0.5, "roughnessFactor": 0.125},
+                                            "extras": {"wet": true}, "metallicFactor": 0.5, "roughnessFactor": 0.125},
                    "extensions": {"KHR_materials_ior": {"ior": 1.25}, "KHR_materials_unlit": {}}}]})";
   const Baked baked = through_mrm(document_glb(kept));
   CAPTURE(baked.root().dump());
@@ -112,7 +112,7 @@ TEST_CASE("gltf: an extension that holds an index is left out everywhere, with o
     "extensionsRequired": ["ACME_sound"],
     "extensions": {"ACME_sound": {"clips": [{"bufferView": 0}]}},
     "nodes": [{"mesh": 0, "extensions": {"ACME_sound": {"clip": 0}, "ACME_aim": {"targetNodes": [0]},
-                                         "ACME_mass": {"kilograms": 3}}}]})"));
+                                         "ACME_mass": {"kilograms": 3, "grid": 4}}}]})"));
   CHECK(baked.root().at("extensionsUsed").dump() == R"(["ACME_mass","KILN_mrm"])");
   CHECK(baked.root().find("extensionsRequired") == nullptr);
   CHECK(contains(baked.messages, "what its extension ACME_sound adds is left out"));
@@ -227,6 +227,28 @@ TEST_CASE("gltf: variants keep their materials, also when files are joined") {
     }
     CHECK(choices == std::vector<std::string>{"night dark", "day bright"});
   }
+}
+
+TEST_CASE("gltf: a joined node keeps its light, and a level of detail its node's extensions") {
+  const Sandbox box;
+  box.write("bare.glb", document_glb(R"({"nodes": [{"name": "Spot"}, {"mesh": 0}]})"));
+  box.write("lit.glb", document_glb(R"({
+    "extensions": {"KHR_lights_punctual": {"lights": [{"type": "spot", "spot": {"outerConeAngle": 1.5707963267948966}}]}},
+    "nodes": [{"name": "Spot", "extensions": {"KHR_lights_punctual": {"light": 0}}},
+              {"name": "H", "mesh": 0, "extensions": {"KHR_node_visibility": {"visible": false}}}]})"));
+  box.must_run("kiln mrm bare.glb lit.glb --join --levels 2 -o out.glb --lod-out lods.glb");
+  const Json root = Baked{box.bytes("lods.glb")}.root();
+  const Json light = root.at("extensions").at("KHR_lights_punctual").at("lights").at(0);
+  CHECK(light.at("spot").at("outerConeAngle").number() == 1.5707963267948966);
+  const Json last = root.at("nodes").array().back();
+  CHECK(last.at("name") == Json("H LOD1"));
+  CHECK(contains(last.dump(), "KHR_node_visibility"));
+  CHECK(contains(box.must_run("kiln crowd lit.glb -o far.glb").err, "KHR_node_visibility"));
+}
+
+TEST_CASE("gltf: a shared mesh without a name goes by its last node") {
+  const Bytes file = document_glb(R"({"nodes": [{"name": "L", "mesh": 0}, {"name": "R", "mesh": 0}]})");
+  CHECK(load_glb(file).model.meshes.at(0).name == "R");
 }
 
 TEST_CASE("gltf: every instance is drawn, in levels of detail and in a crowd") {

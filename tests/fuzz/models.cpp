@@ -92,7 +92,7 @@ Seeds mrm_files() {
   const scene::Scene model = samples::model_of({samples::sphere(6, 4)});
   MemorySink sink;
   gltf::write_mrm(
-      model, std::array{build_multi_mesh(model.meshes[0], std::array{1.0, 0.5}, {}, {})}, sink);
+      model, std::array{mesh::build_multi_mesh(model.meshes[0], std::array{1.0, 0.5}, {}, {})}, sink);
   return {chunks_of(sink.bytes())};
 }
 

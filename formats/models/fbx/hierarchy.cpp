@@ -3,6 +3,7 @@
 #include <glm/vector_relational.hpp>
 
 #include "kiln/formats/models/fbx/motion.hpp"
+#include "kiln/scene/scale_nodes.hpp"
 
 namespace kiln::fbx {
 namespace {
@@ -160,7 +161,7 @@ Hierarchy read_hierarchy(const Document& document, std::span<const Take> takes, 
     const Model& parent = models[model.parent];
     const Motion motion(document, models, i, rest);
     nodes.push_back({name, model.is_heir ? parent.node : parent.scaled_node, motion.at(0)});
-    if (is_split) nodes.push_back({name + " scale", model.node, {.scale = motion.whole_scale(0)}});
+    if (is_split) nodes.push_back({name + std::string(scene::scale_node_ending), model.node, {.scale = motion.whole_scale(0)}});
   }
   return hierarchy;
 }

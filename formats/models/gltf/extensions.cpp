@@ -22,7 +22,12 @@ bool names_an_index(std::string_view key) {
   std::string word = fold_case(key);
   if (word.ends_with('s')) word.pop_back();
   if (word == "value") return key != "value";
-  return std::ranges::any_of(endings, [&](std::string_view each) { return word.ends_with(each); });
+  return std::ranges::any_of(endings, [&](std::string_view each) {
+    if (!word.ends_with(each)) return false;
+    // "grid" and "acid" are no ids.
+    return each != "id" || word == each || word.ends_with("_id") || key.find("Id") != key.npos ||
+           key.find("ID") != key.npos;
+  });
 }
 
 /// With `in_material`, the textures that Kiln renumbers do not count.
@@ -59,10 +64,10 @@ class Survey {
   /// These are written anew, with nothing but what glTF itself says of them.
   static bool is_rebuilt(std::string_view kind) {
     return is_one_of(kind, "accessors", "buffers", "bufferViews", "channels", "images", "samplers",
-                     "skins", "textures");
+                     "skins", "textures", "perspective", "orthographic");
   }
 
-  /// `kind` is the key of the array that the value lies in.
+  /// `kind` is the key of the array or part that the value lies in.
   void visit(const Json& value, std::string_view kind) {
     if (value.is_array()) {
       for (const Json& item : value.array()) visit(item, kind);
@@ -72,7 +77,8 @@ class Survey {
       if (key == "extensions") {
         judge(member, kind);
       } else if (key != "extras") {
-        visit(member, member.is_array() ? key : kind);
+        const bool is_own_kind = member.is_array() || is_one_of(key, "pbrMetallicRoughness", "perspective", "orthographic");
+        visit(member, is_own_kind ? key : kind);
       } else if (is_rebuilt(kind) && member != Json(Json::Object())) {
         import_.warn(fmt::format("the extras of its {} are left out", kind));
       }

@@ -56,6 +56,7 @@ class MaterialReader {
       if (given != nullptr) attempt(key, [&] { convert(*object, key, value); });
     };
     const Json* pbr = json.find("pbrMetallicRoughness");
+    if (pbr != nullptr && pbr->is_object()) material.pbr_passthrough = source_.passthrough_of(*pbr);
     take(pbr, "baseColorFactor", material.base_color);
     take(pbr, "metallicFactor", material.metallic);
     take(pbr, "roughnessFactor", material.roughness);

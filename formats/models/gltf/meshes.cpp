@@ -234,7 +234,11 @@ void read_meshes(GltfSource& source) {
         known.try_emplace({node.mesh, skin, Json::array_of(items_of(*nodes[i], "weights")).dump()},
                           model.meshes.size());
     const Json& json = source.glb.item("meshes", std::exchange(node.mesh, entry->second));
-    if (!is_new) continue;
+    // A mesh without a name goes by the last node that shows it.
+    if (!is_new) {
+      model.meshes[node.mesh].name = name_of(json, node.name);
+      continue;
+    }
     Mesh& part = model.meshes.emplace_back(
         Mesh{.name = name_of(json, node.name), .passthrough = source.passthrough_of(json)});
     concerning(fmt::format("mesh '{}'", part.name), [&] {

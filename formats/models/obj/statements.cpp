@@ -143,9 +143,11 @@ bool Statements::next() {
     take_while(statement_, [](char letter) { return is_blank(letter) || !is_ascii(letter); });
   } while (statement_.empty());
   line_ = lines_taken_;
-  // In a comment, a last backslash is more likely a folder's.
+  // In a comment or at the end of a name, a last backslash is more likely a folder's.
   const auto goes_on = [](std::string_view line) {
-    return continues(line) && line.find('#') == std::string_view::npos;
+    if (!continues(line) || line.find('#') != std::string_view::npos) return false;
+    const bool is_name = is_one_of(line.substr(0, line.find_first_of(" \t")), "o", "g", "usemtl", "newmtl");
+    return !is_name || is_blank(line[line.size() - 2]);
   };
   if (goes_on(statement_)) {
     joined_.clear();

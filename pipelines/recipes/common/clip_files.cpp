@@ -7,6 +7,7 @@
 #include "kiln/scene/join_clips.hpp"
 #include "kiln/scene/retarget/retarget.hpp"
 #include "kiln/scene/root_motion.hpp"
+#include "kiln/scene/scale_nodes.hpp"
 
 namespace kiln {
 
@@ -57,9 +58,8 @@ std::vector<Job> list_clip_folders(Expansion& expansion) {
   return jobs;
 }
 
-std::vector<scene::Clip> clips_for(Bake& bake, const Character& character, const Path& path,
-                                   const ImportedModel& file) {
-  Warnings warnings;
+std::vector<scene::Clip> clips_for(Bake& bake, Character& character, const Path& path, ImportedModel file) {
+  Warnings warnings = share_scale_nodes(character.model, file.model);
   std::vector<scene::Clip> clips = concerning(path.string(), [&] {
     return retarget(file.model, character.model, file.metres_per_unit / character.metres_per_unit,
                     warnings);
@@ -72,10 +72,10 @@ void add_clip_files(Bake& bake, Character& character) {
   const std::vector<Path> paths = bake.options.all(clips_option);
   bool has_found_any = false;
   for (const Path& path : paths) {
-    const ImportedModel file = read_model_file(bake, path, Textures::skipped);
+    ImportedModel file = read_model_file(bake, path, Textures::skipped);
     if (file.model.clips.empty()) bake.warn(path, "it holds no clip");
     has_found_any = has_found_any || !file.model.clips.empty();
-    add_clips(character.model.clips, clips_for(bake, character, path, file), file_label(path));
+    add_clips(character.model.clips, clips_for(bake, character, path, std::move(file)), file_label(path));
   }
   if (!paths.empty() && !has_found_any) {
     fail(ErrorKind::invalid, "{}: it holds no clip", paths.front().string());

@@ -100,8 +100,8 @@ Character read_character(Bake& bake, std::span<const Path> paths, Textures textu
     fail(ErrorKind::invalid, "{}: it holds no mesh; name the {}, and add this file with --clips",
          paths.front().string(), extension_of(paths.front()) == "md5anim" ? ".md5mesh" : "model");
   }
-  for (const auto& [path, file] : clip_files) {
-    join_clips(model.clips, clips_for(bake, character, path, file), file_label(path));
+  for (auto& [path, file] : clip_files) {
+    join_clips(model.clips, clips_for(bake, character, path, std::move(file)), file_label(path));
   }
   add_clip_files(bake, character);
   // The joints of a skin need a common root.

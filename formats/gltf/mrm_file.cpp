@@ -94,7 +94,7 @@ uint32_t add_lod_node(Scene& model, uint32_t node, size_t level, uint32_t shown)
                          .mesh = shown,
                          .instances = source.instances,
                          .is_detached = true,
- .passthrough = {.extensions = source.passthrough.extensions}});
+                         .passthrough = {.extensions = source.passthrough.extensions}});
   for (scene::Clip& clip : model.clips) {
     const auto morphs = std::ranges::find(clip.channels, node, &scene::Channel::node);
     if (morphs == clip.channels.end()) continue;

@@ -38,8 +38,7 @@ Json describe(const scene::Light& light) {
     // The float nearest to a right angle is more than glTF allows.
     constexpr double widest = std::numbers::pi / 2;
     const Json outer = light.outer_angle < widest ? Json(light.outer_angle) : Json(widest);
-    json["spot"] =
-        Json::Object{{"innerConeAngle", light.inner_angle}, {"outerConeAngle", outer}};
+    json["spot"] = Json::Object{{"innerConeAngle", light.inner_angle}, {"outerConeAngle", outer}};
   }
   put_passthrough(json, light.passthrough);
   return json;

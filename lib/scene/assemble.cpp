@@ -114,8 +114,9 @@ std::vector<uint32_t> join_nodes(Scene& whole, const Scene& part, Warnings& warn
     places.push_back(place);
   }
   if (!disputed.empty()) {
-    warnings.push_back(fmt::format("an earlier file's camera, light or extras count for {}, such as '{}'",
-                                   counted(disputed.size(), "node"), disputed.front()));
+    warnings.push_back(
+        fmt::format("an earlier file's camera, light or extras count for {}, such as '{}'",
+                    counted(disputed.size(), "node"), disputed.front()));
   }
   return places;
 }

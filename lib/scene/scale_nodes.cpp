@@ -26,13 +26,15 @@ Splits find_splits(const Scene& model, const Scene& other, Warnings& warnings) {
       continue;
     }
     const uint32_t bone = matches[node.parent];
-    if (bone == none || node.name != other.nodes[node.parent].name + std::string(scale_node_ending)) continue;
+    if (bone == none || node.name != other.nodes[node.parent].name + std::string(scale_node_ending))
+      continue;
     if (is_unscaled(node) && is_unscaled(model.nodes[bone])) {
       is_adopted[i] = splits.is_split[bone] = true;
     } else {
-      warnings.push_back(fmt::format(
-          "bone '{}' is scaled at rest, and unevenly in one file only; the other does not follow that",
-          model.nodes[bone].name));
+      warnings.push_back(
+          fmt::format("bone '{}' is scaled at rest, and unevenly in one file only; the other does "
+                      "not follow that",
+                      model.nodes[bone].name));
     }
   }
   return splits;
@@ -49,15 +51,19 @@ void split(Scene& model, const Splits& splits) {
     }
     Node& bone = model.nodes.emplace_back(std::move(node));
     if (!splits.is_split[index]) continue;
-    model.nodes.push_back({bone.name + std::string(scale_node_ending), places[index], {},
-                           std::exchange(bone.mesh, none), std::exchange(bone.instances, {})});
+    model.nodes.push_back({bone.name + std::string(scale_node_ending),
+                           places[index],
+                           {},
+                           std::exchange(bone.mesh, none),
+                           std::exchange(bone.instances, {})});
   }
   for (Mesh& mesh : model.meshes) {
     for (Joint& joint : mesh.joints) joint.node = scaled(joint.node);
   }
   for (Clip& clip : model.clips) {
     for (Channel& channel : clip.channels) {
-      channel.node = channel.property == Property::weights ? scaled(channel.node) : places[channel.node];
+      channel.node =
+          channel.property == Property::weights ? scaled(channel.node) : places[channel.node];
     }
   }
 }

@@ -66,7 +66,8 @@ void omit_parts(Bake& bake, scene::Scene& model) {
       bake.warn(bake.input(), fmt::format("--omit '{}' matches no part", glob));
   }
   if (std::ranges::any_of(model.nodes, [](const scene::Node& node) {
-        const Json* shown = gltf::find_path(node.passthrough.extensions, {"KHR_node_visibility", "visible"});
+        const Json* shown =
+            gltf::find_path(node.passthrough.extensions, {"KHR_node_visibility", "visible"});
         return shown != nullptr && *shown == Json(false);
       })) {
     bake.warn(bake.input(), "what KHR_node_visibility hides is baked too, unless --omit names it");

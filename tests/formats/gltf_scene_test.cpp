@@ -247,7 +247,8 @@ TEST_CASE("gltf: a joined node keeps its light, and a level of detail its node's
 }
 
 TEST_CASE("gltf: a shared mesh without a name goes by its last node") {
-  const Bytes file = document_glb(R"({"nodes": [{"name": "L", "mesh": 0}, {"name": "R", "mesh": 0}]})");
+  const Bytes file =
+      document_glb(R"({"nodes": [{"name": "L", "mesh": 0}, {"name": "R", "mesh": 0}]})");
   CHECK(load_glb(file).model.meshes.at(0).name == "R");
 }
 

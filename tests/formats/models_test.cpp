@@ -60,7 +60,8 @@ TEST_CASE("models: the JSON of a GLB file is read as leniently as a .gltf") {
 TEST_CASE("models: a backslash at the end of an OBJ's name takes no vertex with it") {
   FileReader files(disk());
   const std::string obj = "o dir\\\nv 9 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 \\\n3\n";
-  CHECK(read_model(bytes_of(obj), "model.obj", files).model.meshes.at(0).points.bounds().high == vec3(9, 1, 0));
+  CHECK(read_model(bytes_of(obj), "model.obj", files).model.meshes.at(0).points.bounds().high ==
+        vec3(9, 1, 0));
 }
 
 TEST_CASE("models: a name in Windows-1252 keeps its letters") {

@@ -91,8 +91,9 @@ void parse_mrm(ByteView input) {
 Seeds mrm_files() {
   const scene::Scene model = samples::model_of({samples::sphere(6, 4)});
   MemorySink sink;
-  gltf::write_mrm(
-      model, std::array{mesh::build_multi_mesh(model.meshes[0], std::array{1.0, 0.5}, {}, {})}, sink);
+  gltf::write_mrm(model,
+                  std::array{mesh::build_multi_mesh(model.meshes[0], std::array{1.0, 0.5}, {}, {})},
+                  sink);
   return {chunks_of(sink.bytes())};
 }
 

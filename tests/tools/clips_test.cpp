@@ -203,17 +203,20 @@ TEST_CASE("reports name a part by its nodes too") {
 }  // namespace
 TEST_CASE("clips: a skin follows a bone's scale node that only another file has") {
   scene::Mesh ball = samples::sphere(4, 2);
-  samples::add_skin(ball, samples::chain_joints(3), 1, [](vec3, scene::SkinBlend& blend) { blend.add(0, 1); });
+  samples::add_skin(ball, samples::chain_joints(3), 1,
+                    [](vec3, scene::SkinBlend& blend) { blend.add(0, 1); });
   const Scene body = samples::model_of({ball}, 3);
   Scene squash = body;
   squash.nodes.push_back({body.nodes[1].name + " scale", 1});
   const auto scale_node = static_cast<uint32_t>(body.nodes.size());
   squash.meshes[0].joints[0].node = scale_node;
-  squash.clips = {{"squash", {{scale_node, scene::Property::scale, {}, {0, 1}, {1, 1, 1, 3, 1, 1}}}}};
+  squash.clips = {
+      {"squash", {{scale_node, scene::Property::scale, {}, {0, 1}, {1, 1, 1, 3, 1, 1}}}}};
   const Sandbox box;
   box.write("body.glb", glb_of(body));
   box.write("squash.glb", glb_of(squash));
-  const std::string inputs = GENERATE("body.glb --clips squash.glb", "body.glb squash.glb --join", "squash.glb body.glb --join");
+  const std::string inputs = GENERATE("body.glb --clips squash.glb", "body.glb squash.glb --join",
+                                      "squash.glb body.glb --join");
   CAPTURE(inputs);
   CHECK_FALSE(contains(box.must_run("kiln mrm " + inputs + " --levels 1 -o out.glb").err, "lacks"));
   const Scene baked = load_model(box / "out.glb").model;

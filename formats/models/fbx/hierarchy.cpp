@@ -161,7 +161,10 @@ Hierarchy read_hierarchy(const Document& document, std::span<const Take> takes, 
     const Model& parent = models[model.parent];
     const Motion motion(document, models, i, rest);
     nodes.push_back({name, model.is_heir ? parent.node : parent.scaled_node, motion.at(0)});
-    if (is_split) nodes.push_back({name + std::string(scene::scale_node_ending), model.node, {.scale = motion.whole_scale(0)}});
+    if (is_split)
+      nodes.push_back({name + std::string(scene::scale_node_ending),
+                       model.node,
+                       {.scale = motion.whole_scale(0)}});
   }
   return hierarchy;
 }

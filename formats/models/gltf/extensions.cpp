@@ -77,7 +77,8 @@ class Survey {
       if (key == "extensions") {
         judge(member, kind);
       } else if (key != "extras") {
-        const bool is_own_kind = member.is_array() || is_one_of(key, "pbrMetallicRoughness", "perspective", "orthographic");
+        const bool is_own_kind = member.is_array() || is_one_of(key, "pbrMetallicRoughness",
+                                                                "perspective", "orthographic");
         visit(member, is_own_kind ? key : kind);
       } else if (is_rebuilt(kind) && member != Json(Json::Object())) {
         import_.warn(fmt::format("the extras of its {} are left out", kind));

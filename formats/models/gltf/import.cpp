@@ -37,7 +37,8 @@ void read_file_facts(GltfSource& source) {
   }
   if (const Json* variants = gltf::find_path(root, {"extensions", "KHR_materials_variants"})) {
     for (const Json& variant : gltf::items_of(*variants, "variants")) {
-      if (variant.find("extras") != nullptr) source.import.warn("the extras of its variants are left out");
+      if (variant.find("extras") != nullptr)
+        source.import.warn("the extras of its variants are left out");
       model.variants.push_back(name_of(variant));
     }
   }

@@ -146,7 +146,8 @@ bool Statements::next() {
   // In a comment or at the end of a name, a last backslash is more likely a folder's.
   const auto goes_on = [](std::string_view line) {
     if (!continues(line) || line.find('#') != std::string_view::npos) return false;
-    const bool is_name = is_one_of(line.substr(0, line.find_first_of(" \t")), "o", "g", "usemtl", "newmtl");
+    const bool is_name =
+        is_one_of(line.substr(0, line.find_first_of(" \t")), "o", "g", "usemtl", "newmtl");
     return !is_name || is_blank(line[line.size() - 2]);
   };
   if (goes_on(statement_)) {

@@ -58,7 +58,8 @@ std::vector<Job> list_clip_folders(Expansion& expansion) {
   return jobs;
 }
 
-std::vector<scene::Clip> clips_for(Bake& bake, Character& character, const Path& path, ImportedModel file) {
+std::vector<scene::Clip> clips_for(Bake& bake, Character& character, const Path& path,
+                                   ImportedModel file) {
   Warnings warnings = share_scale_nodes(character.model, file.model);
   std::vector<scene::Clip> clips = concerning(path.string(), [&] {
     return retarget(file.model, character.model, file.metres_per_unit / character.metres_per_unit,
@@ -75,7 +76,8 @@ void add_clip_files(Bake& bake, Character& character) {
     ImportedModel file = read_model_file(bake, path, Textures::skipped);
     if (file.model.clips.empty()) bake.warn(path, "it holds no clip");
     has_found_any = has_found_any || !file.model.clips.empty();
-    add_clips(character.model.clips, clips_for(bake, character, path, std::move(file)), file_label(path));
+    add_clips(character.model.clips, clips_for(bake, character, path, std::move(file)),
+              file_label(path));
   }
   if (!paths.empty() && !has_found_any) {
     fail(ErrorKind::invalid, "{}: it holds no clip", paths.front().string());

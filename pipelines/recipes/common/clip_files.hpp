@@ -18,7 +18,8 @@ std::span<const std::string_view> clip_extensions();
 std::vector<Job> list_clip_folders(Expansion& expansion);
 
 /// The clips of a file that was read from `path`, for the character's nodes.
-std::vector<scene::Clip> clips_for(Bake& bake, Character& character, const Path& path, ImportedModel file);
+std::vector<scene::Clip> clips_for(Bake& bake, Character& character, const Path& path,
+                                   ImportedModel file);
 
 /// Applies `--clips`.
 void add_clip_files(Bake& bake, Character& character);

@@ -198,6 +198,13 @@ TEST_CASE("fbx: cubic keys follow their tangents") {
   CHECK(eased.channel().times.size() < 64);
 }
 
+TEST_CASE("fbx: a bend that is too sharp for the keys gets a warning") {
+  CHECK(import_fbx(Slider({{0, 0, Fbx::cubic}, {1, 8}}).fbx).warnings.empty());
+  const Warnings warnings =
+      import_fbx(Slider({{0, 0}, {1, 0, Fbx::cubic, {900, -900}}, {1.01, 0}, {2, 0}}).fbx).warnings;
+  CHECK(contains(warnings.at(0), "bends too sharply"));
+}
+
 TEST_CASE("fbx: tangents that the file leaves open are worked out") {
   const auto through = [](Fbx::Flags flags, std::array<float, 4> values,
                           std::array<float, 4> data = {}) {

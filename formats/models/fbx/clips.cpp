@@ -33,7 +33,8 @@ void drop_closing_holds(scene::Clip& clip) {
 /// Turns one take into a clip.
 class ClipMaker {
  public:
-  ClipMaker(const Document& document, const Take& take) : document_(document), take_(take) {}
+  ClipMaker(const Document& document, const Take& take, Import& import)
+      : document_(document), take_(take), import_(import) {}
 
   void add_model(std::span<const Model> models, uint32_t index, const scene::Scene& scene) {
     const Model& model = models[index];
@@ -88,11 +89,12 @@ class ClipMaker {
   void add(const Signal& signal, const std::vector<float>& rest) {
     if (signal.curves.empty() && signal.at(take_.interval().start) == rest) return;
     has_keys_ = has_keys_ || !signal.curves.empty();
-    clip_.channels.push_back(sample(document_, signal, take_.interval()));
+    clip_.channels.push_back(sample(document_, signal, take_.interval(), import_));
   }
 
   const Document& document_;
   const Take& take_;
+  Import& import_;
   scene::Clip clip_;
   bool has_keys_ = false;
 };
@@ -153,7 +155,7 @@ void add_clips(const Document& document, std::span<const Take> takes, const Hier
   for (const Take& take : takes) {
     concerning(fmt::format("take '{}'", take.name()), [&] {
       const Cast cast = cast_of(document, take, hierarchy, morphed_by, import);
-      ClipMaker maker(document, take);
+      ClipMaker maker(document, take, import);
       for (const uint32_t model : cast.models)
         maker.add_model(hierarchy.models, model, import.model);
       for (const Morphed* part : cast.parts) maker.add_morphed(*part);

@@ -11,6 +11,8 @@ namespace {
 
 /// How far a line may stray from a curve, as a share of how far that moves between two keys.
 constexpr double tolerance = 2e-4;
+/// Where keys cannot come close enough for that, the share that gets a warning.
+constexpr double visible = 1e-2;
 /// A run of keys no farther apart, in seconds, is taken for baked frames. Nobody has looked at what
 /// the curves do between those, and Euler angles often flip there.
 constexpr double baked_step = 1.0 / 20;
@@ -54,6 +56,8 @@ class Sampler {
     }
     return to_channel(interval.start);
   }
+
+  bool has_cut_a_corner() const { return has_cut_a_corner_; }
 
  private:
   scene::Channel to_channel(double start) {
@@ -160,6 +164,9 @@ class Sampler {
         bisect(std::move(probes[1]), allowed);
         return bisect(std::move(end), allowed);
       }
+    } else if (!has_cut_a_corner_) {
+      const Sample middle = at(std::midpoint(keys_.back().time, end.time));
+      has_cut_a_corner_ = error(keys_.back(), end, middle) > allowed * (visible / tolerance);
     }
     keys_.push_back(std::move(end));
   }
@@ -192,14 +199,21 @@ class Sampler {
   const Signal& signal_;
   bool is_rotation_;
   bool can_jump_;
+  bool has_cut_a_corner_ = false;
   double noise_ = 0;  ///< What rounding to floats may have done to a value.
   std::vector<Sample> keys_;
 };
 
 }  // namespace
 
-scene::Channel sample(const Document& document, const Signal& signal, Interval interval) {
-  return Sampler(document, signal).run(interval);
+scene::Channel sample(const Document& document, const Signal& signal, Interval interval,
+                      importing::Import& import) {
+  Sampler sampler(document, signal);
+  scene::Channel channel = sampler.run(interval);
+  if (sampler.has_cut_a_corner()) {
+    import.warn("a curve bends too sharply for 240 keys a second, so its clip cuts the corner");
+  }
+  return channel;
 }
 
 }  // namespace kiln::fbx

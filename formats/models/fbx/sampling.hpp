@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "kiln/formats/models/fbx/take.hpp"
+#include "kiln/formats/models/import.hpp"
 #include "kiln/scene/clip.hpp"
 
 namespace kiln::fbx {
@@ -16,7 +17,9 @@ struct Signal {
 };
 
 /// As few linear or stepped keys as follow the signal. The first is at the interval's start, which
-/// becomes time 0, and the last at the curves' last joint.
-scene::Channel sample(const Document& document, const Signal& signal, Interval interval);
+/// becomes time 0, and the last at the curves' last joint. Warns of a bend that is too sharp to
+/// follow.
+scene::Channel sample(const Document& document, const Signal& signal, Interval interval,
+                      importing::Import& import);
 
 }  // namespace kiln::fbx

@@ -1,6 +1,6 @@
 #include "kiln/scene/clip.hpp"
 
-#include <glm/gtc/quaternion.hpp>
+#include "kiln/scene/quaternion.hpp"
 
 #include <cmath>
 
@@ -10,11 +10,9 @@ namespace kiln::scene {
 namespace {
 
 void blend_rotations(PointView from, PointView to, float share, PointRow result) {
-  const auto quaternion = [](PointView xyzw) {
-    return glm::quat(xyzw[3], xyzw[0], xyzw[1], xyzw[2]);
-  };
-  const glm::quat blend = normalize(slerp(quaternion(from), quaternion(to), share));
-  store(result, 0, vec4(blend.x, blend.y, blend.z, blend.w));
+  const glm::quat blend =
+      slerp(quaternion(load<vec4>(from, 0)), quaternion(load<vec4>(to, 0)), share);
+  store(result, 0, components(normalize(blend)));
 }
 
 /// At the share `t` of the way from `key` to the next.

@@ -272,4 +272,13 @@ void triangulate(std::span<const vec3> corners, std::vector<Triangle>& triangles
   EarClipper(flatten(corners, normal), noise, triangles).run();
 }
 
+void triangulate(std::span<const vec3> corners, std::span<const uint32_t> points,
+                 std::vector<Triangle>& triangles) {
+  const size_t known = triangles.size();
+  triangulate(corners, triangles);
+  for (Triangle& triangle : std::span(triangles).subspan(known)) {
+    for (uint32_t& corner : triangle) corner = points[corner];
+  }
+}
+
 }  // namespace kiln::scene

@@ -11,4 +11,8 @@ namespace kiln::scene {
 /// is bridged to its holes. It need not be flat. Fewer than three corners give nothing.
 void triangulate(std::span<const vec3> corners, std::vector<Triangle>& triangles);
 
+/// The same, with each corner as the point that `points` has for it.
+void triangulate(std::span<const vec3> corners, std::span<const uint32_t> points,
+                 std::vector<Triangle>& triangles);
+
 }  // namespace kiln::scene

@@ -1,12 +1,9 @@
 #include "kiln/scene/pose.hpp"
 
-#include <glm/gtc/quaternion.hpp>
+#include "kiln/scene/quaternion.hpp"
 
 namespace kiln::scene {
 namespace {
-
-glm::quat quaternion(vec4 xyzw) { return {xyzw.w, xyzw.x, xyzw.y, xyzw.z}; }
-vec4 components(glm::quat rotation) { return {rotation.x, rotation.y, rotation.z, rotation.w}; }
 
 void apply(const Channel& channel, double time, Pose& pose) {
   Transform& local = pose.locals[channel.node];

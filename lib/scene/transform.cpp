@@ -1,6 +1,6 @@
 #include "kiln/scene/transform.hpp"
 
-#include <glm/gtc/quaternion.hpp>
+#include "kiln/scene/quaternion.hpp"
 
 namespace kiln::scene {
 namespace {
@@ -25,7 +25,7 @@ glm::dmat3 complete_axes(glm::dmat3 axes) {
 }  // namespace
 
 mat4 Transform::matrix() const {
-  mat4 result = mat4_cast(glm::quat(rotation.w, rotation.x, rotation.y, rotation.z));
+  mat4 result = mat4_cast(quaternion(rotation));
   for (int axis = 0; axis < 3; ++axis) result[axis] *= scale[axis];
   result[3] = vec4(translation, 1);
   return result;
@@ -40,7 +40,7 @@ Transform decompose(const glm::dmat4& matrix) {
     if (scale[axis] != 0) axes[axis] /= scale[axis];
   }
   const glm::dquat turn = normalize(quat_cast(complete_axes(axes)));
-  return {vec3(matrix[3]), vec4(turn.x, turn.y, turn.z, turn.w), vec3(scale)};
+  return {vec3(matrix[3]), components(glm::quat(turn)), vec3(scale)};
 }
 
 bool has_shear(const glm::dmat4& matrix) {

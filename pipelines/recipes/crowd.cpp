@@ -54,6 +54,12 @@ void select_clips(scene::Scene& model, const std::vector<std::string>& wanted) {
   model.clips = std::move(chosen);
 }
 
+bool is_hidden(const scene::Node& node) {
+  const Json* shown =
+      gltf::find_path(node.passthrough.extensions, {"KHR_node_visibility", "visible"});
+  return shown != nullptr && *shown == Json(false);
+}
+
 void omit_parts(Bake& bake, scene::Scene& model) {
   for (const std::string& glob : bake.options.all(omit)) {
     const size_t before = model.triangle_count();
@@ -65,11 +71,7 @@ void omit_parts(Bake& bake, scene::Scene& model) {
     if (model.triangle_count() == before)
       bake.warn(bake.input(), fmt::format("--omit '{}' matches no part", glob));
   }
-  if (std::ranges::any_of(model.nodes, [](const scene::Node& node) {
-        const Json* shown =
-            gltf::find_path(node.passthrough.extensions, {"KHR_node_visibility", "visible"});
-        return shown != nullptr && *shown == Json(false);
-      })) {
+  if (std::ranges::any_of(model.nodes, is_hidden)) {
     bake.warn(bake.input(), "what KHR_node_visibility hides is baked too, unless --omit names it");
   }
   if (model.triangle_count() == 0) fail(ErrorKind::invalid, "--omit leaves no part");

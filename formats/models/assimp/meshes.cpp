@@ -142,19 +142,19 @@ void add_faces(const aiMesh& source, uint32_t first, Mesh& part, Import& import)
   if (primitive == part.primitives.end())
     primitive = part.primitives.insert(primitive, {source.mMaterialIndex});
   std::vector<vec3> outline;
+  std::vector<uint32_t> points;
   for (const aiFace& face : std::span(source.mFaces, source.mNumFaces)) {
     if (face.mNumIndices < 3) {
       import.warn("its lines and points are left out");
       continue;
     }
     outline.clear();
+    points.clear();
     for (const unsigned vertex : std::span(face.mIndices, face.mNumIndices)) {
       outline.push_back(convert(source.mVertices[vertex]));
+      points.push_back(first + vertex);
     }
-    scene::triangulate(outline, primitive->triangles);
-    for (scene::Triangle& triangle : std::span(primitive->triangles).last(outline.size() - 2)) {
-      for (uint32_t& corner : triangle) corner = first + face.mIndices[corner];
-    }
+    scene::triangulate(outline, points, primitive->triangles);
   }
 }
 

@@ -17,7 +17,7 @@ std::optional<uint32_t Corner::*> mapping_named(std::string_view name) {
 
 std::vector<Layer> Layer::read_all(const Document& document, const Record& geometry,
                                    const Kind& kind, importing::Import& import) {
-  constexpr size_t most = 8;
+  constexpr size_t most = scene::most_attribute_sets;
   std::vector<const Record*> elements;
   for (const Record& child : geometry.children) {
     if (child.name == kind.element) elements.push_back(&child);

@@ -1,6 +1,7 @@
 #include "kiln/formats/models/fbx/motion.hpp"
 
 #include "kiln/core/text.hpp"
+#include "kiln/scene/quaternion.hpp"
 
 namespace kiln::fbx {
 namespace {
@@ -76,10 +77,7 @@ scene::vec3 Motion::translation(double time) const {
   return is_heir_of_split_ ? origin * product(parent_scales_, time) : origin;
 }
 
-scene::vec4 Motion::rotation(double time) const {
-  const glm::dquat whole = turn(time);
-  return {whole.x, whole.y, whole.z, whole.w};
-}
+scene::vec4 Motion::rotation(double time) const { return scene::components(glm::quat(turn(time))); }
 
 scene::vec3 Motion::scale(double time) const {
   const dvec3 own = is_split_ ? dvec3(1) : product(scales_, time);

@@ -91,12 +91,7 @@ class SurfaceReader {
       points_.push_back(point_for(corner));
       outline_.push_back(load(positions_, 3 * size_t{corner.vertex}));
     }
-    std::vector<scene::Triangle>& triangles = primitive_for(polygon.front()).triangles;
-    const size_t known = triangles.size();
-    scene::triangulate(outline_, triangles);
-    for (scene::Triangle& triangle : std::span(triangles).subspan(known)) {
-      for (uint32_t& corner : triangle) corner = points_[corner];
-    }
+    scene::triangulate(outline_, points_, primitive_for(polygon.front()).triangles);
   }
 
   scene::Primitive& primitive_for(const Corner& corner) {

@@ -136,11 +136,7 @@ scene::Mesh mesh_of(const ObjFile& file, const Group& group, PointTable& table) 
       outline.push_back(file.positions[corner.position]);
       points.push_back(table.point_for(corner));
     }
-    std::vector<scene::Triangle>& triangles = mesh.primitives[entry->second].triangles;
-    scene::triangulate(outline, triangles);
-    for (scene::Triangle& triangle : std::span(triangles).last(outline.size() - 2)) {
-      for (uint32_t& index : triangle) index = points[index];
-    }
+    scene::triangulate(outline, points, mesh.primitives[entry->second].triangles);
   }
   mesh.points = points_of(file, table.take());
   return mesh;

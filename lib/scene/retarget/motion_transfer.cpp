@@ -15,6 +15,7 @@
 #include "kiln/scene/assemble.hpp"
 #include "kiln/scene/keys.hpp"
 #include "kiln/scene/pose.hpp"
+#include "kiln/scene/quaternion.hpp"
 
 namespace kiln::scene {
 namespace {
@@ -47,11 +48,9 @@ Transform decompose_cleanly(const dmat4& matrix) {
 
 /// The matrix that multiplies a quaternion by `before` on the left and by `after` on the right.
 mat4 quaternion_product(vec4 before, vec4 after) {
-  const auto quaternion = [](vec4 q) { return glm::quat(q.w, q.x, q.y, q.z); };
   mat4 product(1);
   for (int i = 0; i < 4; ++i) {
-    const glm::quat q = quaternion(before) * quaternion(product[i]) * quaternion(after);
-    product[i] = {q.x, q.y, q.z, q.w};
+    product[i] = components(quaternion(before) * quaternion(product[i]) * quaternion(after));
   }
   return product;
 }

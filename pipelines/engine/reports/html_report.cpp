@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/text/base64.hpp"
 #include "kiln/pipelines/engine/reports/reports.hpp"
 #include "kiln/pipelines/recipe/sizes.hpp"
 
@@ -74,19 +75,6 @@ nav.oninput = () => {
 constexpr size_t jobs_per_section = 50;
 constexpr size_t most_outputs_listed = 6;
 
-std::string base64_of(ByteView bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const size_t count = std::min<size_t>(3, bytes.size() - at);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < count; ++i) bits |= bytes[at + i] << (16 - 8 * i);
-    for (size_t i = 0; i < 4; ++i) text += i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
-}
-
 int urgency_of(const JobResult& result) {
   if (!result.is_done()) return result.status == Status::failed ? 4 : 3;
   if (!result.warnings.empty()) return 2;
@@ -134,7 +122,7 @@ std::string describe_job(const Job& job, const JobResult& result, ByteView thumb
                                  result.warnings.empty() ? "" : " warned");
   if (!thumbnail.empty()) {
     text += fmt::format(R"(<img loading="lazy" alt="" src="data:image/webp;base64,{}">)",
-                        base64_of(thumbnail));
+                        encode_base64(thumbnail));
   }
   text +=
       fmt::format("<div><h2><b>{}</b> {}</h2>", name_of(result.status), escape_markup(job.title()));

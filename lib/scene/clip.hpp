@@ -22,6 +22,9 @@ struct Channel {
   std::vector<float> values;
   /// For cubic keys: each one's incoming slope and then its outgoing one, in units a second.
   std::vector<float> slopes;
+  /// A power of two to which the values have been rounded, or 0. Of a rotation, that goes for the
+  /// three smallest components, in units of the largest that they can be.
+  float step = 0;
 
   size_t width() const { return values.size() / times.size(); }
   std::span<const float> value(size_t key) const {

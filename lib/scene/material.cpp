@@ -22,9 +22,8 @@ Role TextureUse::role() const {
     case Slot::base_color:
     case Slot::emission: return Role::color;
     case Slot::normal: return Role::normal;
-    case Slot::metallic_roughness:
-    case Slot::occlusion: return Role::data;
     case Slot::extension: break;
+    default: return Role::data;
   }
   // Extensions name their textures alike: sheenColorTexture, clearcoatNormalTexture.
   const std::string& key = place.back();

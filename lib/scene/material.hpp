@@ -56,8 +56,20 @@ struct UvTransform {
 /// What a texture's values are, which says how to filter and encode them.
 enum class Role { color, normal, data, light };
 
-/// The textures of glTF's own material, and then any of an extension.
-enum class Slot { base_color, metallic_roughness, normal, occlusion, emission, extension };
+enum class Slot {
+  // Those of glTF's own material.
+  base_color,
+  metallic_roughness,
+  normal,
+  occlusion,
+  emission,
+  extension,  ///< Any of an extension's.
+  // Loose maps of one value, as other formats have them. glTF wants them packed into the above.
+  roughness,
+  glossiness,
+  metallic,
+  opacity,
+};
 
 struct TextureUse {
   Slot slot = Slot::base_color;
@@ -68,6 +80,7 @@ struct TextureUse {
   int uv_set = 0;
   UvTransform transform;
   float strength = 1;  ///< Of a normal or occlusion map.
+  int channel = 0;     ///< Of a loose map: the one that holds its value, from R (0) to A (3).
   /// For `Slot::extension`, the keys that lead to it among the material's extensions.
   std::vector<std::string> place;
   Passthrough passthrough;

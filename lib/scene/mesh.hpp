@@ -13,6 +13,10 @@ struct AttributeUse {
   int uv_sets = most_attribute_sets;
   int color_sets = most_attribute_sets;
   bool color_alpha = true;
+  bool normals = true;  ///< Without them it is drawn flat.
+  bool tangents = true;
+
+  bool operator==(const AttributeUse&) const = default;
 };
 
 /// The material that a primitive takes under one of the scene's variants.
@@ -29,6 +33,8 @@ struct Primitive {
   std::vector<VariantMaterial> variants;
   AttributeUse attributes;
   Passthrough passthrough;
+
+  bool operator==(const Primitive&) const = default;
 };
 
 /// Calls `visit` with a reference to each index of a material that the primitive holds.
@@ -40,6 +46,8 @@ void for_each_material_index(Primitive& primitive, const auto& visit) {
 struct Target {
   std::string name;
   float weight = 0;  ///< Where no clip sets it.
+
+  bool operator==(const Target&) const = default;
 };
 
 struct Joint {
@@ -47,6 +55,16 @@ struct Joint {
   mat4 inverse_bind{1};
 
   bool operator==(const Joint&) const = default;
+};
+
+/// What a quantized mesh's values have been rounded to. Each step is a power of two, so that its
+/// multiples are exact floats.
+struct Grid {
+  float position = 0;  ///< Of morph offsets too. 0 if the mesh is not quantized.
+  vec2 uv{0};
+  int weight_bits = 0;
+
+  bool operator==(const Grid&) const = default;
 };
 
 /// One part.
@@ -57,6 +75,7 @@ struct Mesh {
   std::vector<Target> targets;
   std::vector<Joint> joints;  ///< Empty unless it is skinned.
   Passthrough passthrough;
+  Grid grid;
 
   size_t triangle_count() const;
   /// Of all primitives, in their order.

@@ -13,6 +13,7 @@ RecipeList all_recipes() {
       brdf_recipe(),
       recolor_recipe(),
       fog_recipe(),
+      model_recipe(),
       mrm_recipe(),
       crowd_recipe(),
       materials_recipe(),

@@ -12,6 +12,7 @@ Recipe env_recipe();
 Recipe brdf_recipe();
 Recipe recolor_recipe();
 Recipe fog_recipe();
+Recipe model_recipe();
 Recipe mrm_recipe();
 Recipe crowd_recipe();
 Recipe materials_recipe();

@@ -52,6 +52,20 @@ TEST_CASE("command line: a glob that the shell left alone is explained") {
   CHECK(contains(box.run("kiln texture '*.png' -o out").err, "expand globs"));
 }
 
+TEST_CASE("command line: {base} is the stem without its last suffix") {
+  const Sandbox box;
+  for (const char* name : {"old_wall_ao.png", "floor.png", "_x.png", "a_b/c.d_e.png"}) {
+    box.write(Path("in") / name, some_image());
+  }
+  box.must_run("kiln texture in -o 'out/{dir}/{base}.dds' --preview 'out/{base}_look.png'");
+  CHECK(box.files("out") == Names{"_x.dds", "_x_look.png", "a_b/c.d.dds", "c.d_look.png",
+                                  "floor.dds", "floor_look.png", "old_wall.dds",
+                                  "old_wall_look.png"});
+
+  box.write("in/old_wall_normal.png", some_image());
+  CHECK(box.run("kiln texture in -o 'again/{base}.dds'").status == 2);
+}
+
 TEST_CASE("command line: placeholders name the outputs of a batch") {
   const Sandbox box;
   box.write("in/a.png", some_image());

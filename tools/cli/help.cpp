@@ -63,7 +63,8 @@ std::string describe_tool(const Usage& usage, const OptionList& shared_options) 
   for (const OptionSpec* option : usage.options) text += describe_option(*option, usage);
   text += "\nFor every tool:\n";
   for (const OptionSpec* option : shared_options) text += describe_option(*option, usage);
-  text += "\nThe names of outputs may hold the input's {dir}, {stem} and {ext}.\n\nExamples:\n";
+  text += "\nThe names of outputs may hold the input's {dir}, {stem}, {base} and {ext}.\n";
+  text += "\nExamples:\n";
   for (const std::string_view example : usage.examples) {
     text += fmt::format("  kiln-{} {}\n", usage.name, example);
   }

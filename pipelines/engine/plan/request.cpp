@@ -13,6 +13,11 @@ bool mentions(std::string_view pattern, std::string_view placeholder) {
   return pattern.find(placeholder) != std::string_view::npos;
 }
 
+/// Whether the pattern can give each input a name of its own.
+bool follows_input(std::string_view pattern) {
+  return mentions(pattern, "{stem}") || mentions(pattern, "{base}");
+}
+
 /// Fills in patterns for one job.
 class Placeholders {
  public:
@@ -62,13 +67,21 @@ class Placeholders {
     return std::string(dot == 0 ? name : name.substr(0, dot));
   }
 
+  /// What the maps of one texture set have in common: "wall" of "wall_normal".
+  std::string base() const {
+    const std::string whole = stem();
+    const size_t suffix = whole.rfind('_');
+    return suffix == 0 ? whole : whole.substr(0, suffix);
+  }
+
   std::string value_of(std::string_view placeholder) const {
     if (placeholder == "{dir}") return input_.dir.empty() ? "." : input_.dir;
     if (placeholder == "{stem}") return stem();
+    if (placeholder == "{base}") return base();
     if (placeholder == "{ext}") return extension_of(input_.path);
     if (placeholder == "{tool}") return std::string(request_.recipe->name);
     refuse_unknown("placeholder", placeholder,
-                   std::array<std::string, 4>{"{dir}", "{stem}", "{ext}", "{tool}"});
+                   std::array<std::string, 5>{"{dir}", "{stem}", "{base}", "{ext}", "{tool}"});
   }
 
   const Request& request_;
@@ -98,7 +111,7 @@ std::string output_pattern(const Request& request, const std::string& extension)
     return request.output;
   }
   const bool is_folder = recipe.output == Recipe::Output::folder;
-  if (is_folder && mentions(request.output, "{stem}")) return request.output;
+  if (is_folder && follows_input(request.output)) return request.output;
   return fmt::format("{}/{}{}", request.output.empty() ? "." : request.output,
                      mentions(request.output, "{dir}") ? "" : "{dir}/",
                      is_folder ? "{stem}" : "{stem}." + extension);
@@ -178,13 +191,13 @@ std::vector<Job> jobs_for(const Request& request, std::span<const Input> inputs,
 }
 
 void require_own_outputs(const Request& request, size_t jobs) {
-  if (names_a_file(*request.recipe, request.output) && !mentions(request.output, "{stem}")) {
+  if (names_a_file(*request.recipe, request.output) && !follows_input(request.output)) {
     refuse("the output '{}' is one file, but there are {} inputs; name a folder, or use {{stem}}",
            request.output, jobs);
   }
   for (const OptionSpec* option : options_of(*request.recipe)) {
     if (option->kind == OptionKind::output_path && request.options.has(*option) &&
-        !option->is_common && !mentions(request.options.text(*option), "{stem}")) {
+        !option->is_common && !follows_input(request.options.text(*option))) {
       refuse("--{} needs {{stem}} in its name, since there are {} jobs", option->name, jobs);
     }
   }

@@ -99,7 +99,7 @@ Json job_schema(RecipeList recipes) {
       {"exclude", described(paths, "Globs, matched at any depth.")},
       {"output", described(of_type("string"),
                            "A file or folder, from the output folder. It may hold {dir}, {stem}, "
-                           "{ext} and {tool}.")},
+                           "{base}, {ext} and {tool}.")},
       {"options", described(of_type("object"), "They replace the tool's defaults key by key.")}});
   job["required"] = Array{"tool"};
   job["allOf"] = rules;

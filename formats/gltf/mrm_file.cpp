@@ -32,6 +32,9 @@ Json describe(const Level& level, MemorySink& words) {
   }
   json["geomorphs"] = Json::Array{words.size() / 4, level.geomorphs.size()};
   words.write(bytes_of(level.geomorphs));
+  json["ranges"] = Json::Array();
+  for (const auto [first, count] : level.ranges)
+    json["ranges"].push_back(Json::Array{first, count});
   return json;
 }
 
@@ -76,11 +79,16 @@ void isolate_meshes(Scene& model) {
 
 /// The share of the screen down to which each level is drawn. Triangles keep about their size on
 /// the screen, from a model that fills half of it; the last level is never culled.
-Json screen_coverages(const MultiMesh& part) {
+/// All parts change together, or their junctions would open.
+Json screen_coverages(std::span<const MultiMesh> parts) {
+  const auto target = [&](size_t level) {
+    size_t sum = 0;
+    for (const MultiMesh& part : parts) sum += part.levels[level].target;
+    return static_cast<float>(sum);
+  };
   Json coverages;
-  for (size_t level = 1; level < part.levels.size(); ++level) {
-    coverages.push_back(0.5F * static_cast<float>(part.levels[level].target) /
-                        static_cast<float>(part.levels[0].target));
+  for (size_t level = 1; level < parts.front().levels.size(); ++level) {
+    coverages.push_back(0.5F * target(level) / target(0));
   }
   coverages.push_back(0);
   return coverages;
@@ -105,6 +113,21 @@ uint32_t add_lod_node(Scene& model, uint32_t node, size_t level, uint32_t shown)
   return index;
 }
 
+/// A level without any needs its whole prefix.
+std::vector<runtime::Range> read_ranges(const Json& json, const Level& level, uint32_t slots) {
+  if (level.points < slots) fail(ErrorKind::invalid, "a level has fewer points than slots");
+  if (json.find("ranges") == nullptr) return {{slots, level.points - slots}};
+  std::vector<runtime::Range> ranges;
+  uint32_t reached = slots;
+  for (const Json& range : json.at("ranges").array()) {
+    const uint32_t first = index_below(range.at(0), level.points);
+    if (first < reached) fail(ErrorKind::invalid, "a level's ranges must rise from its slots on");
+    ranges.push_back({first, index_below(range.at(1), size_t{1} + level.points - first)});
+    reached = first + ranges.back().count;
+  }
+  return ranges;
+}
+
 Level read_level(const Json& json, const ByteReader& words, uint32_t slots) {
   Level level{index_below(json.at("points")), static_cast<float>(json.at("error").number())};
   const auto open = [&](const Json& range, uint64_t item_size) {
@@ -125,6 +148,7 @@ Level read_level(const Json& json, const ByteReader& words, uint32_t slots) {
       }
     }
   }
+  level.ranges = read_ranges(json, level, slots);
   return level;
 }
 
@@ -146,6 +170,7 @@ Scene model_at_level(const Scene& model, std::span<const MultiMesh> parts, size_
 void write_lods(const Scene& model, std::span<const MultiMesh> parts, ByteSink& sink) {
   Scene lods = model_at_level(model, parts, 0);
   isolate_meshes(lods);
+  const Json coverages = screen_coverages(parts);
   for (uint32_t part = 0; part < parts.size(); ++part) {
     const auto first = static_cast<uint32_t>(lods.meshes.size());
     const size_t levels = parts[part].levels.size();
@@ -161,9 +186,7 @@ void write_lods(const Scene& model, std::span<const MultiMesh> parts, ByteSink& 
       if (ids.is_null()) continue;
       auto& [extras, extensions] = lods.nodes[node].passthrough;
       extensions["MSFT_lod"] = Json::Object{{"ids", ids}};
-      if (extras.is_null() || extras.is_object()) {
-        extras["MSFT_screencoverage"] = screen_coverages(parts[part]);
-      }
+      if (extras.is_null() || extras.is_object()) extras["MSFT_screencoverage"] = coverages;
     }
   }
   write_scene(lods, sink);

@@ -1,12 +1,11 @@
 #include "kiln/mesh/multi_mesh.hpp"
 
-#include <meshoptimizer.h>
-
 #include <cmath>
 #include <glm/matrix.hpp>
 
 #include "kiln/core/parallel.hpp"
 #include "kiln/mesh/cracks.hpp"
+#include "kiln/mesh/point_order.hpp"
 #include "kiln/mesh/simplify/simplifier.hpp"
 #include "kiln/mesh/triangle_tree.hpp"
 
@@ -136,43 +135,6 @@ void measure_errors(MultiMesh& multi) {
   });
 }
 
-void order_for_vertex_cache(std::vector<Triangle>& triangles, size_t points) {
-  if (triangles.empty()) return;
-  uint32_t* indices = triangles.front().data();
-  meshopt_optimizeVertexCache(indices, indices, 3 * triangles.size(), points);
-}
-
-/// Puts the slots before the points, and has the corners that change index them.
-void make_slots(MultiMesh& multi) {
-  for (const Level& level : multi.levels) {
-    multi.slots = std::max(multi.slots, static_cast<uint32_t>(level.geomorphs.size()));
-  }
-  Points points(multi.points.format());
-  const std::vector<runtime::Geomorph>& first = multi.levels.front().geomorphs;
-  for (size_t slot = 0; slot < multi.slots; ++slot) {
-    points.append(multi.points[slot < first.size() ? first[slot].start : 0]);
-  }
-  points.append(multi.points.values());
-  multi.points = std::move(points);
-  parallel_for(multi.levels.size(), [&](size_t index) {
-    Level& level = multi.levels[index];
-    std::vector<uint32_t> places(level.points);
-    std::iota(places.begin(), places.end(), multi.slots);
-    for (uint32_t slot = 0; slot < level.geomorphs.size(); ++slot) {
-      runtime::Geomorph& pair = level.geomorphs[slot];
-      places[pair.start] = slot;
-      pair = {pair.start + multi.slots, pair.end + multi.slots};
-    }
-    level.points += multi.slots;
-    for (std::vector<Triangle>& triangles : level.triangles) {
-      for (Triangle& triangle : triangles) {
-        for (uint32_t& point : triangle) point = places[point];
-      }
-      order_for_vertex_cache(triangles, level.points);
-    }
-  });
-}
-
 }  // namespace
 
 size_t Level::triangle_count() const {
@@ -190,7 +152,7 @@ MultiMesh build_multi_mesh(const Mesh& source, std::span<const double> ratios,
                            std::span<const SkinMatrices> poses, std::span<const Seal> seals) {
   MultiMesh multi = reduce(source, ratios, poses, seals);
   measure_errors(multi);
-  make_slots(multi);
+  lay_out(multi);
   for (const Seal& seal : seals) multi.junctions.push_back(seal.junction);
   return multi;
 }

@@ -12,7 +12,8 @@ struct Level {
   size_t target = 0;    ///< The number of triangles that was aimed at.
   /// For each primitive. A corner that changes on the way to the next level indexes its slot.
   std::vector<std::vector<Triangle>> triangles;
-  std::vector<runtime::Geomorph> geomorphs;
+  std::vector<runtime::Geomorph> geomorphs;  ///< By rising start. No two have the same.
+  std::vector<runtime::Range> ranges;        ///< The points to morph and skin.
 
   size_t triangle_count() const;
   /// Whether it is within 2% or two triangles of its target.

@@ -7,7 +7,7 @@
 // Draws a mesh that has the glTF extension KILN_mrm. This file stands alone: copy it into an
 // engine.
 //
-// Each frame: pick a Detail, morph and skin the level's `points`, fill the slots of every
+// Each frame: pick a Detail, morph and skin the level's `ranges`, fill the slots of every
 // attribute, and draw the level's indices. All parts of a character take the same Detail.
 namespace kiln::runtime {
 
@@ -20,6 +20,12 @@ struct Detail {
 struct Geomorph {
   uint32_t start = 0;
   uint32_t end = 0;
+};
+
+/// A run of points that a level uses. A level without `ranges` has one: {slots, points - slots}.
+struct Range {
+  uint32_t first = 0;
+  uint32_t count = 0;
 };
 
 /// `position` runs from 0, the source, to `levels` - 1.
@@ -52,6 +58,66 @@ inline Detail detail_for_budget(float budget, const uint32_t* triangles, size_t 
     finer = own;
   }
   return detail_at(static_cast<float>(levels), levels);
+}
+
+/// Calls `visit(point)`, rising.
+template <class Visit>
+void for_each_point(const Range* ranges, size_t range_count, Visit visit) {
+  for (size_t i = 0; i < range_count; ++i) {
+    const size_t end = size_t{ranges[i].first} + ranges[i].count;
+    for (size_t point = ranges[i].first; point < end; ++point) visit(point);
+  }
+}
+
+/// A morph target's offsets to one attribute, and how much of them to add.
+struct Morph {
+  const float* offsets = nullptr;
+  float weight = 0;
+};
+
+/// Starts a frame's positions or normals from those at rest. All have three floats to a point.
+inline void morph_points(float* values, const float* rest, const Morph* morphs, size_t morph_count,
+                         const Range* ranges, size_t range_count) {
+  for (const Range* range = ranges; range != ranges + range_count; ++range) {
+    const size_t first = size_t{3} * range->first;
+    const size_t end = first + size_t{3} * range->count;
+    for (size_t i = first; i < end; ++i) values[i] = rest[i];
+    for (size_t target = 0; target < morph_count; ++target) {
+      const Morph morph = morphs[target];
+      if (morph.weight == 0) continue;
+      for (size_t i = first; i < end; ++i) values[i] += morph.weight * morph.offsets[i];
+    }
+  }
+}
+
+struct Skin {
+  const uint16_t* joints = nullptr;  ///< `influences` to a point, and so are the weights.
+  const float* weights = nullptr;
+  size_t influences = 4;
+  /// Each joint's global matrix times its inverse bind matrix: 16 floats, column by column.
+  const float* matrices = nullptr;
+};
+
+/// Skins in place, after `morph_points`. `normals` may be null, and are not renormalised.
+inline void skin_points(float* positions, float* normals, const Skin& skin, const Range* ranges,
+                        size_t range_count) {
+  for_each_point(ranges, range_count, [&](size_t point) {
+    float matrix[16] = {};
+    for (size_t at = point * skin.influences; at < (point + 1) * skin.influences; ++at) {
+      const float* joint = skin.matrices + size_t{16} * skin.joints[at];
+      for (int i = 0; i < 16; ++i) matrix[i] += skin.weights[at] * joint[i];
+    }
+    const auto apply = [&](float* value, float w) {
+      const float x = value[0];
+      const float y = value[1];
+      const float z = value[2];
+      for (int i = 0; i < 3; ++i) {
+        value[i] = matrix[i] * x + matrix[4 + i] * y + matrix[8 + i] * z + matrix[12 + i] * w;
+      }
+    };
+    apply(positions + 3 * point, 1);
+    if (normals != nullptr) apply(normals + 3 * point, 0);
+  });
 }
 
 /// Blends one attribute of `components` floats, whose values are `stride` floats apart. This form

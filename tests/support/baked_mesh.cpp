@@ -23,6 +23,10 @@ Level read_level(const Json& json, const ByteReader& words) {
   const Json& range = json.at("geomorphs");
   for (int64_t i = 0; i < range.at(1).integer(); ++i)
     level.pairs.push_back({word(range, 2 * i), word(range, 2 * i + 1)});
+  for (const Json& run : items_of(json, "ranges")) {
+    level.ranges.push_back(
+        {static_cast<uint32_t>(run.at(0).integer()), static_cast<uint32_t>(run.at(1).integer())});
+  }
   return level;
 }
 
@@ -44,6 +48,24 @@ void read_points(const gltf::GlbReader& glb, const Json& json, BakedPart& part) 
     std::ranges::copy(glb.integers(primitive.at("indices").integer()),
                       std::back_inserter(part.own_indices));
   }
+}
+
+void skin(const BakedPart& part, const Stance& stance, std::span<const runtime::Range> ranges,
+          std::vector<float>& positions) {
+  std::vector<scene::mat4> matrices(part.bones.size());
+  std::ranges::transform(part.bones, matrices.begin(), stance.bone);
+  std::vector<uint16_t> joints;
+  std::vector<float> weights;
+  for (size_t point = 0; 3 * point < positions.size(); ++point) {
+    for_each_influence(part, point, [&](size_t bone, float weight) {
+      joints.push_back(static_cast<uint16_t>(bone));
+      weights.push_back(weight);
+    });
+  }
+  const size_t influences = 3 * joints.size() / positions.size();
+  runtime::skin_points(positions.data(), nullptr,
+                       {joints.data(), weights.data(), influences, &matrices[0][0][0]},
+                       ranges.data(), ranges.size());
 }
 
 }  // namespace
@@ -92,24 +114,17 @@ std::vector<Stance> stances() {
 
 std::vector<Corners> draw(const BakedPart& part, size_t level, float blend, const Stance& stance) {
   const Level& shown = part.levels[level];
-  // Only the prefix that the level claims to need.
-  std::vector<float> positions = part.attributes.at("POSITION");
-  positions.resize(3 * shown.points);
-  for (const std::string& target : part.targets) {
-    const std::vector<float>& offsets = part.attributes.at(target + "/POSITION");
-    const float weight = stance.weight(target);
-    for (size_t i = 0; i < positions.size(); ++i) positions[i] += weight * offsets[i];
-  }
-  std::vector<scene::mat4> matrices(part.bones.size());
-  std::ranges::transform(part.bones, matrices.begin(), stance.bone);
-  for (size_t point = 0; point < shown.points && !matrices.empty(); ++point) {
-    const scene::vec4 position(scene::load(positions, 3 * point), 1);
-    vec3 sum(0);
-    for_each_influence(part, point, [&](size_t bone, float weight) {
-      sum += vec3(matrices[bone] * position) * weight;
-    });
-    scene::store(positions, 3 * point, sum);
-  }
+  std::vector<runtime::Range> ranges = shown.ranges;
+  if (ranges.empty()) ranges = {{part.slots, shown.points - part.slots}};
+  // Only the points that the level claims to need.
+  std::vector<float> positions(3 * shown.points, std::numeric_limits<float>::quiet_NaN());
+  std::vector<runtime::Morph> morphs;
+  morphs.reserve(part.targets.size());
+  for (const std::string& target : part.targets)
+    morphs.push_back({part.attributes.at(target + "/POSITION").data(), stance.weight(target)});
+  runtime::morph_points(positions.data(), part.attributes.at("POSITION").data(), morphs.data(),
+                        morphs.size(), ranges.data(), ranges.size());
+  if (!part.bones.empty()) skin(part, stance, ranges, positions);
   runtime::fill_slots(positions.data(), 3, 3, shown.pairs.data(), shown.pairs.size(), blend);
   std::vector<Corners> triangles;
   for (const Ids& indices : shown.indices) {

@@ -20,6 +20,7 @@ struct BakedPart {
     double error = 0;
     std::vector<std::vector<uint32_t>> indices;
     std::vector<runtime::Geomorph> pairs;
+    std::vector<runtime::Range> ranges;  ///< Empty in files that have none.
 
     size_t triangles() const;
   };

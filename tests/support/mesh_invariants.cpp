@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 #include <utility>
 
 namespace kiln::test {
@@ -68,6 +69,20 @@ bool is_in_range(const BakedPart& part, const Level& level) {
       holds = holds && (index < level.pairs.size() || is_point(index));
   }
   return holds;
+}
+
+/// They hold the points that the level uses and no others, in one run at most from each block.
+bool has_tight_ranges(const BakedPart& part, size_t index) {
+  const Level& level = part.levels[index];
+  std::set<size_t> used;
+  for (const Ids& indices : level.indices) {
+    for (const uint32_t point : indices) used.insert(resolve(level, point, false));
+  }
+  for (const auto [start, end] : level.pairs) used.insert({start, end});
+  std::vector<size_t> held;
+  runtime::for_each_point(level.ranges.data(), level.ranges.size(),
+                          [&](size_t point) { held.push_back(point); });
+  return std::ranges::equal(held, used) && level.ranges.size() <= index + 2;
 }
 
 /// Whether all corners at a vertex go to one vertex, and all through slots or none.
@@ -165,6 +180,13 @@ std::string broken_invariants(const BakedPart& part) {
   if (all != part.own_indices) return say(0, "the primitives have other indices");
   for (size_t level = 0; level < part.levels.size(); ++level) {
     if (!is_in_range(part, part.levels[level])) return say(level, "an index is out of range");
+    if (first.ranges.empty()) continue;
+    if (!has_tight_ranges(part, level)) return say(level, "its ranges are not its points");
+    const std::vector<runtime::Geomorph>& pairs = part.levels[level].pairs;
+    if (std::ranges::adjacent_find(pairs, std::greater_equal(), &runtime::Geomorph::start) !=
+        pairs.end()) {
+      return say(level, "the starts of its pairs do not rise");
+    }
   }
   for (size_t slot = 0; slot < first.pairs.size(); ++slot) {
     if (points[slot] != points[first.pairs[slot].start]) return say(0, "a slot is not filled");

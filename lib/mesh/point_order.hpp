@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kiln/mesh/multi_mesh.hpp"
+
+namespace kiln::mesh {
+
+/// Takes levels whose indices are all those of points, and gives them the order and the slots that
+/// they are drawn with.
+///
+/// Each block is sorted by the last level that uses a point, the longest-lived first, so a level
+/// needs a prefix of each. Ties go by first use, and pairs by their start, which compresses well.
+void lay_out(MultiMesh& multi);
+
+/// The runs of points that the level's indices and pairs name, rising.
+std::vector<runtime::Range> used_ranges(const Level& level, uint32_t slots);
+
+}  // namespace kiln::mesh

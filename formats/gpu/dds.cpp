@@ -9,6 +9,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gpu/extent.hpp"
+#include "kiln/formats/gpu/premultiplied.hpp"
 #include "kiln/formats/gpu/texel_decoder.hpp"
 #include "kiln/formats/gpu/texel_encoder.hpp"
 
@@ -179,7 +180,13 @@ void for_each_image(Texture& texture, Change change) {
   for (Texture::Level& level : texture.levels) std::ranges::for_each(level, change);
 }
 
-void write_header(const Extent& extent, const TaggedFormat& tagged, const Layout& layout,
+AlphaMode alpha_mode_of(const Texture& texture, const TexelEncoder& encoder) {
+  if (!encoder.format().format.has_alpha()) return AlphaMode::opaque;
+  if (is_premultiplied(texture)) return AlphaMode::premultiplied;
+  return encoder.layout().alpha == Alpha::data ? AlphaMode::custom : AlphaMode::straight;
+}
+
+void write_header(const Extent& extent, const TaggedFormat& tagged, AlphaMode alpha_mode,
                   DdsHeader kind, ByteSink& sink) {
   const PixelFormat& format = tagged.format;
   const Extent::Declared size = extent.declared();
@@ -211,8 +218,6 @@ void write_header(const Extent& extent, const TaggedFormat& tagged, const Layout
   }
   header.format_flags = by_four_cc;
   header.four_cc_code = four_cc("DX10");
-  AlphaMode alpha_mode = layout.alpha == Alpha::data ? AlphaMode::custom : AlphaMode::straight;
-  if (!format.has_alpha()) alpha_mode = AlphaMode::opaque;
   sink.number(header);
   sink.number(Dx10Header{format.dxgi.pick(tagged.srgb), volume ? dimension_3d : dimension_2d,
                          cube ? dx10_cube : 0, std::max(size.layers, 1U), alpha_mode});
@@ -257,6 +262,7 @@ DecodedTexture decode_dds(ByteView bytes) {
   }
   if (dx10.alpha_mode == AlphaMode::premultiplied || code == four_cc("DXT2") ||
       code == four_cc("DXT4")) {
+    mark_premultiplied(texture);
     decoded.note_premultiplied();
   }
   return decoded;
@@ -264,7 +270,7 @@ DecodedTexture decode_dds(ByteView bytes) {
 
 void write_dds(const Texture& texture, TexelEncoder& encoder, DdsHeader header, ByteSink& sink) {
   const Extent extent = Extent::of(texture);
-  write_header(extent, encoder.format(), encoder.layout(), header, sink);
+  write_header(extent, encoder.format(), alpha_mode_of(texture, encoder), header, sink);
   in_file_order(extent,
                 [&](int level, int image) { encoder.write(texture.levels[level][image], sink); });
 }

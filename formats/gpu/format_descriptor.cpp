@@ -79,7 +79,8 @@ std::vector<Field> fields_of(const PixelFormat& format, Channels uses) {
 
 }  // namespace
 
-std::vector<uint32_t> format_descriptor(const TaggedFormat& tagged, Channels uses) {
+std::vector<uint32_t> format_descriptor(const TaggedFormat& tagged, Channels uses,
+                                        bool premultiplied) {
   const auto& [format, srgb] = tagged;
   const std::vector<Field> fields = fields_of(format, uses);
   const auto block_bytes = static_cast<uint32_t>(24 + 16 * fields.size());
@@ -87,12 +88,13 @@ std::vector<uint32_t> format_descriptor(const TaggedFormat& tagged, Channels use
   // glTF's KHR_texture_basisu wants data to have no primaries.
   const uint32_t primaries = format.is_universal() && !srgb ? primaries_none : primaries_bt709;
   const uint32_t transfer = srgb ? transfer_srgb : transfer_linear;
+  const uint32_t flags = premultiplied ? 1 : 0;
   const uint32_t last_texel = format.block_side - 1;
   constexpr uint32_t version = 2;
   std::vector<uint32_t> words{4 + block_bytes,
                               0,  // Khronos's basic descriptor.
                               version | block_bytes << 16,
-                              model | primaries << 8 | transfer << 16,
+                              model | primaries << 8 | transfer << 16 | flags << 24,
                               last_texel | last_texel << 8,
                               static_cast<uint32_t>(format.block_bytes),
                               0};

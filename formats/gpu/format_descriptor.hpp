@@ -10,7 +10,8 @@
 namespace kiln {
 
 /// For a writable format. UASTC's also says which of its channels the texture `uses`.
-std::vector<uint32_t> format_descriptor(const TaggedFormat& tagged, Channels uses);
+std::vector<uint32_t> format_descriptor(const TaggedFormat& tagged, Channels uses,
+                                        bool premultiplied = false);
 
 /// What a file's Vulkan format leaves unsaid.
 struct DescriptorFacts {

@@ -9,6 +9,7 @@
 #include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/format_descriptor.hpp"
 #include "kiln/formats/gpu/ktx_metadata.hpp"
+#include "kiln/formats/gpu/premultiplied.hpp"
 #include "kiln/formats/gpu/texel_decoder.hpp"
 #include "kiln/formats/gpu/texel_encoder.hpp"
 
@@ -102,15 +103,16 @@ DecodedTexture decode_ktx2(ByteView bytes) {
   apply_ktx_metadata(
       {file.view(header.metadata_offset, header.metadata_bytes), "the KTX2 key and value data"},
       decoded.texture);
-  if (descriptor.premultiplied) decoded.note_premultiplied();
+  if (descriptor.premultiplied) mark_premultiplied(decoded.texture);
+  if (is_premultiplied(decoded.texture)) decoded.note_premultiplied();
   return decoded;
 }
 
 void write_ktx2(const Texture& texture, TexelEncoder& encoder, bool zstd, ByteSink& sink) {
   const auto& [format, srgb] = encoder.format();
   const Extent extent = Extent::of(texture);
-  const std::vector<uint32_t> descriptor =
-      format_descriptor(encoder.format(), channels_in_use(texture));
+  const std::vector<uint32_t> descriptor = format_descriptor(
+      encoder.format(), channels_in_use(texture), format.has_alpha() && is_premultiplied(texture));
   const Bytes metadata = encode_ktx_metadata(texture, encoder.layout(), KtxVersion::two);
   std::vector<LevelEntry> index(extent.levels);
   const auto write_level = [&](int level, ByteSink& to) {

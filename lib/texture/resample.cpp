@@ -37,27 +37,24 @@ Taps make_taps(int from, int to, Filter filter) {
   return taps;
 }
 
-int address(int index, int size, Wrap wrap) {
-  return wrap == Wrap::clamp ? std::clamp(index, 0, size - 1) : (index % size + size) % size;
-}
-
 /// Loads source rows and filters them across.
 class RowShrinker {
  public:
-  RowShrinker(const RowSource& source, const Taps& taps, Wrap wrap)
+  RowShrinker(const RowSource& source, const Taps& taps, Sampling sampling)
       : source_(source),
         taps_(taps),
-        wrap_(wrap),
+        sampling_(sampling),
         wide_(source.width + 4 * margin, 1, 4),
         narrow_(static_cast<int>(taps.first.size()), 1, source.channels) {}
 
   ConstRow operator()(int y) {
     const int width = source_.width;
     const Row wide{wide_.row().data + margin, wide_.row().stride, width, 4};
-    source_.load(address(y, source_.height, wrap_), wide);
+    source_.load(address(y, source_.height, sampling_.wrap_down()), wide);
     for (int channel = 0; channel < source_.channels; ++channel) {
       float* values = wide[channel];
-      for (const int x : {-1, width, width + 1}) values[x] = values[address(x, width, wrap_)];
+      for (const int x : {-1, width, width + 1})
+        values[x] = values[address(x, width, sampling_.wrap)];
       apply_taps(values, taps_, narrow_.row()[channel]);
     }
     return narrow_.row();
@@ -69,7 +66,7 @@ class RowShrinker {
 
   const RowSource& source_;
   const Taps& taps_;
-  Wrap wrap_;
+  Sampling sampling_;
   Planes wide_;
   Planes narrow_;
 };
@@ -90,7 +87,7 @@ Planes resample(const RowSource& source, int width, int height, Sampling samplin
   Planes result(width, height, source.channels);
   const size_t row_cost = static_cast<size_t>(source.width) * source.height / height;
   parallel_rows(height, row_cost, [&](int first, int end) {
-    RowShrinker shrink_row(source, across, sampling.wrap);
+    RowShrinker shrink_row(source, across, sampling);
     // Each source row is loaded once, and added to the few rows that it touches.
     int open = first;
     for (int y = down.first[first]; y < down.first[end - 1] + down.count; ++y) {
@@ -107,7 +104,7 @@ Planes resample(const RowSource& source, int width, int height, Sampling samplin
 RowSource resampled(const RowSource& source, int width, int height, Sampling sampling) {
   const auto load = [source, sampling, across = make_taps(source.width, width, sampling.filter),
                      down = make_taps(source.height, height, sampling.filter)](int y, Row row) {
-    RowShrinker shrink_row(source, across, sampling.wrap);
+    RowShrinker shrink_row(source, across, sampling);
     for (int c = 0; c < source.channels; ++c) std::fill_n(row[c], row.width, 0.0F);
     for (int k = 0; k < down.count; ++k)
       add_scaled(shrink_row(down.first[y] + k), down.of(y)[k], row);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,7 +20,15 @@ enum class Filter { linear, box };
 struct Sampling {
   Wrap wrap = Wrap::repeat;
   Filter filter = Filter::linear;
+  std::optional<Wrap> vertical_wrap;  ///< If it differs.
+
+  Wrap wrap_down() const { return vertical_wrap.value_or(wrap); }
 };
+
+/// The texel that an index stands for, which may lie beyond the edges.
+inline int address(int index, int size, Wrap wrap) {
+  return wrap == Wrap::clamp ? std::clamp(index, 0, size - 1) : (index % size + size) % size;
+}
 
 /// An image that yields its rows on demand, so that a large one is never held in floats.
 struct RowSource {

@@ -1,8 +1,10 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/core/measure.hpp"
+#include "kiln/pipelines/recipes/common/channel_option.hpp"
 #include "kiln/pipelines/recipes/common/stored_packing.hpp"
 #include "kiln/pipelines/recipes/common/surface.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
+#include "kiln/texture/channels.hpp"
 #include "kiln/texture/normal_map.hpp"
 #include "kiln/texture/normal_survey.hpp"
 
@@ -33,9 +35,11 @@ const auto roughness_out =
                   "Also write a roughness map whose mips make up for the bumps that they lose.");
 const auto roughness =
     input_option("roughness", "The roughness to start from; 0 if there is none.");
-const auto roughness_channel =
-    choice_option<int>("roughness-channel", {{"r", 0}, {"g", 1}, {"b", 2}, {"a", 3}},
-                       "The channel of --roughness to read; glTF keeps it in g.");
+const auto roughness_channel = make_channel_option(
+    "roughness-channel", "The channel of --roughness to read; glTF keeps it in g.");
+const auto roughness_default =
+    number_option("roughness-default", std::nullopt, {0, 1},
+                  "The roughness where the file of --roughness is absent, or none is named.");
 const auto roughness_format =
     make_format_option("roughness-format", "Like --format, for --roughness-out.");
 
@@ -74,6 +78,8 @@ void check(const Job& job) {
     side_encoding(job, *path, roughness_layout, &roughness_format);
   } else if (options.has(roughness)) {
     refuse("--roughness needs --roughness-out, to write the result to");
+  } else if (options.has(roughness_default)) {
+    refuse("--roughness-default needs --roughness-out, to write the result to");
   }
 }
 
@@ -110,18 +116,17 @@ Green settle_green(Bake& bake, const NormalSource& source) {
 
 Image read_roughness(Bake& bake) {
   const std::optional<Path> path = bake.options.find(roughness);
-  if (!path) return {1, 1, {Channels::gray}};
-  const int channel = bake.options.get(roughness_channel);
-  Texture texture = read_texture_file(bake, *path, true).texture;
-  Image image = concerning(path->string(), [&] { return only_image(std::move(texture)); });
-  repair_non_finite(image);
-  const Layout layout = image.layout();
-  const int index = channel == 3 ? layout.color_count() : (layout.is_gray() ? 0 : channel);
-  if (index >= layout.channel_count()) {
-    fail(ErrorKind::invalid, "{}: it has no channel {}", path->string(),
-         bake.options.text(roughness_channel));
+  const std::optional<float> fallback = bake.options.find(roughness_default);
+  if (!path || (fallback && !is_present(bake, *path))) {
+    Image texel(1, 1, {Channels::gray, Sample::f32, Content::data});
+    *texel.texel<float>(0, 0) = fallback.value_or(0);
+    return texel;
   }
-  return extract_channel(image, index);
+  const int channel = bake.options.get(roughness_channel);
+  const Image image = read_map_with(bake, *path, channel);
+  const Layout layout = image.layout();
+  if (channel == alpha_index) return extract_channel(image, layout.color_count());
+  return extract_channel(image, layout.is_gray() ? 0 : channel);
 }
 
 /// Whether the source's height goes to the output's alpha.
@@ -192,7 +197,7 @@ Recipe normal_recipe() {
       .output_extensions = container_extensions(),
       .options = with_surface_options({&packing, &input_packing, &green, &input_green,
                                        &assume_green, &strength, &roughness_out, &roughness,
-                                       &roughness_channel, &roughness_format}),
+                                       &roughness_channel, &roughness_default, &roughness_format}),
       .check = check,
       .bake = bake_normal,
       .ignores_names = true,

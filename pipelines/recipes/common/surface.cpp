@@ -43,8 +43,12 @@ void check_surface_options(const Job& job, const Layout& content) {
   }
 }
 
+Sampling sampling_of(const Job& job) {
+  return {job.options.get(wrap_option), job.options.get(filter_option)};
+}
+
 MipSettings mip_settings(const Job& job, Sample source, const EncodeOptions& encoding) {
-  return {.sampling = {job.options.get(wrap_option), job.options.get(filter_option)},
+  return {.sampling = sampling_of(job),
           .mips = job.options.get(mips_option) && is_gpu_container(encoding.container),
           .max_size = job.options.find(max_size_option).value_or(0),
           .sample = working_sample(source, encoding),

@@ -12,6 +12,8 @@ OptionList with_surface_options(OptionList own);
 /// A recipe's check of those options, for a result that is most likely of this layout.
 void check_surface_options(const Job& job, const Layout& content = {});
 
+Sampling sampling_of(const Job& job);
+
 /// For a result that is made from `source` samples and written with `encoding`.
 MipSettings mip_settings(const Job& job, Sample source, const EncodeOptions& encoding);
 

@@ -4,16 +4,12 @@
 #include <glm/matrix.hpp>
 
 #include "kiln/core/parallel.hpp"
-#include "kiln/mesh/cracks.hpp"
 #include "kiln/mesh/point_order.hpp"
-#include "kiln/mesh/simplify/simplifier.hpp"
+#include "kiln/mesh/reduction.hpp"
 #include "kiln/mesh/triangle_tree.hpp"
 
 namespace kiln::mesh {
 namespace {
-
-/// How far a level may be from the count that it aims at.
-double slack_of(double target) { return std::max(2.0, 0.02 * target); }
 
 /// Follows a reduction, and turns what changed between two levels into points and geomorphs.
 /// Its indices are those of points, and leave no room for slots.
@@ -74,50 +70,22 @@ class Recorder {
   std::vector<uint32_t> stored_;
 };
 
-/// Pins each junction's vertices, and returns which those are.
-std::vector<std::vector<uint32_t>> pin(Surface& surface, std::span<const Seal> seals) {
-  std::vector<std::vector<uint32_t>> pinned;
-  Forest touching(surface.vertices().size());
-  for (const Seal& seal : seals) {
-    std::vector<uint32_t>& vertices = pinned.emplace_back();
-    for (const uint32_t point : seal.points) {
-      vertices.push_back(surface.level_vertex_of(point));
-      touching.attach(vertices.back(), vertices.front());
-    }
+std::vector<MultiMesh> reduce(std::span<const Part> parts, std::span<const double> ratios,
+                              Budget budget, const Paints& paints) {
+  Reduction reduction(parts, paints, true);
+  std::vector<Recorder> recorders;
+  recorders.reserve(parts.size());
+  for (size_t i = 0; i < parts.size(); ++i)
+    recorders.emplace_back(*parts[i].mesh, reduction.surface(i));
+  for (const double ratio : ratios.subspan(1)) {
+    const size_t target = reduction.advance(ratio);
+    for (size_t i = 0; i < parts.size(); ++i)
+      recorders[i].add_level(budget == Budget::shared ? reduction.surface(i).live_faces() : target);
   }
-  for (const std::vector<uint32_t>& vertices : pinned) {
-    for (const uint32_t vertex : vertices) surface.pin(vertex, touching.root(vertex));
-  }
-  return pinned;
-}
-
-MultiMesh reduce(const Mesh& source, std::span<const double> ratios,
-                 std::span<const SkinMatrices> poses, std::span<const Seal> seals) {
-  std::vector<uint32_t> sealed;
-  for (const Seal& seal : seals)
-    sealed.insert(sealed.end(), seal.points.begin(), seal.points.end());
-  Surface surface(source, hairline_cracks(source, sealed));
-  Recorder recorder(source, surface);
-  const std::vector<std::vector<uint32_t>> pinned = pin(surface, seals);
-  // Most of the poses are guesses, and far bolder than what is usually seen.
-  Simplifier simplifier(surface, {.poses = poses, .pose_weight = 0.2, .geomorphs = true});
-  for (size_t level = 1; level < ratios.size(); ++level) {
-    for (size_t i = 0; i < seals.size(); ++i) {
-      const Junction& junction = *seals[i].junction;
-      const std::vector<uint32_t>& counts = junction.counts;
-      for (size_t step = counts[0] - counts[level - 1]; step < counts[0] - counts[level]; ++step) {
-        const uint32_t removed = surface.heir_of_vertex(pinned[i][junction.collapses[step].from]);
-        const uint32_t kept = surface.heir_of_vertex(pinned[i][junction.collapses[step].to]);
-        if (removed != kept) simplifier.force(removed, kept);
-      }
-    }
-    const double exact = ratios[level] * static_cast<double>(source.triangle_count());
-    const size_t target = std::max<size_t>(1, std::llround(exact));
-    const auto least = static_cast<size_t>(std::max(1.0, std::ceil(exact - slack_of(exact))));
-    simplifier.reduce(target, least, Strictness::loose);
-    recorder.add_level(target);
-  }
-  return std::move(recorder).take();
+  std::vector<MultiMesh> multis;
+  multis.reserve(parts.size());
+  for (Recorder& recorder : recorders) multis.push_back(std::move(recorder).take());
+  return multis;
 }
 
 void measure_errors(MultiMesh& multi) {
@@ -135,6 +103,19 @@ void measure_errors(MultiMesh& multi) {
   });
 }
 
+void finish(MultiMesh& multi, const Part& part) {
+  measure_errors(multi);
+  lay_out(multi);
+  for (const Seal& seal : part.seals) multi.junctions.push_back(seal.junction);
+}
+
+MultiMesh build_alone(Part part, std::span<const double> ratios, const Paints& paints) {
+  part.copies = 1;
+  MultiMesh multi = std::move(reduce({&part, 1}, ratios, Budget::per_part, paints).front());
+  finish(multi, part);
+  return multi;
+}
+
 }  // namespace
 
 size_t Level::triangle_count() const {
@@ -150,11 +131,21 @@ bool Level::is_on_target() const {
 
 MultiMesh build_multi_mesh(const Mesh& source, std::span<const double> ratios,
                            std::span<const SkinMatrices> poses, std::span<const Seal> seals) {
-  MultiMesh multi = reduce(source, ratios, poses, seals);
-  measure_errors(multi);
-  lay_out(multi);
-  for (const Seal& seal : seals) multi.junctions.push_back(seal.junction);
-  return multi;
+  return build_alone({&source, seals, {poses.begin(), poses.end()}}, ratios, {});
+}
+
+std::vector<MultiMesh> build_multi_meshes(const Scene& model, std::span<const double> ratios,
+                                          std::span<const std::vector<Seal>> seals, Budget budget,
+                                          const Paints& paints) {
+  const std::vector<Part> parts = parts_of(model, seals);
+  if (budget == Budget::shared) {
+    std::vector<MultiMesh> multis = reduce(parts, ratios, budget, paints);
+    parallel_for(parts.size(), [&](size_t i) { finish(multis[i], parts[i]); });
+    return multis;
+  }
+  std::vector<MultiMesh> multis(parts.size());
+  parallel_for(parts.size(), [&](size_t i) { multis[i] = build_alone(parts[i], ratios, paints); });
+  return multis;
 }
 
 Mesh level_mesh(const Mesh& source, const MultiMesh& multi, size_t level) {

@@ -2,9 +2,13 @@
 
 #include "kiln/mesh/junctions/snap.hpp"
 #include "kiln/runtime/mrm.hpp"
+#include "kiln/scene/paint.hpp"
 #include "kiln/scene/pose.hpp"
 
 namespace kiln::mesh {
+
+/// How far a level may be from the count that it aims at.
+inline double slack_of(double target) { return std::max(2.0, 0.02 * target); }
 
 struct Level {
   uint32_t points = 0;  ///< The prefix of the point array that it needs.
@@ -29,8 +33,18 @@ struct MultiMesh {
   std::vector<const Junction*> junctions;
 };
 
-/// `ratios` gives each level's share of the triangles, falling from 1. `poses` are as
-/// `poses_for_reduction` gives them.
+enum class Budget {
+  per_part,  ///< Each mesh keeps a level's share of its own triangles.
+  shared,    ///< The scene does, and each mesh's target is what that leaves it.
+};
+
+/// One for each mesh, as `seals` has. `ratios` gives each level's share of the triangles, falling
+/// from 1. `paints` may be empty.
+std::vector<MultiMesh> build_multi_meshes(const Scene& model, std::span<const double> ratios,
+                                          std::span<const std::vector<Seal>> seals, Budget budget,
+                                          const Paints& paints);
+
+/// A mesh on its own, without paints. `poses` are as `poses_for_reduction` gives them.
 MultiMesh build_multi_mesh(const Mesh& source, std::span<const double> ratios,
                            std::span<const SkinMatrices> poses, std::span<const Seal> seals);
 

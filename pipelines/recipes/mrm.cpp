@@ -1,72 +1,17 @@
-#include <set>
-
-#include "kiln/core/parallel.hpp"
-#include "kiln/core/text.hpp"
 #include "kiln/formats/gltf/mrm_file.hpp"
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/mrm/inputs.hpp"
 #include "kiln/pipelines/recipes/mrm/matching.hpp"
 #include "kiln/pipelines/recipes/mrm/options.hpp"
+#include "kiln/pipelines/recipes/mrm/parts.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
-#include "kiln/scene/node_names.hpp"
 
 namespace kiln {
 namespace {
 
 using namespace mrm;
 using mesh::MultiMesh;
-
-std::vector<MultiMesh> reduce_parts(Bake& bake, Character& character,
-                                    std::span<const mesh::Border> borders,
-                                    const JunctionFile& file) {
-  constexpr size_t poses_from_clips = 4;
-  scene::Scene& model = character.model;
-  std::vector<std::vector<mesh::Seal>> seals;
-  for (uint32_t i = 0; i < borders.size(); ++i) {
-    Warnings warnings;
-    const std::vector<mesh::Fit> fits = fit_junctions(borders[i], file.junctions);
-    seals.push_back(concerning(character.sources[i].string(),
-                               [&] { return mesh::snap(model, i, borders[i], fits, warnings); }));
-    bake.warn(character.sources[i], warnings);
-  }
-  const auto globals = telling_poses(model, poses_from_clips, true);
-  std::vector<MultiMesh> parts(model.meshes.size());
-  parallel_for(parts.size(), [&](size_t i) {
-    const scene::Mesh& part = model.meshes[i];
-    parts[i] = mesh::build_multi_mesh(part, file.ratios,
-                                      mesh::poses_for_reduction(model, part, globals), seals[i]);
-  });
-  return parts;
-}
-
-void warn_of_missed_targets(Bake& bake, const Path& source, const std::string& name,
-                            const MultiMesh& part) {
-  const auto missed = std::ranges::find(part.levels, false, &mesh::Level::is_on_target);
-  if (missed == part.levels.end()) return;
-  std::string_view cause =
-      "no further collapse would keep its surface whole, its handles open and its faces unflipped";
-  if (missed->triangle_count() <= 4) cause = "a closed part keeps its last four";
-  if (!part.junctions.empty()) cause = "its junctions come first";
-  bake.warn(source, fmt::format("part {} has {} at level {}, not {}: {}", name,
-                                counted(missed->triangle_count(), "triangle"),
-                                missed - part.levels.begin(), missed->target, cause));
-}
-
-Json describe(const scene::Scene& model, uint32_t mesh, const MultiMesh& part) {
-  Json json = Json::Object{{"name", model.meshes[mesh].name},
-                           {"nodes", describe_nodes(model, mesh)},
-                           {"points", part.points.size()},
-                           {"slots", part.slots},
-                           {"junctions", part.junctions.size()}};
-  for (const mesh::Level& level : part.levels) {
-    json["levels"].push_back(Json::Object{{"triangles", level.triangle_count()},
-                                          {"target", level.target},
-                                          {"points", level.points},
-                                          {"error", level.error}});
-  }
-  return json;
-}
 
 void write_outputs(Bake& bake, const scene::Scene& model, std::span<const MultiMesh> parts,
                    const JunctionFile& used) {
@@ -110,14 +55,7 @@ void bake_mrm(Bake& bake) {
   const JunctionFile file = junctions_for(bake, character, borders);
   const std::vector<MultiMesh> parts = reduce_parts(bake, character, borders, file);
   write_outputs(bake, character.model, parts, file);
-  std::set<const mesh::Junction*> met;
-  for (uint32_t i = 0; i < parts.size(); ++i) {
-    warn_of_missed_targets(bake, character.sources[i], quoted_part(character.model, i), parts[i]);
-    bake.stats["parts"].push_back(describe(character.model, i, parts[i]));
-    met.insert(parts[i].junctions.begin(), parts[i].junctions.end());
-  }
-  bake.stats["ratios"] = Json::array_of(file.ratios);
-  bake.stats["junctions"] = met.size();
+  report_parts(bake, character, parts, file);
   bake.stats["clips"] = with_velocities(describe_clips(character.model), character);
 }
 

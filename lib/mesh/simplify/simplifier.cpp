@@ -1,5 +1,7 @@
 #include "kiln/mesh/simplify/simplifier.hpp"
 
+#include <queue>
+
 namespace kiln::mesh {
 namespace {
 
@@ -43,12 +45,13 @@ void Simplifier::apply(const Collapse& collapse) {
   }
 }
 
-void Simplifier::try_next(size_t least) {
+void Simplifier::try_next(size_t spare_faces, double rival_cost) {
   std::pop_heap(queue_.begin(), queue_.end());
   const Entry entry = queue_.back();
   queue_.pop_back();
   if (!is_current(entry)) return;
-  const float next = queue_.empty() ? std::numeric_limits<float>::infinity() : queue_.front().cost;
+  const double next =
+      queue_.empty() ? rival_cost : std::min<double>(rival_cost, queue_.front().cost);
   const auto must_wait = [&](double cost) {
     const bool waits = static_cast<float>(cost) > next * leeway;
     if (waits) push(cost, entry.a, entry.b);
@@ -56,29 +59,71 @@ void Simplifier::try_next(size_t least) {
   };
   if (entry.time != time_ && must_wait(collapser_.estimate(entry.a, entry.b))) return;
   const std::optional<Collapse> collapse = collapser_.plan(entry.a, entry.b);
-  if (!collapse || surface_.live_faces() < least + collapse->faces) {
+  if (!collapse || collapse->faces > spare_faces) {
     refused_.push_back(entry);
   } else if (!must_wait(collapse->cost)) {
     apply(*collapse);
   }
 }
 
-void Simplifier::reduce(size_t target, size_t least, Strictness last_resort) {
-  Strictness& strictness = collapser_.rules().strictness;
-  while (surface_.live_faces() > target) {
-    requeue();
-    const size_t before = surface_.live_faces();
-    const size_t goal = std::max(target, before - before / 8 - 1);
-    while (surface_.live_faces() > goal && !queue_.empty()) try_next(least);
-    if (surface_.live_faces() < before) {
-      strictness = Strictness::careful;
+/// Goes from `faces` down to `goal`, or until every edge is refused. Returns how many are left.
+size_t Simplifier::run_round(std::span<const Partner> partners, size_t faces, size_t goal,
+                             size_t least) {
+  // A cost is an area times a squared distance. Copies multiply it and the faces saved alike.
+  const auto weight = [&](size_t i) {
+    const double area = partners[i].unit * partners[i].unit;
+    return area * area;
+  };
+  using Bid = std::pair<double, size_t>;
+  std::priority_queue<Bid, std::vector<Bid>, std::greater<>> bids;
+  const auto bid = [&](size_t i) {
+    const std::vector<Entry>& queue = partners[i].simplifier->queue_;
+    if (!queue.empty()) bids.emplace(queue.front().cost * weight(i), i);
+  };
+  for (size_t i = 0; i < partners.size(); ++i) {
+    partners[i].simplifier->requeue();
+    bid(i);
+  }
+  while (faces > goal && !bids.empty()) {
+    const size_t i = bids.top().second;
+    bids.pop();
+    Simplifier& own = *partners[i].simplifier;
+    const size_t before = own.surface_.live_faces();
+    own.try_next(
+        (faces - std::min(faces, least)) / partners[i].copies,
+        bids.empty() ? std::numeric_limits<double>::infinity() : bids.top().first / weight(i));
+    faces -= partners[i].copies * (before - own.surface_.live_faces());
+    bid(i);
+  }
+  return faces;
+}
+
+void Simplifier::reduce_together(std::span<const Partner> partners, size_t target, size_t least,
+                                 Strictness last_resort) {
+  Strictness strictness = Strictness::careful;
+  const auto set_strictness = [&](Strictness wanted) {
+    strictness = wanted;
+    for (const Partner& each : partners) each.simplifier->collapser_.rules().strictness = wanted;
+  };
+  size_t faces = 0;
+  for (const Partner& each : partners)
+    faces += each.copies * each.simplifier->surface_.live_faces();
+  while (faces > target) {
+    const size_t before = faces;
+    faces = run_round(partners, faces, std::max(target, faces - faces / 8 - 1), least);
+    if (faces < before) {
+      set_strictness(Strictness::careful);
     } else if (strictness < last_resort) {
-      strictness = static_cast<Strictness>(static_cast<int>(strictness) + 1);
+      set_strictness(static_cast<Strictness>(static_cast<int>(strictness) + 1));
     } else {
       break;
     }
   }
-  strictness = Strictness::careful;
+  set_strictness(Strictness::careful);
+}
+
+void Simplifier::reduce(size_t target, size_t least, Strictness last_resort) {
+  reduce_together(std::array{Partner{this}}, target, least, last_resort);
 }
 
 void Simplifier::force(uint32_t removed, uint32_t kept) {

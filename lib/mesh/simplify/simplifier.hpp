@@ -25,6 +25,17 @@ class Simplifier {
   /// `last_resort`, allow no more. It does not go below `least`.
   void reduce(size_t target, size_t least, Strictness last_resort);
 
+  /// One of several meshes that share a budget.
+  struct Partner {
+    Simplifier* simplifier = nullptr;
+    double unit = 1;    ///< The length that 1 on its surface has in their common space.
+    size_t copies = 1;  ///< How many times each of its faces counts.
+  };
+
+  /// As `reduce`, for the faces of all together. The cheapest collapse of any goes first.
+  static void reduce_together(std::span<const Partner> partners, size_t target, size_t least,
+                              Strictness last_resort);
+
   /// Moves one vertex of a junction onto its neighbour, whatever it costs. Free vertices that would
   /// make a face turn over are collapsed first.
   void force(uint32_t removed, uint32_t kept);
@@ -48,7 +59,9 @@ class Simplifier {
   }
   void push(double cost, uint32_t a, uint32_t b);
   void requeue();
-  void try_next(size_t least);
+  void try_next(size_t spare_faces, double rival_cost);
+  static size_t run_round(std::span<const Partner> partners, size_t faces, size_t goal,
+                          size_t least);
   void apply(const Collapse& collapse);
 
   Surface& surface_;

@@ -7,8 +7,9 @@
 
 namespace kiln::mesh {
 
-Surface::Surface(const Mesh& mesh, std::span<const Edge> welds)
+Surface::Surface(const Mesh& mesh, std::span<const Edge> welds, std::vector<const Paint*> paints)
     : points_(mesh.points),
+      paints_(std::move(paints)),
       scale_(unit_scale(mesh.points.bounds().diagonal())),
       point_heirs_(mesh.points.size()) {
   number_vertices(welds);

@@ -2,6 +2,7 @@
 
 #include "kiln/mesh/scene_types.hpp"
 #include "kiln/scene/mend.hpp"
+#include "kiln/scene/paint.hpp"
 
 namespace kiln::mesh {
 
@@ -47,7 +48,9 @@ struct Vertex {
 class Surface {
  public:
   /// `welds` are as `hairline_cracks` gives them, and count among the first level's changes.
-  explicit Surface(const Mesh& mesh, std::span<const Edge> welds = {});
+  /// `paints` has one for each primitive, which must outlive it, or none if colours do not count.
+  explicit Surface(const Mesh& mesh, std::span<const Edge> welds = {},
+                   std::vector<const Paint*> paints = {});
 
   const PointFormat& format() const { return points_.format(); }
   float scale() const { return scale_; }
@@ -111,6 +114,7 @@ class Surface {
   bool is_seam(const Face& face, int corner, const Face& other, int other_corner) const;
 
   Points points_;
+  std::vector<const Paint*> paints_;
   float scale_;
   double source_area_ = 0;
   size_t live_faces_ = 0;

@@ -41,6 +41,10 @@ const Option<std::vector<double>> ratios_option{
 
 }  // namespace
 
+const Option<mesh::Budget> budget = choice_option<mesh::Budget>(
+    "budget", {{"per-part", mesh::Budget::per_part}, {"shared", mesh::Budget::shared}},
+    "Each part keeps a level's share of its own triangles, or the parts of a model share them out "
+    "by error.");
 const Option<int> max_bones =
     integer_option("max-bones", 4, {1, 32}, "The most bones that move one vertex.");
 const Option<Path> junctions =
@@ -63,9 +67,9 @@ const Option<Path> lod_out = output_option("lod-out", glb_extension(),
                                            "Also write the levels as plain meshes, with MSFT_lod.");
 
 OptionList all_options() {
-  return {&levels,         &min_ratio,    &ratios_option, &max_bones,      &junctions,
-          &save_junctions, &save_open,    &tolerance,     &find_shared,    &match_inputs,
-          &lod_out,        &scale_option, &clips_option,  &in_place_option};
+  return {&levels,       &min_ratio,      &ratios_option, &budget,       &max_bones,
+          &junctions,    &save_junctions, &save_open,     &tolerance,    &find_shared,
+          &match_inputs, &lod_out,        &scale_option,  &clips_option, &in_place_option};
 }
 
 OptionList overrides() { return {&levels, &min_ratio, &scale_option}; }

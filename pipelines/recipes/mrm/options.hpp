@@ -2,10 +2,12 @@
 
 #include <vector>
 
+#include "kiln/mesh/multi_mesh.hpp"
 #include "kiln/pipelines/recipe/recipe.hpp"
 
 namespace kiln::mrm {
 
+extern const Option<mesh::Budget> budget;
 extern const Option<int> max_bones;
 extern const Option<float> tolerance;
 extern const Option<bool> save_open, find_shared, match_inputs;

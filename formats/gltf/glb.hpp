@@ -22,6 +22,13 @@ enum class Shape { scalar, vec2, vec3, vec4, mat2, mat3, mat4 };
 size_t size_of(Component component);
 size_t component_count(Shape shape);
 
+/// How a file stores its arrays: as they are given, each in a view of its own; in few views, and
+/// with KHR_mesh_quantization; or that with EXT_meshopt_compression too.
+enum class Geometry { plain, quantized, meshopt };
+
+/// EXT_meshopt_compression's forms of numbers that compress better than what they stand for.
+enum class Filter { none, octahedral, quaternion, exponential };
+
 struct AccessorLayout {
   Component component = Component::f32;
   Shape shape = Shape::scalar;
@@ -29,6 +36,22 @@ struct AccessorLayout {
   bool normalized = false;
   /// Stores the data's `min` and `max`, as positions and animation times require.
   bool bounds = false;
+  /// The form that the elements are given in. They are then padded already.
+  Filter filter = Filter::none;
+  /// Whether only the elements that are not zero may be stored, if they are few.
+  bool may_be_sparse = false;
+  bool is_of_clip = false;
+  /// So many elements on lies the one that an element most resembles.
+  size_t period = 1;
+};
+
+/// What a file's bytes go to.
+struct GlbSizes {
+  size_t json = 0;
+  size_t images = 0;
+  size_t clips = 0;
+  size_t geometry = 0;      ///< All the rest of the buffer.
+  size_t gpu_geometry = 0;  ///< Vertices and indices once they are decoded.
 };
 
 /// Collects a document and its one buffer. Each `add` returns the index of what it added.
@@ -41,7 +64,9 @@ struct AccessorLayout {
 ///     glb.write(sink);
 class GlbBuilder {
  public:
-  GlbBuilder();
+  explicit GlbBuilder(Geometry geometry = Geometry::plain);
+
+  Geometry geometry() const { return geometry_; }
 
   /// The document, which starts with its `asset`. `buffers` is filled in by `write`.
   Json& root() { return root_; }
@@ -53,10 +78,14 @@ class GlbBuilder {
 
   /// The view starts at a multiple of four bytes. glTF allows no empty one.
   int add_view(ByteView bytes, Target target = Target::none);
+  /// The same for records of `size` bytes, a multiple of four, which `Geometry::meshopt` compresses.
+  int add_records(ByteView bytes, size_t size, bool are_of_clip = false);
 
-  /// `elements` are tightly packed, and get a view of their own. Those that glTF wants aligned
-  /// to four bytes (vertex attributes, the columns of matrices) are padded here.
+  /// `elements` are tightly packed. Those that glTF wants aligned to four bytes (vertex attributes,
+  /// the columns of matrices) are padded here. Compression may turn a triangle's corners round.
   int add_accessor(ByteView elements, const AccessorLayout& layout);
+  /// The same, unless its like has been added by this before.
+  int add_accessor_once(ByteView elements, const AccessorLayout& layout);
 
   /// Embeds an image file.
   int add_image(ByteView file, std::string_view mime_type, std::string_view name = {});
@@ -66,13 +95,31 @@ class GlbBuilder {
   void require_extension(std::string_view name) { add_once("extensionsRequired", name); }
 
   /// Throws a `limit` error beyond the 4 GiB that the container can hold.
-  void write(ByteSink& sink) const;
+  GlbSizes write(ByteSink& sink);
 
  private:
-  int add_strided_view(ByteView bytes, Target target, size_t stride);
+  /// A view that grows until the file is written.
+  struct Stream {
+    Target target;
+    size_t stride;
+    Filter filter;
+    bool is_of_clip;
+    bool is_shared;  ///< By all accessors that agree in the above.
+    int view = 0;
+    Bytes bytes;
+  };
 
+  Json store(ByteView bytes, Target target, size_t stride);
+  Json store(Stream& stream);
+  Stream& stream_like(Stream wanted);
+  Json add_sparse(ByteView elements, size_t size, size_t stride);
+
+  Geometry geometry_;
   Json root_;
   Bytes buffer_;
+  std::vector<Stream> streams_;
+  size_t decoded_size_ = 0;  ///< Of all compressed views.
+  GlbSizes sizes_;
   std::map<std::string, int> added_once_;
 };
 

@@ -3,6 +3,8 @@
 #include <numbers>
 
 #include "kiln/formats/gltf/members.hpp"
+#include "kiln/formats/gltf/meshopt.hpp"
+#include "kiln/scene/rounding.hpp"
 
 namespace kiln::gltf {
 namespace {
@@ -50,7 +52,8 @@ class NodeWriter {
 
   Json add(const scene::Node& node) {
     const Transform identity;
-    Json json = Json::Object{{"name", node.name}};
+    Json json = Json::Object();
+    put_unless(json, "name", node.name, std::string());
     put_unless(json, "translation", node.transform.translation, identity.translation);
     put_unless(json, "rotation", node.transform.rotation, identity.rotation);
     put_unless(json, "scale", node.transform.scale, identity.scale);
@@ -89,7 +92,7 @@ class NodeWriter {
       scene::mat4& matrix = matrices.emplace_back(joint.inverse_bind);
       for (int column = 0; column < 4; ++column) matrix[column][3] = column == 3 ? 1 : 0;
     }
-    skin["inverseBindMatrices"] = glb_.add_accessor(bytes_of(matrices), {.shape = Shape::mat4});
+    skin["inverseBindMatrices"] = glb_.add_accessor_once(bytes_of(matrices), {.shape = Shape::mat4});
     return glb_.add("skins", std::move(skin));
   }
 
@@ -100,8 +103,19 @@ class NodeWriter {
       std::ranges::transform(instances, values.begin(), member);
       const bool is_idle = std::ranges::count(values, Transform().*member) == std::ssize(values);
       if (is_idle && !attributes.is_null()) return;
-      attributes[name] = glb_.add_accessor(
-          bytes_of(values), {.shape = Vector::length() == 4 ? Shape::vec4 : Shape::vec3});
+      const std::span<const float> floats(&values[0][0], values.size() * Vector::length());
+      if (glb_.geometry() == Geometry::plain) {
+        attributes[name] = glb_.add_accessor(
+            bytes_of(floats), {.shape = Vector::length() == 4 ? Shape::vec4 : Shape::vec3});
+      } else if (Vector::length() == 4) {
+        attributes[name] = glb_.add_accessor(
+            quaternions(floats, scene::instance_rotation_step),
+            {Component::i16, Shape::vec4, Target::none, true, false, Filter::quaternion});
+      } else {
+        attributes[name] =
+            glb_.add_accessor(exponential(floats, std::array{scene::common_step(floats)}),
+                              {.shape = Shape::vec3, .filter = Filter::exponential});
+      }
     };
     add_column("TRANSLATION", &Transform::translation);
     add_column("ROTATION", &Transform::rotation);

@@ -4,58 +4,16 @@
 #include <numeric>
 
 #include "kiln/formats/gltf/attributes.hpp"
+#include "kiln/formats/gltf/clips.hpp"
 #include "kiln/formats/gltf/materials.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/gltf/nodes.hpp"
+#include "kiln/scene/renumber.hpp"
 
 namespace kiln::gltf {
 namespace {
 
 using scene::none;
-
-/// As glTF stores them: a cubic key is an incoming slope, a value and an outgoing slope.
-std::vector<float> output_of(const scene::Channel& channel) {
-  if (channel.interpolation != scene::Interpolation::cubic) return channel.values;
-  const size_t width = channel.width();
-  std::vector<float> output;
-  for (size_t key = 0; key < channel.times.size(); ++key) {
-    const std::span<const float> slopes = std::span(channel.slopes).subspan(2 * key * width);
-    for (const auto part :
-         {slopes.first(width), channel.value(key), slopes.subspan(width, width)}) {
-      output.insert(output.end(), part.begin(), part.end());
-    }
-  }
-  return output;
-}
-
-void add_clips(GlbBuilder& glb, const scene::Scene& model) {
-  constexpr std::array shapes{Shape::vec3, Shape::vec4, Shape::vec3, Shape::scalar};
-  // Most channels of a rig have the same times, and many hold the same still values.
-  std::map<std::tuple<std::vector<float>, Shape, bool>, int> accessors;
-  const auto accessor = [&](const std::vector<float>& values, Shape shape, bool bounds) {
-    const auto [entry, is_new] = accessors.try_emplace({values, shape, bounds});
-    if (is_new)
-      entry->second = glb.add_accessor(bytes_of(values), {.shape = shape, .bounds = bounds});
-    return entry->second;
-  };
-  for (const scene::Clip& clip : model.clips) {
-    Json::Array samplers;
-    Json::Array channels;
-    for (const scene::Channel& channel : clip.channels) {
-      const Shape shape = shapes.at(static_cast<size_t>(channel.property));
-      const Json target =
-          Json::Object{{"node", channel.node}, {"path", name_in(properties, channel.property)}};
-      channels.emplace_back(Json::Object{{"sampler", samplers.size()}, {"target", target}});
-      samplers.emplace_back(
-          Json::Object{{"input", accessor(channel.times, Shape::scalar, true)},
-                       {"output", accessor(output_of(channel), shape, false)},
-                       {"interpolation", name_in(interpolations, channel.interpolation)}});
-    }
-    Json json = Json::Object{{"name", clip.name}, {"samplers", samplers}, {"channels", channels}};
-    put_passthrough(json, clip.passthrough);
-    glb.add("animations", std::move(json));
-  }
-}
 
 /// Completes the `json` that has a primitive's points.
 Json describe(const scene::Primitive& primitive, Json json, int indices) {
@@ -74,7 +32,8 @@ Json describe(const scene::Primitive& primitive, Json json, int indices) {
 }
 
 Json describe(const scene::Mesh& mesh, Json::Array primitives) {
-  Json json = Json::Object{{"name", mesh.name}, {"primitives", std::move(primitives)}};
+  Json json = Json::Object{{"name", mesh.name}};
+  json["primitives"] = std::move(primitives);
   put_passthrough(json, mesh.passthrough);
   const Json& extras = mesh.passthrough.extras;
   for (const scene::Target& target : mesh.targets) {
@@ -83,29 +42,6 @@ Json describe(const scene::Mesh& mesh, Json::Array primitives) {
       json["extras"]["targetNames"].push_back(target.name);
   }
   return json;
-}
-
-/// The points that the triangles use, rising. Their corners become indices into that list.
-std::vector<uint32_t> choose_points(std::vector<uint32_t>& corners) {
-  const auto [low, high] = std::ranges::minmax(corners);
-  std::vector<uint32_t> places(high - low + 1, none);
-  for (const uint32_t corner : corners) places[corner - low] = 0;
-  std::vector<uint32_t> chosen;
-  for (uint32_t i = 0; i < places.size(); ++i) {
-    if (places[i] == none) continue;
-    places[i] = chosen.size();
-    chosen.push_back(low + i);
-  }
-  for (uint32_t& corner : corners) corner = places[corner - low];
-  return chosen;
-}
-
-int add_indices(GlbBuilder& glb, const std::vector<uint32_t>& corners, size_t point_count) {
-  if (point_count > UINT16_MAX) {
-    return glb.add_accessor(bytes_of(corners), {Component::u32, Shape::scalar, Target::indices});
-  }
-  return glb.add_accessor(bytes_of(std::vector<uint16_t>(corners.begin(), corners.end())),
-                          {Component::u16, Shape::scalar, Target::indices});
 }
 
 void find_extensions(const Json& value, std::vector<std::string>& names) {
@@ -126,7 +62,18 @@ void find_extensions(const Json& value, std::vector<std::string>& names) {
 
 }  // namespace
 
-SceneWriter::SceneWriter(const scene::Scene& model) : model_(model) {
+int add_triangles(GlbBuilder& glb, std::span<const scene::Triangle> triangles, size_t point_count) {
+  if (point_count > UINT16_MAX) {
+    return glb.add_accessor_once(bytes_of(triangles),
+                                 {Component::u32, Shape::scalar, Target::indices});
+  }
+  std::vector<uint16_t> corners(3 * triangles.size());
+  for (size_t i = 0; i < corners.size(); ++i) corners[i] = triangles[i / 3][i % 3];
+  return glb.add_accessor_once(bytes_of(corners), {Component::u16, Shape::scalar, Target::indices});
+}
+
+SceneWriter::SceneWriter(const scene::Scene& model, Geometry geometry)
+    : model_(model), glb_(geometry) {
   Json& asset = glb_.root()["asset"];
   put_unless(asset, "copyright", model.copyright, std::string());
   put_passthrough(asset, model.asset_passthrough);
@@ -142,15 +89,12 @@ SceneWriter::SceneWriter(const scene::Scene& model) : model_(model) {
 
 void SceneWriter::add_mesh(const scene::Mesh& mesh) {
   Json::Array primitives;
+  std::vector<uint32_t> places(mesh.points.size(), none);
   for (const scene::Primitive& primitive : mesh.primitives) {
-    std::vector<uint32_t> corners;
-    corners.reserve(3 * primitive.triangles.size());
-    for (const scene::Triangle& triangle : primitive.triangles) {
-      corners.insert(corners.end(), triangle.begin(), triangle.end());
-    }
-    const std::vector<uint32_t> chosen = choose_points(corners);
-    Json json = add_points(glb_, mesh.points, chosen, primitive.attributes);
-    const int indices = add_indices(glb_, corners, chosen.size());
+    std::vector<scene::Triangle> triangles = primitive.triangles;
+    const std::vector<uint32_t> chosen = scene::renumber(triangles, places);
+    Json json = add_points(glb_, {mesh.points, chosen, primitive.attributes, mesh.grid});
+    const int indices = add_triangles(glb_, triangles, chosen.size());
     primitives.push_back(describe(primitive, std::move(json), indices));
   }
   glb_.add("meshes", describe(mesh, std::move(primitives)));
@@ -159,7 +103,7 @@ void SceneWriter::add_mesh(const scene::Mesh& mesh) {
 void SceneWriter::add_mesh(const scene::Mesh& mesh, const SharedArray& array) {
   std::vector<uint32_t> all(array.points.size());
   std::iota(all.begin(), all.end(), 0);
-  const Json points = add_points(glb_, array.points, all, array.attributes);
+  const Json points = add_points(glb_, {array.points, all, array.attributes, mesh.grid, true});
   Json::Array primitives;
   for (size_t i = 0; i < array.indices.size(); ++i) {
     primitives.push_back(describe(mesh.primitives[i], points, array.indices[i]));
@@ -169,20 +113,20 @@ void SceneWriter::add_mesh(const scene::Mesh& mesh, const SharedArray& array) {
   glb_.add("meshes", std::move(json));
 }
 
-void SceneWriter::write(ByteSink& sink) && {
+GlbSizes SceneWriter::write(ByteSink& sink) && {
   std::vector<std::string> used;
   find_extensions(glb_.root(), used);
   for (const std::string& name : used) {
     glb_.use_extension(name);
     if (std::ranges::count(model_.required_extensions, name) > 0) glb_.require_extension(name);
   }
-  glb_.write(sink);
+  return glb_.write(sink);
 }
 
-void write_scene(const scene::Scene& model, ByteSink& sink) {
-  SceneWriter writer(model);
+GlbSizes write_scene(const scene::Scene& model, ByteSink& sink, Geometry geometry) {
+  SceneWriter writer(model, geometry);
   for (const scene::Mesh& mesh : model.meshes) writer.add_mesh(mesh);
-  std::move(writer).write(sink);
+  return std::move(writer).write(sink);
 }
 
 }  // namespace kiln::gltf

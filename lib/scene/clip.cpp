@@ -1,19 +1,12 @@
 #include "kiln/scene/clip.hpp"
 
-#include "kiln/scene/quaternion.hpp"
-
 #include <cmath>
 
+#include "kiln/scene/keys.hpp"
 #include "kiln/scene/points.hpp"
 
 namespace kiln::scene {
 namespace {
-
-void blend_rotations(PointView from, PointView to, float share, PointRow result) {
-  const glm::quat blend =
-      slerp(quaternion(load<vec4>(from, 0)), quaternion(load<vec4>(to, 0)), share);
-  store(result, 0, components(normalize(blend)));
-}
 
 /// At the share `t` of the way from `key` to the next.
 void follow_spline(const Channel& channel, size_t key, float t, PointRow result) {
@@ -44,12 +37,8 @@ void Channel::sample(double time, std::span<float> result) const {
       static_cast<float>(from == to ? 0 : (time - times[from]) / (times[to] - times[from]));
   if (interpolation == Interpolation::cubic && from != to) {
     follow_spline(*this, from, share, result);
-  } else if (property == Property::rotation) {
-    blend_rotations(value(from), value(to), share, result);
-  } else if (property == Property::weights) {
-    for (size_t i = 0; i < width(); ++i) result[i] = std::lerp(value(from)[i], value(to)[i], share);
   } else {
-    store(result, 0, mix(load(value(from), 0), load(value(to), 0), share));
+    blend(property, value(from), value(to), share, result);
   }
 }
 

@@ -2,7 +2,29 @@
 
 #include <cmath>
 
+#include "kiln/scene/points.hpp"
+#include "kiln/scene/quaternion.hpp"
+
 namespace kiln::scene {
+
+std::span<float> values_of(Transform& transform, Property property) {
+  if (property == Property::rotation) return {&transform.rotation.x, 4};
+  return {property == Property::scale ? &transform.scale.x : &transform.translation.x, 3};
+}
+
+void blend(Property property, PointView from, PointView to, float share, PointRow result) {
+  if (share == 0) {
+    std::ranges::copy(from, result.begin());
+  } else if (property == Property::rotation) {
+    const glm::quat turn =
+        slerp(quaternion(load<vec4>(from, 0)), quaternion(load<vec4>(to, 0)), share);
+    store(result, 0, components(normalize(turn)));
+  } else if (property == Property::weights) {
+    for (size_t i = 0; i < from.size(); ++i) result[i] = std::lerp(from[i], to[i], share);
+  } else {
+    store(result, 0, mix(load(from, 0), load(to, 0), share));
+  }
+}
 
 void hold(Channel& channel, float time) {
   const bool is_first = time < channel.times.front();
@@ -54,7 +76,11 @@ std::vector<float> sample_times(const Clip& clip) {
   constexpr float most_steps = 256;
   std::vector<float> keys;
   for (const Channel& channel : clip.channels) {
-    keys.insert(keys.end(), channel.times.begin(), channel.times.end());
+    // Most channels have the times of the one before.
+    if (!std::ranges::equal(std::span(keys).last(std::min(keys.size(), channel.times.size())),
+                            channel.times)) {
+      keys.insert(keys.end(), channel.times.begin(), channel.times.end());
+    }
   }
   std::ranges::sort(keys);
   std::vector<float> times;

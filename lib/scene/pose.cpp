@@ -1,18 +1,15 @@
 #include "kiln/scene/pose.hpp"
 
+#include "kiln/scene/keys.hpp"
 #include "kiln/scene/quaternion.hpp"
 
 namespace kiln::scene {
 namespace {
 
 void apply(const Channel& channel, double time, Pose& pose) {
-  Transform& local = pose.locals[channel.node];
-  switch (channel.property) {
-    case Property::translation: return channel.sample(time, {&local.translation.x, 3});
-    case Property::rotation: return channel.sample(time, {&local.rotation.x, 4});
-    case Property::scale: return channel.sample(time, {&local.scale.x, 3});
-    case Property::weights: return channel.sample(time, pose.weights[channel.node]);
-  }
+  channel.sample(time, channel.property == Property::weights
+                           ? pose.weights[channel.node]
+                           : values_of(pose.locals[channel.node], channel.property));
 }
 
 vec3 morphed(PointView row, size_t base, size_t offsets, std::span<const float> weights) {

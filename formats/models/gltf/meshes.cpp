@@ -98,7 +98,8 @@ class MeshReader {
     scene::AttributeUse& use = part_.primitives[entry->second].attributes;
     use = {std::max(use.uv_sets, wanted.attributes.uv_sets),
            std::max(use.color_sets, wanted.attributes.color_sets),
-           use.color_alpha || wanted.attributes.color_alpha};
+           use.color_alpha || wanted.attributes.color_alpha,
+           use.normals || wanted.attributes.normals};
     return part_.primitives[entry->second];
   }
 
@@ -114,7 +115,8 @@ class MeshReader {
              material != nullptr ? index_below(*material, source_.glb.count("materials")) : none,
          .variants = read_variants(json, source_),
          .attributes = {static_cast<int>(array.uvs.size()), static_cast<int>(array.colors.size()),
-                        std::ranges::count(array.colors, 4, &Column::width) > 0},
+                        std::ranges::count(array.colors, 4, &Column::width) > 0,
+                        !array.normals.is_empty()},
          .passthrough = source_.passthrough_of(json)});
     for (scene::Triangle triangle : triangles) {
       for (uint32_t& corner : triangle) {

@@ -52,6 +52,32 @@ void add_parts(Bake& bake, Character& character, const Path& path, ImportedModel
   }
 }
 
+/// glTF draws a primitive without normals flat. The importer has made some for it all the same.
+void settle_flat_shading(ImportedModel& file, Fidelity fidelity) {
+  for (scene::Mesh& mesh : file.model.meshes) {
+    for (scene::Primitive& primitive : mesh.primitives) {
+      if (fidelity == Fidelity::for_reduction) primitive.attributes.normals = true;
+      if (!primitive.attributes.normals) file.repairs.missing_normals = 0;
+    }
+  }
+}
+
+/// The joints of a skin need a common root.
+bool needs_root(const scene::Scene& model, Fidelity fidelity) {
+  if (fidelity == Fidelity::for_reduction) {
+    return std::ranges::count(model.nodes, scene::none, &scene::Node::parent) > 1;
+  }
+  std::vector<uint32_t> roots(model.nodes.size());
+  for (uint32_t node = 0; node < roots.size(); ++node) {
+    roots[node] = model.nodes[node].parent == scene::none ? node : roots[model.nodes[node].parent];
+  }
+  return std::ranges::any_of(model.meshes, [&](const scene::Mesh& mesh) {
+    return std::ranges::any_of(mesh.joints, [&](const scene::Joint& joint) {
+      return roots[joint.node] != roots[mesh.joints.front().node];
+    });
+  });
+}
+
 }  // namespace
 
 const Option<float> scale_option = number_option(
@@ -82,7 +108,8 @@ ImportedModel read_model_file(Bake& bake, const Path& path, Textures textures) {
   return file;
 }
 
-Character read_character(Bake& bake, std::span<const Path> paths, Textures textures) {
+Character read_character(Bake& bake, std::span<const Path> paths, Textures textures,
+                         Fidelity fidelity) {
   Character character;
   scene::Scene& model = character.model;
   Repairs totals;
@@ -93,6 +120,7 @@ Character read_character(Bake& bake, std::span<const Path> paths, Textures textu
     if (file.model.meshes.empty()) {
       clip_files.emplace_back(path, std::move(file));
     } else {
+      settle_flat_shading(file, fidelity);
       add_parts(bake, character, path, std::move(file), totals);
     }
   }
@@ -104,14 +132,26 @@ Character read_character(Bake& bake, std::span<const Path> paths, Textures textu
     join_clips(model.clips, clips_for(bake, character, path, std::move(file)), file_label(path));
   }
   add_clip_files(bake, character);
-  // The joints of a skin need a common root.
   const float scale = bake.options.get(scale_option);
-  if (scale != 1 || std::ranges::count(model.nodes, scene::none, &scene::Node::parent) > 1) {
+  if (scale != 1 || needs_root(model, fidelity)) {
     add_root(model, {.name = "scene", .transform = {.scale = scene::vec3(scale)}});
   }
   hold_in_place(bake, character);
   bake.stats["repairs"] = describe_repairs(totals);
   return character;
+}
+
+void limit_bones(Bake& bake, scene::Scene& model, int most) {
+  size_t cut = 0;
+  for (scene::Mesh& part : model.meshes) {
+    const size_t count = limit_influences(part.points, most);
+    // Vertices that differed only in their weakest bones are now one.
+    if (Repairs counted_before; count > 0) mend(part, counted_before);
+    cut += count;
+  }
+  if (cut == 0) return;
+  bake.warn(bake.input(), fmt::format("kept the {} strongest bones of {}; --max-bones keeps more",
+                                      most, counted(cut, "point")));
 }
 
 scene::Paints read_paints(Bake& bake, const scene::Scene& model) {

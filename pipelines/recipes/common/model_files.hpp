@@ -26,10 +26,18 @@ struct Character {
 /// With its warnings passed on. It may hold only clips.
 ImportedModel read_model_file(Bake& bake, const Path& path, Textures textures);
 
+/// A character that is to be reduced gets normals everywhere, and one root. One that stays as it
+/// was authored keeps its flat primitives, and gets a root only if a skin needs one.
+enum class Fidelity { for_reduction, as_authored };
+
 /// Applies `--scale`, `--clips` and `--in-place`. What was lost becomes the job's warnings, and
 /// what was mended its `repairs`.
 Character read_character(Bake& bake, std::span<const Path> paths,
-                         Textures textures = Textures::read);
+                         Textures textures = Textures::read,
+                         Fidelity fidelity = Fidelity::for_reduction);
+
+/// Keeps each vertex's `most` strongest bones, with a warning if any had more.
+void limit_bones(Bake& bake, scene::Scene& model, int most);
 
 /// The names of the nodes that show a mesh.
 Json describe_nodes(const scene::Scene& model, uint32_t mesh);

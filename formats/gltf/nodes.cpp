@@ -46,6 +46,18 @@ Json describe(const scene::Light& light) {
   return json;
 }
 
+/// Without the digits that are only an exporter's rounding, such as those of a scale of 0.99999994.
+Transform shortened(Transform transform) {
+  constexpr double digits = 1e6;
+  for (int i = 0; i < 4; ++i) {
+    transform.rotation[i] = static_cast<float>(std::rint(transform.rotation[i] * digits) / digits) + 0.0F;
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(transform.scale[axis] - 1) < 2 / digits) transform.scale[axis] = 1;
+  }
+  return transform;
+}
+
 class NodeWriter {
  public:
   NodeWriter(GlbBuilder& glb, const scene::Scene& model) : glb_(glb), model_(model) {}
@@ -54,9 +66,10 @@ class NodeWriter {
     const Transform identity;
     Json json = Json::Object();
     put_unless(json, "name", node.name, std::string());
-    put_unless(json, "translation", node.transform.translation, identity.translation);
-    put_unless(json, "rotation", node.transform.rotation, identity.rotation);
-    put_unless(json, "scale", node.transform.scale, identity.scale);
+    const Transform own = glb_.geometry() == Geometry::plain ? node.transform : shortened(node.transform);
+    put_unless(json, "translation", own.translation, identity.translation);
+    put_unless(json, "rotation", own.rotation, identity.rotation);
+    put_unless(json, "scale", own.scale, identity.scale);
     put_passthrough(json, node.passthrough);
     if (node.camera) json["camera"] = glb_.add_once("cameras", describe(*node.camera));
     if (node.light) json["extensions"]["KHR_lights_punctual"]["light"] = add_light(*node.light);

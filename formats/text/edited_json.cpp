@@ -10,11 +10,12 @@ namespace {
 
 /// The last character of the string or comment that starts at `at`, or else `at`.
 size_t token_end(std::string_view text, size_t at) {
-  const std::string_view rest = text.substr(at);
-  if (rest.starts_with("//")) return std::min(text.find('\n', at), text.size());
-  if (rest.starts_with("/*")) return std::min(text.find("*/", at + 2), text.size()) + 1;
-  if (rest.starts_with('"')) {
+  if (text[at] == '"') {
     for (++at; at < text.size() && text[at] != '"';) at += text[at] == '\\' ? 2 : 1;
+  } else if (text[at] == '/') {
+    const std::string_view rest = text.substr(at);
+    if (rest.starts_with("//")) return std::min(text.find('\n', at), text.size());
+    if (rest.starts_with("/*")) return std::min(text.find("*/", at + 2), text.size()) + 1;
   }
   return at;
 }
@@ -25,7 +26,7 @@ void blank_trailing_commas(std::string& text) {
   for (size_t at = 0; at < text.size(); at = token_end(text, at) + 1) {
     const char letter = text[at];
     if (comma != nullptr && (letter == ']' || letter == '}')) *comma = ' ';
-    if (std::string_view(" \t\r\n/").find(letter) != std::string_view::npos) continue;
+    if (letter == ' ' || letter == '\t' || letter == '\n' || letter == '/') continue;
     comma = letter == ',' ? &text[at] : nullptr;
   }
 }
@@ -34,8 +35,10 @@ void blank_trailing_commas(std::string& text) {
 std::string escape_stray_backslashes(std::string_view text) {
   std::string escaped;
   for (size_t at = 0; at < text.size(); ++at) {
-    escaped += text[at];
-    if (text[at] != '\\' || at + 1 == text.size()) continue;
+    const size_t run = std::min(text.find('\\', at), text.size() - 1) - at;
+    escaped += text.substr(at, run + 1);
+    at += run;
+    if (at + 1 == text.size()) break;
     const std::string_view digits = text.substr(at + 2, 4);
     const bool unicode =
         text[at + 1] == 'u' &&

@@ -32,12 +32,11 @@ std::string decode_text(ByteView bytes) {
   const std::optional<std::string> utf8 = in_utf8(bytes);
   if (!utf8) fail(ErrorKind::invalid, "this is no text in UTF-8, UTF-16 or Windows-1252");
   std::string text;
-  for (size_t i = utf8->starts_with("\xEF\xBB\xBF") ? 3 : 0; i < utf8->size(); ++i) {
-    if ((*utf8)[i] != '\r') {
-      text += (*utf8)[i];
-    } else if ((*utf8)[i + 1] != '\n') {
-      text += '\n';
-    }
+  for (size_t at = utf8->starts_with("\xEF\xBB\xBF") ? 3 : 0; at < utf8->size(); ++at) {
+    const size_t end = std::min(utf8->find('\r', at), utf8->size());
+    text.append(*utf8, at, end - at);
+    at = end;
+    if (at < utf8->size() && (*utf8)[at + 1] != '\n') text += '\n';
   }
   return text;
 }

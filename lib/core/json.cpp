@@ -1,58 +1,13 @@
 #include "kiln/core/json.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <set>
 
 #include "kiln/core/error.hpp"
-#include "kiln/core/json_parser.hpp"
 #include "kiln/core/text.hpp"
 
 namespace kiln {
-namespace {
-
-using Native = nlohmann::ordered_json;
-
-constexpr int max_depth = 64;
-
-Native to_native(const Json& json) {
-  if (json.is_bool()) return json.boolean();
-  if (json.is_integer()) return json.integer();
-  if (json.is_number()) return json.number();
-  if (json.is_string()) return json.string();
-  Native native;
-  if (json.is_array()) {
-    native = Native::array();
-    for (const Json& item : json.array()) native.push_back(to_native(item));
-  } else if (json.is_object()) {
-    native = Native::object();
-    for (const auto& [key, value] : json.object()) native[key] = to_native(value);
-  }
-  return native;
-}
-
-Json from_native(const Native& native) {
-  if (native.is_boolean()) return native.get<bool>();
-  if (native.is_number_unsigned() && native.get<uint64_t>() > INT64_MAX)
-    return native.get<double>();
-  if (native.is_number_integer()) return native.get<int64_t>();
-  if (native.is_number()) return native.get<double>();
-  if (native.is_string()) return native.get<std::string>();
-  if (native.is_array()) {
-    Json::Array items;
-    for (const Native& item : native) items.push_back(from_native(item));
-    return items;
-  }
-  if (!native.is_object()) return {};
-  Json::Object members;
-  for (const auto& [key, value] : native.items()) members.emplace_back(key, from_native(value));
-  return members;
-}
-
-}  // namespace
 
 Json::Json() = default;
 Json::Json(bool value) : value_(value) {}
@@ -74,33 +29,6 @@ Json::Json(float value) {
   double shortest = value;
   std::from_chars(digits.data(), digits.data() + digits.size(), shortest);
   value_ = shortest;
-}
-
-Json Json::parse(std::string_view text) { return parse_json(text, JsonComments::refused); }
-
-Json parse_json(std::string_view text, JsonComments comments) {
-  std::vector<std::set<std::string>> open_objects;
-  const auto check = [&](int depth, Native::parse_event_t event, const Native& parsed) {
-    if (depth > max_depth) fail(ErrorKind::limit, "the JSON nests more than {} deep", max_depth);
-    if (event == Native::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Native::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Native::parse_event_t::key &&
-        !open_objects.back().insert(parsed.get<std::string>()).second) {
-      fail(ErrorKind::invalid, "the key '{}' stands twice in one object",
-           parsed.get<std::string>());
-    }
-    return true;
-  };
-  try {
-    return from_native(Native::parse(text, check, true, comments == JsonComments::skipped));
-  } catch (const Native::exception& error) {
-    const std::string_view message = error.what();
-    fail(ErrorKind::invalid, "{}", message.substr(message.find("] ") + 2));  // Without its code.
-  }
-}
-
-std::string Json::dump(int indent) const {
-  return to_native(*this).dump(indent, ' ', false, Native::error_handler_t::replace);
 }
 
 template <class T>

@@ -98,7 +98,9 @@ void choose_uv_steps(Scene& model, int bits) {
         }
       });
     }
-    const vec2 step = max(span / steps, finest);
+    // An atlas that leaves a margin is not worth a whole bit more.
+    constexpr float margin = 1.1F;
+    const vec2 step = max(span * margin / steps, finest);
     mesh.grid.uv = {step_below(step.x), step_below(step.y)};
   }
 }

@@ -15,8 +15,13 @@ Quantizer::Quantizer(Scene& model, const Precision& precision)
       poses_{global_matrices(model, rest_pose(model))},
       errors_(model.meshes.size()) {
   constexpr size_t poses_from_clips = 4;
-  choose_grids(model, extents_, precision.max_error * diagonal() / 3, precision.uv_bits);
-  if (std::ranges::all_of(model.meshes, [](const Mesh& mesh) { return mesh.joints.empty(); })) return;
+  const bool is_rigid =
+      std::ranges::all_of(model.meshes, [](const Mesh& mesh) { return mesh.joints.empty(); });
+  const bool has_instances =
+      std::ranges::any_of(model.nodes, [](const Node& node) { return !node.instances.empty(); });
+  const float share = is_rigid && model.clips.empty() && !has_instances ? 0.8F : 0.4F;
+  choose_grids(model, extents_, budget() * share, precision.uv_bits);
+  if (is_rigid) return;
   for (std::vector<mat4>& pose : telling_poses(model, poses_from_clips, model.clips.empty())) {
     poses_.push_back(std::move(pose));
   }
@@ -43,9 +48,8 @@ float Quantizer::finish() {
     const float shift = quantize_instances(node, mesh.grid, length(max(-box.low, box.high)));
     error = std::max(error, errors_[node.mesh] + shift * largest_scale(poses_.front()[i]));
   }
-  const float budget = precision_.max_error * diagonal();
-  return error + thin_clips(model_, {diagonal(), std::max(budget - error, budget / 3),
-                                     precision_.keeps_idle_channels});
+  const float left = std::max(budget() - error, budget() * precision_.least_clip_share);
+  return error + thin_clips(model_, {diagonal(), left, precision_.keeps_idle_channels});
 }
 
 }  // namespace kiln::ship

@@ -10,12 +10,14 @@ struct Precision {
   float max_error = 0;
   /// The same for the cheaper weights of 8 bits alone, whose error mostly slides along the skin.
   float max_weight_error = 0;
+  /// What the clips get of `max_error`, however much the weights have taken.
+  float least_clip_share = 0;
   int uv_bits = 12;
   bool keeps_idle_channels = false;
 };
 
-/// Rounds a whole scene within one budget of error. Positions get a third of it, and the clips
-/// what the meshes leave.
+/// Rounds a whole scene within one budget of error. Positions get a part of it, the larger if nothing
+/// moves, and the clips what the meshes leave.
 ///
 ///     Quantizer quantizer(model, precision);
 ///     for (uint32_t i = 0; i < model.meshes.size(); ++i) quantizer.round(i, model.meshes[i].points);
@@ -35,6 +37,8 @@ class Quantizer {
   float diagonal() const { return extents_.diagonal; }
 
  private:
+  float budget() const { return precision_.max_error * diagonal(); }
+
   scene::Scene& model_;
   Precision precision_;
   Extents extents_;

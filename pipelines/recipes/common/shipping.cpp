@@ -37,12 +37,13 @@ Geometry geometry_of(const OptionValues& options) {
 }
 
 ship::Precision precision_of(const OptionValues& options) {
-  constexpr float usual_error = 4e-4F;
+  constexpr float usual_error = 5e-4F;
   constexpr float usual_weight_error = 2e-3F;
   const std::optional<float> given = options.find(max_error);
   const bool is_fine = geometry_of(options) == Geometry::quantized || given.value_or(1) < 1e-4F;
   return {.max_error = given.value_or(usual_error),
           .max_weight_error = given ? *given * 2 / 3 : usual_weight_error,
+          .least_clip_share = given ? 0.1F : 0.6F,
           .uv_bits = is_fine ? 16 : 12,
           .keeps_idle_channels = options.get(keep_channels)};
 }

@@ -107,7 +107,9 @@ class AttributeWriter {
   int add_positions(size_t at, bool are_offsets) {
     const Floats values = column(at, 3);
     const AccessorLayout layout{.shape = Shape::vec3, .bounds = true, .may_be_sparse = are_offsets};
-    const auto is_short = [](float each) { return std::abs(each) < 0x8000 && each == std::rint(each); };
+    const auto is_short = [](float each) {
+      return std::abs(each) < 0x8000 && each == std::rint(each);
+    };
     if (is_plain_ || choice_.grid.position != 1 || !std::ranges::all_of(values, is_short)) {
       return add_on_grid(values, {&choice_.grid.position, 1}, layout);
     }

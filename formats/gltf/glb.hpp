@@ -78,7 +78,8 @@ class GlbBuilder {
 
   /// The view starts at a multiple of four bytes. glTF allows no empty one.
   int add_view(ByteView bytes, Target target = Target::none);
-  /// The same for records of `size` bytes, a multiple of four, which `Geometry::meshopt` compresses.
+  /// The same for records of `size` bytes, a multiple of four, which `Geometry::meshopt`
+  /// compresses.
   int add_records(ByteView bytes, size_t size, bool are_of_clip = false);
 
   /// `elements` are tightly packed. Those that glTF wants aligned to four bytes (vertex attributes,

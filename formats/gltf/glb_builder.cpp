@@ -200,9 +200,12 @@ int GlbBuilder::add_accessor(ByteView elements, const AccessorLayout& layout) {
 }
 
 int GlbBuilder::add_accessor_once(ByteView elements, const AccessorLayout& layout) {
-  const std::array<int, 6> kind{static_cast<int>(layout.component), static_cast<int>(layout.shape),
-                                static_cast<int>(layout.target),    static_cast<int>(layout.filter),
-                                layout.normalized,                  layout.bounds};
+  const std::array<int, 6> kind{static_cast<int>(layout.component),
+                                static_cast<int>(layout.shape),
+                                static_cast<int>(layout.target),
+                                static_cast<int>(layout.filter),
+                                layout.normalized,
+                                layout.bounds};
   std::string key(text_of(bytes_of(hash_content(elements))));
   key += text_of(bytes_of(kind));
   const auto [entry, is_new] = added_once_.try_emplace(std::move(key));
@@ -223,7 +226,8 @@ GlbSizes GlbBuilder::write(ByteSink& sink) {
     for (Stream& stream : std::exchange(streams_, {})) views[stream.view] = store(stream);
     root_["bufferViews"] = std::move(views);
   }
-  if (!buffer_.empty()) root_["buffers"] = Json::Array{Json::Object{{"byteLength", buffer_.size()}}};
+  if (!buffer_.empty())
+    root_["buffers"] = Json::Array{Json::Object{{"byteLength", buffer_.size()}}};
   if (decoded_size_ > 0) {
     // The buffer that the compressed views are said to lie in, and that no file holds.
     Json fallback = Json::Object{{"byteLength", decoded_size_}};

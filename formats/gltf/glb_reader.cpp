@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 #include <limits>
 #include <string>
 #include <type_traits>
@@ -66,15 +67,20 @@ std::vector<Number> read_elements(const GlbReader& glb, const Json& source,
   const uint64_t stride = std::max<uint64_t>(size_in(glb.item("bufferViews", view), "byteStride"),
                                              columns * column_stride);
   const uint64_t start = size_in(source, "byteOffset");
-  if (elements.count > 0) reader.view(start, (elements.count - 1) * stride + rows * size);
+  if (elements.count == 0) return {};
+  const size_t last_column = (columns - 1) * column_stride;
+  const ByteView bytes =
+      reader.view(start, (elements.count - 1) * stride + last_column + rows * size);
 
-  std::vector<Number> numbers;
-  numbers.reserve(elements.count * columns * rows);
-  with_type(elements.component, [&]<class Stored>(Stored) {
-    for (uint64_t column = 0; column < elements.count * columns; ++column) {
-      const uint64_t at = start + column / columns * stride + column % columns * column_stride;
-      for (size_t row = 0; row < rows; ++row) {
-        numbers.push_back(static_cast<Number>(reader.at<Stored>(at + row * size)));
+  std::vector<Number> numbers(elements.count * columns * rows);
+  with_type(elements.component, [&]<class Stored>(Stored value) {
+    Number* next = numbers.data();
+    for (size_t element = 0; element < bytes.size(); element += stride) {
+      for (size_t at = element; at <= element + last_column; at += column_stride) {
+        for (size_t row = 0; row < rows; ++row) {
+          std::memcpy(&value, &bytes[at + row * sizeof(value)], sizeof(value));
+          *next++ = static_cast<Number>(value);
+        }
       }
     }
   });

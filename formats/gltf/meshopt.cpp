@@ -30,14 +30,16 @@ Filter filter_of(const Json& coding) {
 /// An exponent of 8 bits above a signed mantissa of 24.
 uint32_t exponential_word(float value, int exponent) {
   constexpr int widest = 100;  // The extension's limit.
-  if (value != 0) {
-    int size = 0;
-    const auto digits = static_cast<uint32_t>(std::abs(std::frexp(value, &size)) * 0x1p24F);
-    exponent = std::max(std::min(exponent, size - 24 + std::countr_zero(digits)), size - 23);
-  }
+  constexpr int bias = 127 + 23;
+  const auto bits = std::bit_cast<uint32_t>(value);
+  const int own = static_cast<int>(bits >> 23U & 0xFFU) - bias;  // Of its lowest digit.
+  const uint32_t digits = (bits & 0x7FFFFFU) | 0x800000U;
+  if (value != 0)
+    exponent = std::clamp(exponent, own + 1, own + std::max(1, std::countr_zero(digits)));
   exponent = std::clamp(exponent, -widest, widest);
-  const auto mantissa = static_cast<int32_t>(std::ldexp(value, -exponent));
-  return static_cast<uint32_t>(exponent) << 24U | (static_cast<uint32_t>(mantissa) & 0xFFFFFFU);
+  const uint32_t size = value != 0 ? digits >> std::clamp(exponent - own, 1, 24) : 0;
+  const uint32_t mantissa = value < 0 ? 0 - size : size;
+  return static_cast<uint32_t>(exponent) << 24U | (mantissa & 0xFFFFFFU);
 }
 
 }  // namespace

@@ -3,19 +3,14 @@
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/mesh/multi_mesh.hpp"
 
-// docs/mrm.md describes both layouts. `parts` has an entry for each of the model's meshes.
+// docs/mrm.md describes the extension.
 namespace kiln::gltf {
 
 inline constexpr std::string_view mrm_extension = "KILN_mrm";
 
-void write_mrm(const scene::Scene& model, std::span<const mesh::MultiMesh> parts, ByteSink& sink);
-
-/// The same levels as plain meshes, with MSFT_lod.
-void write_lods(const scene::Scene& model, std::span<const mesh::MultiMesh> parts, ByteSink& sink);
-
-/// The model at one level.
-scene::Scene model_at_level(const scene::Scene& model, std::span<const mesh::MultiMesh> parts,
-                            size_t level);
+/// `parts` has an entry for each of the model's meshes. Only `Geometry::meshopt` needs version 2.
+GlbSizes write_mrm(const scene::Scene& model, std::span<const mesh::MultiMesh> parts,
+                   ByteSink& sink, Geometry geometry = Geometry::plain);
 
 /// What the extension says of a mesh, checked, and without targets. Empty if it has none.
 std::vector<mesh::Level> read_levels(const GlbReader& glb, const Json& mesh);

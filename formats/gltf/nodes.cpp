@@ -50,7 +50,8 @@ Json describe(const scene::Light& light) {
 Transform shortened(Transform transform) {
   constexpr double digits = 1e6;
   for (int i = 0; i < 4; ++i) {
-    transform.rotation[i] = static_cast<float>(std::rint(transform.rotation[i] * digits) / digits) + 0.0F;
+    transform.rotation[i] =
+        static_cast<float>(std::rint(transform.rotation[i] * digits) / digits) + 0.0F;
   }
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(transform.scale[axis] - 1) < 2 / digits) transform.scale[axis] = 1;
@@ -66,7 +67,8 @@ class NodeWriter {
     const Transform identity;
     Json json = Json::Object();
     put_unless(json, "name", node.name, std::string());
-    const Transform own = glb_.geometry() == Geometry::plain ? node.transform : shortened(node.transform);
+    const Transform own =
+        glb_.geometry() == Geometry::plain ? node.transform : shortened(node.transform);
     put_unless(json, "translation", own.translation, identity.translation);
     put_unless(json, "rotation", own.rotation, identity.rotation);
     put_unless(json, "scale", own.scale, identity.scale);
@@ -105,7 +107,8 @@ class NodeWriter {
       scene::mat4& matrix = matrices.emplace_back(joint.inverse_bind);
       for (int column = 0; column < 4; ++column) matrix[column][3] = column == 3 ? 1 : 0;
     }
-    skin["inverseBindMatrices"] = glb_.add_accessor_once(bytes_of(matrices), {.shape = Shape::mat4});
+    skin["inverseBindMatrices"] =
+        glb_.add_accessor_once(bytes_of(matrices), {.shape = Shape::mat4});
     return glb_.add("skins", std::move(skin));
   }
 

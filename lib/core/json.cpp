@@ -8,6 +8,15 @@
 #include "kiln/core/text.hpp"
 
 namespace kiln {
+namespace {
+
+[[noreturn]] void refuse_kind(const Json& value, std::string_view expected) {
+  std::string found = value.is_array() ? "an array" : "an object";
+  if (!value.is_array() && !value.is_object()) found = value.dump();
+  fail(ErrorKind::invalid, "expected {}, but found {}", expected, found);
+}
+
+}  // namespace
 
 Json::Json() = default;
 Json::Json(bool value) : value_(value) {}
@@ -34,9 +43,7 @@ Json::Json(float value) {
 template <class T>
 const T& Json::as(std::string_view expected) const {
   if (const T* value = std::get_if<T>(&value_)) return *value;
-  std::string found = is_array() ? "an array" : "an object";
-  if (!is_array() && !is_object()) found = dump();
-  fail(ErrorKind::invalid, "expected {}, but found {}", expected, found);
+  refuse_kind(*this, expected);
 }
 
 bool Json::boolean() const { return as<bool>("true or false"); }
@@ -65,8 +72,11 @@ void Json::allow_only(const std::vector<std::string>& keys) const {
 }
 
 const Json* Json::find(std::string_view key) const {
-  const auto member = std::ranges::find(object(), key, &Object::value_type::first);
-  return member == object().end() ? nullptr : &member->second;
+  for (const auto& [name, member] : object()) {
+    if (name.size() == key.size() && (key.empty() || name[0] == key[0]) && name == key)
+      return &member;
+  }
+  return nullptr;
 }
 
 const Json& Json::at(std::string_view key) const {

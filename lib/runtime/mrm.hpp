@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -118,6 +119,35 @@ inline void skin_points(float* positions, float* normals, const Skin& skin, cons
     apply(positions + 3 * point, 1);
     if (normals != nullptr) apply(normals + 3 * point, 0);
   });
+}
+
+/// What a corner that indexes `index` in one level indexes in the next. Each list of pairs rises by
+/// its starts.
+inline uint32_t next_index(uint32_t index, const Geomorph* pairs, size_t pair_count,
+                           const Geomorph* next_pairs, size_t next_pair_count) {
+  const uint32_t point = index < pair_count ? pairs[index].end : index;
+  const Geomorph* end = next_pairs + next_pair_count;
+  const Geomorph* pair = std::partition_point(
+      next_pairs, end, [point](const Geomorph& each) { return each.start < point; });
+  return pair != end && pair->start == point ? static_cast<uint32_t>(pair - next_pairs) : point;
+}
+
+/// Version 2 of the extension stores only level 0's triangles. This turns those of `level` into the
+/// next level's, in place, and returns their number. `last_levels` has a byte for each triangle,
+/// and shrinks with them.
+inline size_t derive_next_level(uint32_t* indices, uint8_t* last_levels, size_t triangle_count,
+                                uint32_t level, const Geomorph* pairs, size_t pair_count,
+                                const Geomorph* next_pairs, size_t next_pair_count) {
+  size_t kept = 0;
+  for (size_t triangle = 0; triangle < triangle_count; ++triangle) {
+    if (last_levels[triangle] <= level) continue;
+    for (size_t corner = 0; corner < 3; ++corner) {
+      indices[3 * kept + corner] = next_index(indices[3 * triangle + corner], pairs, pair_count,
+                                              next_pairs, next_pair_count);
+    }
+    last_levels[kept++] = last_levels[triangle];
+  }
+  return kept;
 }
 
 /// Blends one attribute of `components` floats, whose values are `stride` floats apart. This form

@@ -1,6 +1,7 @@
 #include "kiln/scene/mend.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace kiln::scene {
 namespace {
@@ -82,13 +83,13 @@ bool is_degenerate(const Mesh& mesh, const CornerTable& table, const Triangle& v
   return table.sharing(a, b) != 2 || table.sharing(b, c) != 2 || table.sharing(c, a) != 2;
 }
 
-void drop_idle_triangles(Mesh& mesh, Repairs& repairs) {
-  const CornerTable table = by_vertex(mesh);
+void drop_idle_triangles(Mesh& mesh, const CornerTable& table, Repairs& repairs) {
   uint32_t index = 0;
   for (Primitive& primitive : mesh.primitives) {
     // The same triangle in another material is a layer, such as a decal, and no mistake.
     const uint32_t first = index;
     std::vector<Triangle> kept;
+    kept.reserve(primitive.triangles.size());
     for (const Triangle& triangle : primitive.triangles) {
       if (is_degenerate(mesh, table, table.triangles()[index])) {
         ++repairs.degenerate_triangles;
@@ -103,16 +104,21 @@ void drop_idle_triangles(Mesh& mesh, Repairs& repairs) {
   }
 }
 
-size_t count_non_manifold_edges(const Mesh& mesh) {
-  const CornerTable table = by_vertex(mesh);
-  std::vector<Edge> edges;
-  for (uint32_t corner = 0; corner < 3 * table.triangles().size(); ++corner) {
-    const uint32_t a = table.index(corner);
-    const uint32_t b = table.index(corner, 1);
-    if (table.sharing(a, b) > 2) edges.push_back({std::min(a, b), std::max(a, b)});
+size_t count_non_manifold_edges(const CornerTable& table, size_t vertices) {
+  size_t count = 0;
+  // For each neighbour of the vertex at hand: that vertex, and how often they have met.
+  std::vector<std::pair<uint32_t, uint32_t>> meetings(vertices, {none, 0});
+  for (uint32_t vertex = 0; vertex < vertices; ++vertex) {
+    for (const uint32_t corner : table.at(vertex)) {
+      for (const uint32_t other : {table.index(corner, 1), table.index(corner, 2)}) {
+        if (other < vertex) continue;
+        auto& [with, times] = meetings[other];
+        times = std::exchange(with, vertex) == vertex ? times + 1 : 1;
+        if (times == 3 && table.sharing(vertex, other) > 2) ++count;
+      }
+    }
   }
-  std::ranges::sort(edges);
-  return std::unique(edges.begin(), edges.end()) - edges.begin();
+  return count;
 }
 
 /// For each corner, the area-weighted normal of the faces at its position that lie within 60
@@ -189,10 +195,15 @@ void mend(Mesh& mesh, Repairs& repairs) {
   // -0 and 0 are one value, and welding goes by bits.
   for (float& value : mesh.points.values()) value += 0.0F;
   weld(mesh);
-  drop_idle_triangles(mesh, repairs);
-  repairs.missing_normals += make_missing_normals(mesh);
-  weld(mesh);
-  repairs.non_manifold_edges += count_non_manifold_edges(mesh);
+  CornerTable table = by_vertex(mesh);
+  drop_idle_triangles(mesh, table, repairs);
+  const size_t missing_normals = make_missing_normals(mesh);
+  repairs.missing_normals += missing_normals;
+  if (missing_normals > 0 || mesh.triangle_count() < table.triangles().size()) {
+    weld(mesh);
+    table = by_vertex(mesh);
+  }
+  repairs.non_manifold_edges += count_non_manifold_edges(table, mesh.points.size());
 }
 
 std::vector<Edge> border_edges(const Mesh& mesh) {

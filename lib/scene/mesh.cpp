@@ -20,15 +20,19 @@ std::vector<Triangle> Mesh::triangles() const {
 }
 
 void compact(Mesh& mesh) {
-  Points used(mesh.points.format());
   std::vector<uint32_t> places(mesh.points.size(), none);
+  uint32_t count = 0;
   for (Primitive& primitive : mesh.primitives) {
     for (Triangle& triangle : primitive.triangles) {
       for (uint32_t& point : triangle) {
-        if (places[point] == none) places[point] = used.append(mesh.points[point]);
+        if (places[point] == none) places[point] = count++;
         point = places[point];
       }
     }
+  }
+  Points used(mesh.points.format(), count);
+  for (size_t point = 0; point < places.size(); ++point) {
+    if (places[point] != none) std::ranges::copy(mesh.points[point], used[places[point]].begin());
   }
   mesh.points = std::move(used);
   std::erase_if(mesh.primitives, [](const Primitive& each) { return each.triangles.empty(); });

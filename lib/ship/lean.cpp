@@ -52,8 +52,8 @@ bool are_equal(const Mesh& a, const Mesh& b) {
 }
 
 AttributeUse needs_of(const Scene& model, Primitive& primitive) {
-  AttributeUse needs{.uv_sets = 0, .color_sets = 1, .normals = primitive.material == none,
-                     .tangents = false};
+  AttributeUse needs{
+      .uv_sets = 0, .color_sets = 1, .normals = primitive.material == none, .tangents = false};
   for_each_material_index(primitive, [&](uint32_t index) {
     const Material& material = model.materials[index];
     const Json& extensions = material.passthrough.extensions;
@@ -95,7 +95,8 @@ Points without_filler(const Mesh& mesh) {
         copy(0, format.normal() + (use.normals ? 3 : 0));
         copy(format.uv(0), format.uv(std::min(use.uv_sets, format.uv_sets)));
         copy(format.color(0), format.color(std::min(use.color_sets, format.color_sets)));
-        if (use.normals) copy(use.tangents ? format.tangent() : format.normal_offset(0), format.size());
+        if (use.normals)
+          copy(use.tangents ? format.tangent() : format.normal_offset(0), format.size());
       }
     }
   }
@@ -169,8 +170,8 @@ void weld_as_stored(Mesh& mesh) {
   for (size_t i = 0, count = mesh.grid.position > 0 ? keys.size() : 0; i < count; ++i) {
     // Finer than 8 bits, so that a merged direction is hardly farther off than a rounded one.
     constexpr float steps = 512;
-    for (const PointRow directions : {keys[i].subspan(format.normal(), 3),
-                                      keys[i].subspan(format.tangent())}) {
+    for (const PointRow directions :
+         {keys[i].subspan(format.normal(), 3), keys[i].subspan(format.tangent())}) {
       for (float& value : directions) value = std::rint(value * steps) + 0.0F;
     }
   }

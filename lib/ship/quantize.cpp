@@ -10,7 +10,8 @@ namespace {
 using namespace scene;
 
 /// To multiples of 1 / `unit` that sum to 1: all are rounded down, and those that lose most get
-/// what is left. The joints' numbers play no part, since two sides of a junction may differ in them.
+/// what is left. The joints' numbers play no part, since two sides of a junction may differ in
+/// them.
 void round_weights(PointView from, PointRow to, const PointFormat& format, double unit) {
   const auto exact = [&](int i) { return from[format.weight(i)] * unit; };
   auto left = static_cast<int>(unit);
@@ -44,17 +45,33 @@ std::vector<bool> points_at(const Points& points, std::span<const vec3> position
   return found;
 }
 
+/// Squared, in the pose that makes most of it.
+float skinned_shift(PointView before, PointView after, const PointFormat& format,
+                    std::span<const SkinMatrices> poses) {
+  float largest = 0;
+  for (const SkinMatrices& skin : poses) {
+    vec4 shift(0);
+    for (int i = 0; i < format.influences && before[format.weight(i)] > 0; ++i) {
+      shift += skin[static_cast<size_t>(before[format.joint(i)])] *
+               (vec4(load(after, 0), 1) * after[format.weight(i)] -
+                vec4(load(before, 0), 1) * before[format.weight(i)]);
+    }
+    largest = std::max(largest, length2(vec3(shift)));
+  }
+  return largest;
+}
+
 /// With the one morph target at work whose offset has changed most.
 float largest_shift(const Points& before, const Points& after, const Rounding& rounding) {
   const PointFormat& format = before.format();
   float largest = 0;
   for (size_t i = 0, count = before.size(); i < count; ++i) {
-    const auto shift_at = [&](size_t at) { return length2(load(after[i], at) - load(before[i], at)); };
-    float shift = rounding.poses.empty() ? shift_at(0) * rounding.scale * rounding.scale : 0;
-    for (const SkinMatrices& skin : rounding.poses) {
-      shift = std::max(shift, length2(posed_position(after[i], format, {}, skin) -
-                                      posed_position(before[i], format, {}, skin)));
-    }
+    const auto shift_at = [&](size_t at) {
+      return length2(load(after[i], at) - load(before[i], at));
+    };
+    const bool is_blended = format.influences > 1 && before[i][format.weight(1)] > 0;
+    const float shift = is_blended ? skinned_shift(before[i], after[i], format, rounding.poses)
+                                   : shift_at(0) * rounding.scale * rounding.scale;
     float morph = 0;
     for (int target = 0; target < format.targets; ++target) {
       morph = std::max(morph, shift_at(PointFormat::offset(target)));
@@ -96,8 +113,8 @@ float quantize_instances(Node& node, const Grid& grid, float radius) {
   float smallest = std::numeric_limits<float>::infinity();
   float largest = 0;
   for (const Transform& instance : node.instances) {
-    const float size = std::max({std::abs(instance.scale.x), std::abs(instance.scale.y),
-                                 std::abs(instance.scale.z)});
+    const float size = std::max(
+        {std::abs(instance.scale.x), std::abs(instance.scale.y), std::abs(instance.scale.z)});
     if (size > 0) smallest = std::min(smallest, size);
     largest = std::max(largest, size);
   }

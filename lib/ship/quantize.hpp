@@ -8,7 +8,7 @@ namespace kiln::ship {
 struct Rounding {
   /// The mesh's skin in the poses by which the error is judged. Empty if it has none.
   std::vector<scene::SkinMatrices> poses;
-  float scale = 1;  ///< From the space of a mesh without a skin to the scene's.
+  float scale = 1;  ///< From the mesh's space to the scene's.
   /// Weights get 16 bits if 8 would move the skin farther than this.
   float weight_tolerance = 0;
   /// The vertices at these positions are rounded by nothing but their own values, so that every

@@ -33,7 +33,8 @@ void Quantizer::round(uint32_t mesh, Points& points, std::vector<vec3> junction_
                     .weight_tolerance = precision_.max_weight_error * diagonal(),
                     .junction_vertices = std::move(junction_vertices)};
   if (!part.joints.empty()) {
-    for (const std::vector<mat4>& pose : poses_) rounding.poses.push_back(skin_matrices(part, pose));
+    for (const std::vector<mat4>& pose : poses_)
+      rounding.poses.push_back(skin_matrices(part, pose));
   }
   errors_[mesh] = quantize(points, part.grid, rounding);
 }

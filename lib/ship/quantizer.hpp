@@ -16,12 +16,12 @@ struct Precision {
   bool keeps_idle_channels = false;
 };
 
-/// Rounds a whole scene within one budget of error. Positions get a part of it, the larger if nothing
-/// moves, and the clips what the meshes leave.
+/// Rounds a whole scene within one budget of error. Positions get a part of it, the larger if
+/// nothing moves, and the clips what the meshes leave.
 ///
 ///     Quantizer quantizer(model, precision);
-///     for (uint32_t i = 0; i < model.meshes.size(); ++i) quantizer.round(i, model.meshes[i].points);
-///     const float error = quantizer.finish();
+///     for (uint32_t i = 0; i < model.meshes.size(); ++i) quantizer.round(i,
+///     model.meshes[i].points); const float error = quantizer.finish();
 class Quantizer {
  public:
   /// Gives the meshes their grids. `model` must outlive the quantizer.

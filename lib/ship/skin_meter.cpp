@@ -31,7 +31,8 @@ float morph_reach(const Points& points) {
   for (size_t i = 0, count = points.format().targets > 0 ? points.size() : 0; i < count; ++i) {
     // The errors of several weights are independent, so their squares add.
     const PointView offsets = points[i].subspan(3, 3 * points.format().targets);
-    reach = std::max(reach, std::inner_product(offsets.begin(), offsets.end(), offsets.begin(), 0.0F));
+    reach =
+        std::max(reach, std::inner_product(offsets.begin(), offsets.end(), offsets.begin(), 0.0F));
   }
   return std::sqrt(reach);
 }
@@ -137,7 +138,8 @@ std::vector<float> SkinMeter::leverages(const Clip& clip) const {
     scales[node] = largest_magnitude({&model_.nodes[node].transform.scale.x, 3});
   }
   for (const Channel& channel : clip.channels) {
-    if (channel.property == Property::scale) scales[channel.node] = largest_magnitude(channel.values);
+    if (channel.property == Property::scale)
+      scales[channel.node] = largest_magnitude(channel.values);
     if (channel.property != Property::translation) continue;
     for (size_t key = 0; key < channel.times.size(); ++key) {
       offsets[channel.node] = std::max(offsets[channel.node], length(load(channel.value(key), 0)));

@@ -25,7 +25,8 @@ std::vector<float> rest_value(const Scene& model, const Channel& channel) {
 /// A small bone moves no skin far, but its light shows a turn or a swelling all the same.
 float most_allowance(const Channel& channel, float diagonal) {
   constexpr float unseen = 1.0F / 128;
-  if (channel.property == Property::rotation || channel.property == Property::weights) return unseen;
+  if (channel.property == Property::rotation || channel.property == Property::weights)
+    return unseen;
   const auto [low, high] = std::ranges::minmax(channel.values);
   return unseen * std::max({-low, high, channel.property == Property::scale ? 0 : diagonal});
 }
@@ -40,8 +41,9 @@ class Thinner {
   float thin(Clip& clip) const {
     constexpr int most_tries = 8;
     const std::vector<float> leverages = meter_.leverages(clip);
-    const bool morphs = std::ranges::count(clip.channels, Property::weights, &Channel::property) > 0;
-    float each = thinning_.tolerance / 2;
+    const bool morphs =
+        std::ranges::count(clip.channels, Property::weights, &Channel::property) > 0;
+    float each = 0.55F * thinning_.tolerance;
     for (int tries = 0; tries < most_tries; ++tries) {
       Clip thin = thinned(clip, leverages, each);
       const float error = meter_.distance(clip, thin) + (morphs ? each : 0);

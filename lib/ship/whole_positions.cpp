@@ -16,7 +16,8 @@ bool has_volume(const Scene& model, Mesh& mesh) {
   for (Primitive& primitive : mesh.primitives) {
     for_each_material_index(primitive, [&](uint32_t material) {
       const Json& extensions = model.materials[material].passthrough.extensions;
-      found = found || (!extensions.is_null() && extensions.find("KHR_materials_volume") != nullptr);
+      found =
+          found || (!extensions.is_null() && extensions.find("KHR_materials_volume") != nullptr);
     });
   }
   return found;

@@ -1,11 +1,13 @@
 #include "kiln/core/parallel.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/gltf/scene_writer.hpp"
+#include "kiln/mesh/reduce_scene.hpp"
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/model_textures.hpp"
 #include "kiln/pipelines/recipes/common/shipping.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
+#include "kiln/scene/tangents.hpp"
 #include "kiln/ship/lean.hpp"
 #include "kiln/ship/whole_positions.hpp"
 
@@ -25,6 +27,43 @@ void expand(Expansion& expansion) {
   for (Job& job : list_clip_folders(expansion)) add_with_textures(expansion, std::move(job));
 }
 
+/// Returns the largest distance from the source.
+float reduce(Bake& bake, scene::Scene& model, float ratio, const scene::Paints& paints) {
+  const double wanted = ratio * static_cast<double>(model.triangle_count());
+  const float error = mesh::reduce_scene(model, ratio, paints);
+  if (static_cast<double>(model.triangle_count()) > 1.05 * wanted + 2) {
+    bake.warn(bake.input(),
+              fmt::format("it keeps {}, not {:.0f}: with fewer, its parts would open or vanish",
+                          counted(model.triangle_count(), "triangle"), wanted));
+  }
+  return error;
+}
+
+/// The set of UVs that tangents are to follow, or -1 if the primitive is to get none.
+int tangent_uv_set(const scene::Scene& model, scene::Primitive& primitive, bool for_all) {
+  int set = for_all ? 0 : -1;
+  for_each_material_index(primitive, [&](uint32_t material) {
+    for (const scene::TextureUse& use : model.materials[material].textures) {
+      if (use.slot == scene::Slot::normal || (set < 0 && use.role() == scene::Role::normal)) {
+        set = use.uv_set;
+      }
+    }
+  });
+  return primitive.attributes.normals ? set : -1;
+}
+
+void add_tangents(scene::Scene& model, bool for_all) {
+  parallel_for(model.meshes.size(), [&](size_t i) {
+    scene::Mesh& mesh = model.meshes[i];
+    std::vector<int> sets;
+    for (scene::Primitive& primitive : mesh.primitives) {
+      const bool has_own = mesh.points.format().tangents && primitive.attributes.tangents;
+      sets.push_back(has_own ? -1 : tangent_uv_set(model, primitive, for_all));
+    }
+    if (std::ranges::max(sets) >= 0) make_tangents(mesh, sets);
+  });
+}
+
 /// Returns the farthest that the surface has moved.
 float quantize(Bake& bake, scene::Scene& model) {
   const Geometry geometry = geometry_of(bake.options);
@@ -38,7 +77,8 @@ float quantize(Bake& bake, scene::Scene& model) {
 
 void bake_model(Bake& bake) {
   const Geometry geometry = geometry_of(bake.options);
-  Character character = read_character(bake, bake.job.inputs, Textures::read, Fidelity::as_authored);
+  Character character =
+      read_character(bake, bake.job.inputs, Textures::read, Fidelity::as_authored);
   scene::Scene& model = character.model;
   const PlainSizes before = plain_sizes(model);
   const float diagonal = ship::measure_extents(model).diagonal;
@@ -46,11 +86,14 @@ void bake_model(Bake& bake) {
   if (const std::optional<int> most = bake.options.find(max_bones)) limit_bones(bake, model, *most);
   // Kiln cannot decode all that it ships, so the preview has the source's textures.
   const bool previews = bake.options.has(preview_option);
-  const scene::Paints paints = previews ? read_paints(bake, model) : scene::Paints();
+  const float ratio = bake.options.get(simplify);
+  const scene::Paints paints = previews || ratio < 1 ? read_paints(bake, model) : scene::Paints();
   std::vector<mesh::Exhibit> exhibits;
   if (previews) exhibits.push_back(exhibit_of(model, "source"));
-  float error = 0;
+  float error = ratio < 1 ? reduce(bake, model, ratio, paints) : 0;
   drop_unused_attributes(bake, model);
+  const std::optional<bool> asked = bake.options.find(tangents);
+  if (asked.value_or(geometry == Geometry::plain)) add_tangents(model, asked.has_value());
   error += quantize(bake, model);
   if (previews) {
     exhibits.push_back(exhibit_of(model, "baked"));

@@ -1,9 +1,10 @@
-#include "kiln/formats/gltf/mrm_file.hpp"
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
-#include "kiln/pipelines/recipes/common/image_files.hpp"
+#include "kiln/pipelines/recipes/common/model_textures.hpp"
+#include "kiln/pipelines/recipes/common/shipping.hpp"
 #include "kiln/pipelines/recipes/mrm/inputs.hpp"
 #include "kiln/pipelines/recipes/mrm/matching.hpp"
 #include "kiln/pipelines/recipes/mrm/options.hpp"
+#include "kiln/pipelines/recipes/mrm/outputs.hpp"
 #include "kiln/pipelines/recipes/mrm/parts.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
@@ -12,25 +13,6 @@ namespace {
 
 using namespace mrm;
 using mesh::MultiMesh;
-
-void write_outputs(Bake& bake, const scene::Scene& model, std::span<const MultiMesh> parts,
-                   const JunctionFile& used) {
-  bake.outputs.write(bake.job.output, [&](ByteSink& sink) { gltf::write_mrm(model, parts, sink); });
-  if (const std::optional<Path> path = bake.options.find(lod_out)) {
-    bake.outputs.write(*path, [&](ByteSink& sink) { gltf::write_lods(model, parts, sink); });
-  }
-  if (const std::optional<Path> path = bake.options.find(save_junctions)) {
-    bake.outputs.write(*path, [&](ByteSink& sink) { write_junction_file(used, sink); });
-  }
-  if (!bake.options.has(preview_option)) return;
-  std::vector<mesh::Exhibit> exhibits;
-  exhibits.reserve(used.ratios.size());
-  for (size_t level = 0; level < used.ratios.size(); ++level) {
-    exhibits.push_back(
-        exhibit_of(gltf::model_at_level(model, parts, level), fmt::format("level {}", level)));
-  }
-  write_preview(bake, draw_exhibits(exhibits, read_paints(bake, model), 5));
-}
 
 /// Players of this file have been promised steps and straight lines.
 void linearize_clips(Bake& bake, scene::Scene& model) {
@@ -53,8 +35,8 @@ void bake_mrm(Bake& bake) {
   const std::vector<mesh::Border> borders =
       mesh::survey_borders(character.model, bake.options.find(tolerance).value_or(0));
   const JunctionFile file = junctions_for(bake, character, borders);
-  const std::vector<MultiMesh> parts = reduce_parts(bake, character, borders, file);
-  write_outputs(bake, character.model, parts, file);
+  std::vector<MultiMesh> parts = reduce_parts(bake, character, borders, file);
+  write_outputs(bake, character, parts, file);
   report_parts(bake, character, parts, file);
   bake.stats["clips"] = with_velocities(describe_clips(character.model), character);
 }
@@ -62,21 +44,23 @@ void bake_mrm(Bake& bake) {
 }  // namespace
 
 Recipe mrm_recipe() {
-  return {.name = "mrm",
-          .summary = "Bake levels of detail that blend without a pop, in parts that stay sealed",
-          .examples = {"knight.glb -o knight_mrm.glb --preview levels.png",
-                       "rock.obj -o rock.glb --ratios 1,0.5,0.25 --lod-out rock_lods.glb",
-                       "torso.fbx leg.fbx -o baked --save-junctions body.json",
-                       "boot.fbx -o baked --junctions body.json"},
-          .inputs = Recipe::Inputs::joinable,
-          .input_extensions = model_extensions(),
-          .output_extensions = glb_extension(),
-          .options = all_options(),
-          .internal_options = {&shared_junctions},
-          .check = check,
-          .expand = expand,
-          .bake = bake_mrm,
-          .overrides = overrides()};
+  return with_model_textures(
+      {.name = "mrm",
+       .summary = "Bake levels of detail that blend without a pop, in parts that stay sealed",
+       .examples = {"knight.glb -o knight_mrm.glb --preview levels.png",
+                    "knight.glb -o knight_mrm.glb --profile web",
+                    "rock.obj -o rock.glb --ratios 1,0.5,0.25 --lod-out rock_lods.glb",
+                    "torso.fbx leg.fbx -o baked --save-junctions body.json",
+                    "boot.fbx -o baked --junctions body.json"},
+       .inputs = Recipe::Inputs::joinable,
+       .input_extensions = model_extensions(),
+       .output_extensions = glb_extension(),
+       .options = with_geometry_options(all_options()),
+       .internal_options = {&shared_junctions, &level_files},
+       .check = check,
+       .expand = expand,
+       .bake = bake_mrm,
+       .overrides = overrides()});
 }
 
 }  // namespace kiln

@@ -16,7 +16,7 @@ Level read_level(const Json& json, const ByteReader& words) {
     return words.at<uint32_t>(4 * (range.at(0).integer() + i));
   };
   Level level{static_cast<uint32_t>(json.at("points").integer()), json.at("error").number()};
-  for (const Json& range : json.at("indices").array()) {
+  for (const Json& range : items_of(json, "indices")) {
     Ids& indices = level.indices.emplace_back(range.at(1).integer());
     for (int64_t i = 0; i < range.at(1).integer(); ++i) indices[i] = word(range, i);
   }
@@ -28,6 +28,24 @@ Level read_level(const Json& json, const ByteReader& words) {
         {static_cast<uint32_t>(run.at(0).integer()), static_cast<uint32_t>(run.at(1).integer())});
   }
   return level;
+}
+
+void derive_levels(const gltf::GlbReader& glb, const Json& json, ByteView last_levels,
+                   BakedPart& part) {
+  for (const Json& primitive : json.at("primitives").array()) {
+    Ids indices = glb.integers(primitive.at("indices").integer());
+    Bytes lasts(last_levels.begin(), last_levels.begin() + std::ssize(indices) / 3);
+    last_levels = last_levels.subspan(lasts.size());
+    for (uint32_t level = 0; level < part.levels.size(); ++level) {
+      part.levels[level].indices.push_back(indices);
+      if (level + 1 == part.levels.size()) break;
+      const auto& pairs = part.levels[level].pairs;
+      const auto& next = part.levels[level + 1].pairs;
+      indices.resize(3 * runtime::derive_next_level(indices.data(), lasts.data(),
+                                                    indices.size() / 3, level, pairs.data(),
+                                                    pairs.size(), next.data(), next.size()));
+    }
+  }
 }
 
 void read_points(const gltf::GlbReader& glb, const Json& json, BakedPart& part) {
@@ -85,9 +103,12 @@ std::vector<BakedPart> read_baked(ByteView bytes) {
         json.at("name").string(), static_cast<uint32_t>(extension.at("slots").integer())});
     part.junctions = items_of(extension, "junctions").size();
     read_points(glb, json, part);
-    const ByteReader words(glb.view(extension.at("bufferView").integer()), "the levels");
+    const bool is_packed = extension.at("version") == Json(2);
+    const Json* view = extension.find(is_packed ? "pairs" : "bufferView");
+    const ByteReader words(view != nullptr ? glb.view(view->integer()) : ByteView(), "the levels");
     for (const Json& level : extension.at("levels").array())
       part.levels.push_back(read_level(level, words));
+    if (is_packed) derive_levels(glb, json, glb.view(extension.at("lastLevels").integer()), part);
   }
   for (const Json& node : items_of(glb.root(), "nodes")) {
     if (node.find("skin") == nullptr) continue;

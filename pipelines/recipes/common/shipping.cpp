@@ -22,7 +22,9 @@ const auto keep_channels = toggle_option(
 
 const Option<Geometry> geometry_option = choice_option<Geometry>(
     "geometry",
-    {{"plain", Geometry::plain}, {"quantized", Geometry::quantized}, {"meshopt", Geometry::meshopt}},
+    {{"plain", Geometry::plain},
+     {"quantized", Geometry::quantized},
+     {"meshopt", Geometry::meshopt}},
     "How meshes and clips are stored: by default plain, and meshopt under --profile web.",
     Default::none);
 
@@ -58,7 +60,8 @@ void drop_unused_attributes(Bake& bake, scene::Scene& model) {
 }
 
 void optimize_meshes(scene::Scene& model, Geometry geometry) {
-  const auto aim = geometry == Geometry::plain ? ship::OrderFor::drawing : ship::OrderFor::compression;
+  const auto aim =
+      geometry == Geometry::plain ? ship::OrderFor::drawing : ship::OrderFor::compression;
   parallel_for(model.meshes.size(), [&](size_t i) {
     ship::weld_as_stored(model.meshes[i]);
     ship::order_triangles(model.meshes[i], model.materials, aim);
@@ -87,7 +90,8 @@ void note_sizes(Bake& bake, const PlainSizes& before, const gltf::GlbSizes& afte
   bake.stats["json_bytes"] = after.json;
   const Json* textures = bake.stats.find("textures");
   const Json* texture_bytes = textures != nullptr ? textures->find("gpu_bytes") : nullptr;
-  const size_t total = after.gpu_geometry + (texture_bytes != nullptr ? texture_bytes->integer() : 0);
+  const size_t total =
+      after.gpu_geometry + (texture_bytes != nullptr ? texture_bytes->integer() : 0);
   bake.stats["gpu_bytes"] = total;
 }
 

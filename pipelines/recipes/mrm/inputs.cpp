@@ -33,19 +33,7 @@ JunctionFile given_junctions(FileReader& files, const OptionValues& options) {
 
 Character read_parts(Bake& bake, std::span<const Path> paths, Textures textures) {
   Character character = read_character(bake, paths, textures);
-  const int most = bake.options.get(max_bones);
-  size_t cut = 0;
-  for (scene::Mesh& part : character.model.meshes) {
-    const size_t count = limit_influences(part.points, most);
-    // Vertices that differed only in their weakest bones are now one.
-    if (scene::Repairs counted_before; count > 0) mend(part, counted_before);
-    cut += count;
-  }
-  if (cut > 0) {
-    bake.warn(paths.front(),
-              fmt::format("kept the {} strongest bones of {}; --max-bones keeps more", most,
-                          counted(cut, "point")));
-  }
+  limit_bones(bake, character.model, bake.options.get(max_bones));
   return character;
 }
 

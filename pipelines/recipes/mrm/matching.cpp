@@ -6,8 +6,10 @@
 #include "kiln/core/parallel.hpp"
 #include "kiln/mesh/junctions/fit.hpp"
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
+#include "kiln/pipelines/recipes/common/model_textures.hpp"
 #include "kiln/pipelines/recipes/mrm/inputs.hpp"
 #include "kiln/pipelines/recipes/mrm/options.hpp"
+#include "kiln/pipelines/recipes/mrm/outputs.hpp"
 
 namespace kiln::mrm {
 namespace {
@@ -88,8 +90,12 @@ void expand(Expansion& expansion) {
     }
     if (expansion.put_off(jobs)) return;
     hand_out_junctions(jobs, expansion.files);
+  } else if (options.get(lod_layout) == LodLayout::files && expansion.put_off(jobs)) {
+    return;
   }
-  for (Job& job : jobs) expansion.add(std::move(job));
+  for (Job& job : jobs) {
+    add_with_textures(expansion, with_level_files(std::move(job), expansion.files));
+  }
 }
 
 JunctionFile junctions_for(Bake& bake, const Character& character,

@@ -6,6 +6,7 @@
 
 #include "kiln/formats/models/junction_file.hpp"
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
+#include "kiln/pipelines/recipes/mrm/outputs.hpp"
 
 namespace kiln::mrm {
 namespace {
@@ -63,13 +64,14 @@ const Option<bool> find_shared = toggle_option(
     "find-junctions", true, "Seal the borders that parts share. Saved junctions hold either way.");
 const Option<bool> match_inputs =
     toggle_option("match-inputs", true, "Look for junctions between separate inputs.");
-const Option<Path> lod_out = output_option("lod-out", glb_extension(),
-                                           "Also write the levels as plain meshes, with MSFT_lod.");
+const Option<Path> lod_out =
+    output_option("lod-out", glb_extension(), "Also write the levels as plain meshes.");
 
 OptionList all_options() {
-  return {&levels,       &min_ratio,      &ratios_option, &budget,       &max_bones,
-          &junctions,    &save_junctions, &save_open,     &tolerance,    &find_shared,
-          &match_inputs, &lod_out,        &scale_option,  &clips_option, &in_place_option};
+  return {&levels,     &min_ratio,    &ratios_option,  &budget,
+          &max_bones,  &junctions,    &save_junctions, &save_open,
+          &tolerance,  &find_shared,  &match_inputs,   &lod_out,
+          &lod_layout, &scale_option, &clips_option,   &in_place_option};
 }
 
 OptionList overrides() { return {&levels, &min_ratio, &scale_option}; }
@@ -97,6 +99,10 @@ void check(const Job& job) {
   }
   if (!are_level_ratios(level_ratios(options))) {
     refuse("--min-ratio must be below 1 if there are several levels");
+  }
+  if (options.get(lod_layout) != LodLayout::msft_lod && !options.has(lod_out) &&
+      !options.has(level_files)) {
+    refuse("--lod-layout needs --lod-out");
   }
   if (options.has(save_junctions) && !options.get(find_shared)) {
     refuse("--save-junctions has nothing to save with --no-find-junctions");

@@ -8,7 +8,7 @@ namespace {
 
 using namespace gltf;
 
-Bytes file_of(const GlbBuilder& builder) {
+Bytes file_of(GlbBuilder builder) {
   MemorySink sink;
   builder.write(sink);
   return std::move(sink).take();

@@ -59,6 +59,15 @@ void read_points(const gltf::GlbReader& glb, const Json& json, BakedPart& part) 
     part.targets.push_back(json.at("extras").at("targetNames").at(part.targets.size()).string());
     read_all(part.targets.back() + "/", target);
   }
+  for (const std::string name : {"NORMAL", "TANGENT"}) {
+    // A direction in bytes is only nearly of unit length.
+    const Json* accessor = first.at("attributes").find(name);
+    if (accessor == nullptr ||
+        glb.item("accessors", accessor->integer()).find("normalized") == nullptr)
+      continue;
+    const size_t width = name == "NORMAL" ? 3 : 4;
+    runtime::renormalize(part.attributes[name].data(), width, part.attributes[name].size() / width);
+  }
   part.point_count = part.attributes.at("POSITION").size() / 3;
   for (const Json& primitive : json.at("primitives").array()) {
     if (primitive.at("attributes") != first.at("attributes"))

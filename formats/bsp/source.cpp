@@ -14,59 +14,12 @@ namespace {
 using lightmap::Set;
 using lightmap::Vertex;
 using source::Face;
+using source::texinfo_size;
+using source::TextureData;
 
-constexpr size_t lump_count = 64;
-constexpr size_t header_size = 1036;
-constexpr size_t texinfo_size = 72;
 /// 2D sky, sky, trigger, nodraw, hint and skip.
 constexpr uint32_t tool_flags = 0x2 | 0x4 | 0x40 | 0x80 | 0x100 | 0x200;
 constexpr uint32_t water_flag = 0x8;
-
-constexpr auto lump_names = with_quakes_lumps(std::to_array<LumpName>({
-    {2, "texdata"},
-    {26, "displacements"},
-    {33, "displacement vertices"},
-    {40, "embedded files"},
-    {43, "texture names"},
-    {44, "texture name offsets"},
-    {53, "HDR lighting"},
-    {58, "HDR faces"},
-    {59, "level flags"},
-    {61, "overlay levels"},
-}));
-
-std::vector<LumpEntry> read_directory(ByteReader header, int version) {
-  header.seek(8);
-  std::vector<LumpEntry> entries(lump_count);
-  for (LumpEntry& entry : entries) {
-    entry = {header.u32(), header.u32(), header.u32(), header.u32()};
-    if (version != source::cso2_version) continue;
-    // Its size field has another byte order, and a flag in the version says what is packed.
-    entry.unpacked_size = (entry.version >> 16) != 0 || entry.unpacked_size != 0 ? 1 : 0;
-    entry.version &= 0xFFFF;
-  }
-  return entries;
-}
-
-/// Left 4 Dead 2 puts each lump's version first, and nothing in its header says so.
-bool mend_l4d2_order(std::vector<LumpEntry>& entries, size_t file_size) {
-  const auto is_misplaced = [&](const LumpEntry& entry) {
-    return entry.length > 0 &&
-           (entry.offset < header_size || uint64_t{entry.offset} + entry.length > file_size);
-  };
-  std::vector<LumpEntry> shifted = entries;
-  for (LumpEntry& entry : shifted) {
-    entry = {entry.length, entry.version, entry.offset, entry.unpacked_size};
-  }
-  const auto has_small_version = [](const LumpEntry& entry) { return entry.version < header_size; };
-  if (!std::ranges::all_of(shifted, has_small_version) ||
-      std::ranges::count_if(shifted, is_misplaced) >=
-          std::ranges::count_if(entries, is_misplaced)) {
-    return false;
-  }
-  entries = std::move(shifted);
-  return true;
-}
 
 Face read_face(const ByteReader& record, bool wide) {
   const auto i32 = [&](size_t offset) { return record.at<int32_t>(offset); };
@@ -103,33 +56,6 @@ std::vector<Face> read_faces(const Table& records, const Table& texinfos, bool w
 bool is_drawn(const Face& face) {
   return face.texinfo >= 0 && (face.flags & tool_flags) == 0 && face.edge_count != 0;
 }
-
-/// The names and sizes of materials, by the index that a texinfo gives.
-class TextureData {
- public:
-  explicit TextureData(Lumps& lumps)
-      : records_(lumps.table("texdata", 32)),
-        name_offsets_(lumps.table("texture name offsets", 4)),
-        names_(lumps.table("texture names", 1)),
-        name_bytes_(lumps.bytes("texture names")) {}
-
-  std::string name(int32_t index) const {
-    if (index < 0 || records_.empty()) return "unnamed";
-    const int32_t start = name_offsets_[records_[index].at<int32_t>(12)].i32();
-    names_.require(start, 1);
-    return materials::tidy_name(name_at({name_bytes_, "a name"}, start, names_.size() - start));
-  }
-
-  std::optional<glm::ivec2> size(int32_t index) const {
-    return index < 0 || records_.empty() ? std::nullopt : size_at(records_[index], 16);
-  }
-
- private:
-  Table records_;
-  Table name_offsets_;
-  Table names_;
-  ByteView name_bytes_;
-};
 
 std::vector<DrawnMaterial> survey(Lumps& lumps, const Table& records, std::span<const Face> faces) {
   const Placements placements(lumps, 48, 40, records);
@@ -253,38 +179,17 @@ class MeshReader {
   lightmap::MeshBuilder mesh_;
 };
 
-std::string_view variant_of(int version) {
-  if (version >= 19 && version <= 21) return "source";
-  if (version == source::strata_version) return "strata";
-  if (version == source::cso2_version) return "cso2";
-  fail_version("Source", version, "19 to 21, 25 and 100");
-}
-
-/// Each set has its own faces. A map that has only HDR may keep stale ones for LDR.
-std::string_view face_lump_for(const Lumps& lumps, std::optional<Set> set) {
-  const bool wants_hdr = set == Set::hdr || !lumps.has("faces");
-  return wants_hdr && lumps.has("HDR faces") ? "HDR faces" : "faces";
-}
-
 }  // namespace
 
 LitMap read_source(const MapFile& file, const ReadOptions& options) {
-  const std::endian order = has_magic(file.bytes, "PSBV") ? std::endian::big : std::endian::little;
-  const ByteReader header(file.bytes, "the map's directory", order);
-  const auto version = header.at<int32_t>(4);
-  LitMap map{"source", std::string(variant_of(version)), version};
-  if (order == std::endian::big) map.features.emplace_back("big-endian");
-  std::vector<LumpEntry> entries = read_directory(header, version);
-  if (version == 21 && mend_l4d2_order(entries, file.bytes.size())) {
-    map.features.emplace_back("l4d2-order");
-  }
-  Lumps lumps(file.bytes, std::move(entries), lump_names, order);
-  if (lumps.has_packed_lumps()) map.features.emplace_back("lzma");
-
+  source::OpenMap opened = source::open_map(file.bytes);
+  const int version = opened.version;
+  Lumps& lumps = opened.lumps;
+  LitMap map{"source", std::string(opened.variant), version, opened.features};
   if (lumps.has("HDR lighting")) map.sets.push_back(Set::hdr);
   if (lumps.has("lighting")) map.sets.push_back(Set::ldr);
   map.lighting.set = choose_set(map, options);
-  const std::string_view face_lump = face_lump_for(lumps, map.lighting.set);
+  const std::string_view face_lump = source::face_lump_for(lumps, map.lighting.set);
   const bool wide = version == source::cso2_version || lumps.entry(face_lump).version == 2;
   const Table records = lumps.table(face_lump, wide ? 72 : 56);
   const std::vector<Face> faces = read_faces(records, lumps.table("texinfo", texinfo_size), wide);

@@ -2,12 +2,10 @@
 
 #include "kiln/formats/bsp/geometry.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
+#include "kiln/formats/bsp/source_lumps.hpp"
 
 // What the two halves of the Source reader share.
 namespace kiln::bsp::source {
-
-inline constexpr int strata_version = 25;
-inline constexpr int cso2_version = 100;
 
 struct Face {
   int32_t first_edge = 0;

@@ -22,7 +22,7 @@ bool starts_statement(const Statement& before, const std::string& word) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : tokens_(split_tokens(text, Braces::need_space)) {}
+  explicit Parser(std::string_view text) : tokens_(split_tokens(text)) {}
 
   std::vector<Shader> parse() {
     std::vector<Shader> shaders;

@@ -14,13 +14,9 @@ size_t gap_length(std::string_view text) {
   return is_space(text[0]) ? 1 : 0;
 }
 
-size_t word_length(std::string_view text, Braces braces) {
-  const auto stands_apart = [&](char letter) {
-    return braces == Braces::end_words && (letter == '{' || letter == '}' || letter == '"');
-  };
-  if (stands_apart(text[0])) return 1;
+size_t word_length(std::string_view text) {
   size_t length = 1;
-  while (length < text.size() && !is_space(text[length]) && !stands_apart(text[length]) &&
+  while (length < text.size() && !is_space(text[length]) &&
          !text.substr(length).starts_with("//")) {
     ++length;
   }
@@ -29,7 +25,7 @@ size_t word_length(std::string_view text, Braces braces) {
 
 }  // namespace
 
-std::vector<Token> split_tokens(std::string_view text, Braces braces) {
+std::vector<Token> split_tokens(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
   std::vector<Token> tokens;
@@ -45,7 +41,7 @@ std::vector<Token> split_tokens(std::string_view text, Braces braces) {
       length = close + (rest.substr(close).starts_with('"') ? 1 : 0);
       tokens.push_back({rest.substr(1, close - 1), at, at + length, line, true});
     } else {
-      length = word_length(rest, braces);
+      length = word_length(rest);
       tokens.push_back({rest.substr(0, length), at, at + length, line});
     }
     at += length;

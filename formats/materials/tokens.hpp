@@ -16,10 +16,8 @@ struct Token {
   bool is(char brace) const { return !is_quoted && text == std::string_view(&brace, 1); }
 };
 
-/// Quake 3 wants space around a brace, and so lets names hold one. Source does not.
-enum class Braces { need_space, end_words };
-
 /// Words and quoted strings, without `//` and `/* */` comments. A string ends with its line.
-std::vector<Token> split_tokens(std::string_view text, Braces braces);
+/// Quake 3 wants space around a brace, and so lets names hold one.
+std::vector<Token> split_tokens(std::string_view text);
 
 }  // namespace kiln::materials

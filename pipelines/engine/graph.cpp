@@ -186,6 +186,8 @@ void Graph::add(std::vector<Job> jobs, std::span<const Path> reports) {
   for (Job& job : jobs) {
     const Recipe& recipe = find_any_recipe(recipes_, job.tool);
     std::string id = id_of(job, plan_.project.folder);
+    // A helper's output is named after all that it is made from, so one job serves all who ask.
+    if (is_helper(recipes_, job.tool) && !helper_ids_.insert(id).second) continue;
     Node& node = nodes_.emplace_back(Node{std::move(job), &recipe, std::move(id)});
     for (const Path& path : planned_writes(recipe, node.job)) add_writer(size() - 1, path);
   }

@@ -88,6 +88,7 @@ class Graph {
   std::deque<Node> nodes_;
   std::unordered_map<std::string, Writer> writers_;  ///< By `key_of`.
   std::unordered_set<std::string> checked_folders_;
+  std::unordered_set<std::string> helper_ids_;
 };
 
 /// See `Graph::Node::id`.

@@ -66,6 +66,8 @@ std::set<Path> find_prerequisites(const BuildResult& built, const Path& depfile,
   // What this call writes, and the folders whose dates that changes, would never be up to date.
   std::set<Path> kept;
   for (const Path& path : found) {
+    // The outputs of helpers may be gone by now, with their temporary folder.
+    if (written.contains(source.real(path))) continue;
     std::vector<Path> on_disk = source.holders(path);
     if (on_disk.empty()) on_disk = {path};
     for (Path file : on_disk) {

@@ -1,3 +1,5 @@
+#include "kiln/formats/images/webp.hpp"
+
 #include <webp/decode.h>
 #include <webp/encode.h>
 
@@ -28,6 +30,12 @@ Image decode_webp(ByteView bytes) {
 
 void write_webp(const Image& image, const Layout& layout, std::optional<int> quality,
                 ByteSink& sink) {
+  write_webp(image, layout, {.quality = quality, .effort = quality ? 4 : 2}, sink);
+}
+
+void write_webp(const Image& image, const Layout& layout, const WebpSettings& settings,
+                ByteSink& sink) {
+  const std::optional<int> quality = settings.quality;
   if (image.width() > WEBP_MAX_DIMENSION || image.height() > WEBP_MAX_DIMENSION) {
     fail(ErrorKind::limit, "WebP holds at most {} pixels a side; write PNG", WEBP_MAX_DIMENSION);
   }
@@ -40,11 +48,11 @@ void write_webp(const Image& image, const Layout& layout, std::optional<int> qua
   const std::unique_ptr<WebPMemoryWriter, void (*)(WebPMemoryWriter*)> file_owner(
       &file, WebPMemoryWriterClear);
   const bool ready = WebPConfigInit(&config) != 0 && WebPPictureInit(&picture) != 0 &&
-                     (quality || WebPConfigLosslessPreset(&config, 2) != 0);
+                     (quality || WebPConfigLosslessPreset(&config, settings.effort) != 0);
   if (quality) {
     config.quality = static_cast<float>(*quality);
-    config.use_sharp_yuv =
-        1;  // Chroma has half the resolution. This keeps its edges from bleeding.
+    config.method = settings.effort;
+    config.use_sharp_yuv = settings.sharp_chroma ? 1 : 0;
   }
   config.exact = 1;  // Keeps the colour under alpha 0.
   picture.use_argb = 1;

@@ -1,22 +1,34 @@
 #include "kiln/formats/models/import.hpp"
 
+#include "kiln/core/text.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/os/load_module.hpp"
 #include "kiln/formats/textures/read_texture.hpp"
 #include "kiln/formats/textures/write_texture.hpp"
 
 namespace kiln::importing {
+namespace {
+
+/// From the model's folder.
+std::vector<Path> places_for(std::string name, const Path& folder) {
+  std::ranges::replace(name, '\\', '/');
+  // Exporters write paths of the artist's machine, and the file is then put beside the model.
+  const Path bare = Path(name).filename();
+  std::vector<Path> places;
+  for (const Path& place : {folder / name, folder / bare, Path(name), bare}) {
+    if (!bare.empty() && std::ranges::count(places, place) == 0) places.push_back(place);
+  }
+  return places;
+}
+
+}  // namespace
 
 void Import::warn(std::string text) {
   if (std::ranges::count(warnings, text) == 0) warnings.push_back(std::move(text));
 }
 
 std::optional<SideFile> Import::side_file(std::string name, const Path& folder) const {
-  std::ranges::replace(name, '\\', '/');
-  // Exporters write paths of the artist's machine, and the file is then put beside the model.
-  const Path bare = Path(name).filename();
-  if (bare.empty()) return std::nullopt;
-  for (const Path& place : {folder / name, folder / bare, Path(name), bare}) {
+  for (const Path& place : places_for(std::move(name), folder)) {
     if (std::optional<Bytes> bytes = files->read_reference(path.parent_path(), place)) {
       return SideFile{std::move(*bytes), place};
     }
@@ -43,8 +55,17 @@ std::optional<uint32_t> Import::load_picture(const std::string& name, const Path
     return add_picture(name.substr(name.find_last_of("/\\") + 1), std::move(file->bytes),
                        file->path);
   }
-  warn(fmt::format("its texture '{}' is missing", name));
+  warn_of_missing(name, folder);
   return std::nullopt;
+}
+
+void Import::warn_of_missing(const std::string& name, const Path& folder) {
+  std::vector<std::string> tried;
+  for (const Path& place : places_for(name, folder)) {
+    tried.push_back(fmt::format("'{}'", tidy_path(path.parent_path() / place).string()));
+  }
+  warn(fmt::format("its texture '{}' is missing{}{}", name, tried.empty() ? "" : "; tried ",
+                   list_in_words(tried, "and")));
 }
 
 scene::Transform Import::transform_of(const glm::dmat4& matrix) {

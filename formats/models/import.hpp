@@ -29,6 +29,8 @@ struct Import : ImportedModel {
                                       std::string source = {});
   /// The same for the side file of that name. Warns if it is missing.
   std::optional<uint32_t> load_picture(const std::string& name, const Path& folder = {});
+  /// Of a texture, with the paths that were tried.
+  void warn_of_missing(const std::string& name, const Path& folder = {});
   /// A node's. Warns if the matrix has shear.
   scene::Transform transform_of(const glm::dmat4& matrix);
 };

@@ -19,6 +19,10 @@ struct PhongMaterial {
   std::vector<scene::TextureUse> textures;
 };
 
+/// An opacity map has its value in alpha if it has one, and other loose maps
+/// in red.
+inline int usual_channel(scene::Slot slot) { return slot == scene::Slot::opacity ? 3 : 0; }
+
 /// The nearest material of glTF. A texture takes its colour's place, as it does in those formats.
 scene::Material to_metallic_roughness(PhongMaterial phong);
 

@@ -1,5 +1,6 @@
 #include <assimp/scene.h>
 
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -49,7 +50,11 @@ std::vector<scene::TextureUse> convert_textures(const aiScene& scene, const aiMa
                                   {aiTextureType_EMISSIVE, Slot::emission},
                                   {aiTextureType_EMISSION_COLOR, Slot::emission},
                                   {aiTextureType_LIGHTMAP, Slot::occlusion},
-                                  {aiTextureType_AMBIENT_OCCLUSION, Slot::occlusion}};
+                                  {aiTextureType_AMBIENT_OCCLUSION, Slot::occlusion},
+                                  {aiTextureType_DIFFUSE_ROUGHNESS, Slot::roughness},
+                                  {aiTextureType_SHININESS, Slot::glossiness},
+                                  {aiTextureType_METALNESS, Slot::metallic},
+                                  {aiTextureType_OPACITY, Slot::opacity}};
   const auto wrap = [](aiTextureMapMode mode) {
     return mode == aiTextureMapMode_Wrap     ? scene::Wrap::repeat
            : mode == aiTextureMapMode_Mirror ? scene::Wrap::mirror
@@ -76,7 +81,13 @@ std::vector<scene::TextureUse> convert_textures(const aiScene& scene, const aiMa
     uses.push_back({.slot = slot->second,
                     .picture = *picture,
                     .sampler = {{wrap(modes[0]), wrap(modes[1])}},
-                    .uv_set = std::cmp_less(uv_set, uv_sets) ? static_cast<int>(uv_set) : 0});
+                    .uv_set = std::cmp_less(uv_set, uv_sets) ? static_cast<int>(uv_set) : 0,
+                    .channel = usual_channel(slot->second)});
+    if (float strength = 1; slot->second == Slot::normal &&
+                            source.Get(AI_MATKEY_BUMPSCALING, strength) == AI_SUCCESS &&
+                            std::isnormal(strength)) {
+      uses.back().strength = strength;
+    }
     if (is_moved(source, type)) {
       import.warn(fmt::format("the tiling and offset of its texture '{}' are lost", name.C_Str()));
     }

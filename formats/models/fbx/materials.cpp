@@ -45,6 +45,9 @@ class Shader {
     return value ? std::optional(static_cast<float>(value->x)) : std::nullopt;
   }
 
+  /// Whether what it calls roughness is glossiness.
+  bool is_glossy() const { return number({"roughnessinv", "useglossiness"}) == 1.0F; }
+
  private:
   const Properties& properties_;
   std::map<std::string, std::string_view, std::less<>> names_;
@@ -79,13 +82,12 @@ void read_physical(const Shader& shader, PhongMaterial& phong) {
   phong.double_sided = shader.number({"doublesided"}) == 1.0F;
   if (const std::optional<float> value =
           shader.number({"specularroughness", "roughness", "glossiness"})) {
-    const bool is_gloss = shader.number({"roughnessinv", "useglossiness"}) == 1.0F;
-    phong.roughness = is_gloss ? 1 - *value : *value;
+    phong.roughness = shader.is_glossy() ? 1 - *value : *value;
   }
 }
 
 /// What a map that is connected to this property is for.
-std::optional<Slot> slot_of(std::string_view property) {
+std::optional<Slot> slot_of(std::string_view property, const Shader& shader, bool is_from_blender) {
   const std::string name = plain_name(property);
   if (is_one_of(name, "diffusecolor", "diffusetexture", "basecolor", "basecolormap", "colormap")) {
     return Slot::base_color;
@@ -98,12 +100,31 @@ std::optional<Slot> slot_of(std::string_view property) {
     return Slot::emission;
   }
   if (is_one_of(name, "aomap", "ambientocclusionmap")) return Slot::occlusion;
+  if (is_one_of(name, "transparentcolor", "transparencyfactor", "opacity", "opacitymap",
+                "cutoutmap", "alphamap", "geometryopacity", "geometryopacitymap")) {
+    return Slot::opacity;
+  }
+  if (is_one_of(name, "roughness", "roughnessmap", "specularroughness", "specularroughnessmap",
+                "glossinessmap")) {
+    return shader.is_glossy() ? Slot::glossiness : Slot::roughness;
+  }
+  // Blender puts its roughness and metal maps, as they are, in the nearest places of Phong's.
+  if (is_one_of(name, "shininess", "shininessexponent")) {
+    return is_from_blender ? Slot::roughness : Slot::glossiness;
+  }
+  if (is_one_of(name, "metalness", "metalnessmap", "metallic", "metallicmap", "basemetalness",
+                "basemetalnessmap") ||
+      (is_from_blender && name == "reflectionfactor")) {
+    return Slot::metallic;
+  }
   return std::nullopt;
 }
 
-bool is_opacity(std::string_view property) {
-  return is_one_of(plain_name(property), "transparentcolor", "transparencyfactor", "opacity",
-                   "opacitymap", "cutoutmap", "alphamap");
+float normal_strength(const Properties& properties, const Shader& shader) {
+  const float given =
+      shader.number({"bumpmapamt"})
+          .value_or(static_cast<float>(properties.number("BumpFactor").value_or(1)));
+  return std::isfinite(given) ? given : 1;
 }
 
 /// A picture that is connected to a property of a material.
@@ -112,6 +133,7 @@ struct Map {
   const Object* image = nullptr;
   std::string name;
   bool is_whole = false;  ///< No layers or shader nodes lie between the two.
+  std::optional<Slot> slot;
 };
 
 std::vector<Map> maps_of(const Document& document, const Textures& textures, const Object& material,
@@ -157,34 +179,34 @@ Materials::Converted Materials::convert(const Object& material) {
   if (document_.is_from_blender()) {
     phong.metallic = static_cast<float>(material.properties.number("ReflectionFactor").value_or(0));
   }
-  read_physical(Shader(material.properties), phong);
+  const Shader shader(material.properties);
+  read_physical(shader, phong);
   if (import_.textures == kiln::Textures::skipped) return {to_metallic_roughness(std::move(phong))};
 
   Converted converted;
-  const std::vector<Map> maps = maps_of(document_, textures_, material, import_);
+  std::vector<Map> maps = maps_of(document_, textures_, material, import_);
+  for (Map& map : maps) map.slot = slot_of(map.property, shader, document_.is_from_blender());
+  std::ranges::stable_partition(maps, [](const Map& map) { return map.slot != Slot::opacity; });
   FilledSlots filled;
+  bool blends = false;
   for (const Map& map : maps) {
-    const std::optional<Slot> slot = slot_of(map.property);
-    if (!slot || filled.contains(*slot)) continue;
-    const std::optional<scene::TextureUse> use = textures_.use(*map.image, *slot);
-    if (!use) continue;
-    filled[*slot] = map.name;
-    phong.textures.push_back(*use);
-    converted.uv_set_names.push_back(map.image->properties.text("UVSet"));
-    warn_if_approximate(map, import_);
-  }
-  converted.material = to_metallic_roughness(std::move(phong));
-
-  for (const Map& map : maps) {
-    const std::optional<Slot> slot = slot_of(map.property);
-    // The colour map's own alpha is the one opacity map that glTF has.
-    if (is_opacity(map.property) && holds(filled, Slot::base_color, map)) {
-      converted.material.alpha_mode = scene::AlphaMode::blend;
-    } else if (!slot || (filled.contains(*slot) && !holds(filled, *slot, map))) {
+    if (map.slot == Slot::opacity && holds(filled, Slot::base_color, map)) {
+      blends = true;  // By the colour map's own alpha.
+    } else if (map.slot && !filled.contains(*map.slot)) {
+      std::optional<scene::TextureUse> use = textures_.use(*map.image, *map.slot);
+      if (!use) continue;
+      if (map.slot == Slot::normal) use->strength = normal_strength(material.properties, shader);
+      filled[*map.slot] = map.name;
+      phong.textures.push_back(*use);
+      converted.uv_set_names.push_back(map.image->properties.text("UVSet"));
+      warn_if_approximate(map, import_);
+    } else if (!map.slot || !holds(filled, *map.slot, map)) {
       import_.warn(
           fmt::format("its texture '{}' is left out, as glTF has no place for its kind", map.name));
     }
   }
+  converted.material = to_metallic_roughness(std::move(phong));
+  if (blends) converted.material.alpha_mode = scene::AlphaMode::blend;
   return converted;
 }
 

@@ -3,6 +3,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/models/phong.hpp"
 #include "kiln/formats/text/base64.hpp"
 
 namespace kiln::fbx {
@@ -119,7 +120,8 @@ std::optional<scene::TextureUse> Textures::use(const Object& image, scene::Slot 
   return scene::TextureUse{.slot = slot,
                            .picture = *picture,
                            .sampler = {.wrap = {wrap("WrapModeU"), wrap("WrapModeV")}},
-                           .transform = uv_transform(image)};
+                           .transform = uv_transform(image),
+                           .channel = importing::usual_channel(slot)};
 }
 
 }  // namespace kiln::fbx

@@ -174,7 +174,7 @@ class MaterialReader {
     const std::string uri = text_or(image, "uri");
     std::optional<SideFile> file = uri.empty() ? embedded(index, image) : read_uri(uri, import_);
     if (!file) {
-      import_.warn(fmt::format("its texture '{}' is missing", uri));
+      import_.warn_of_missing(decode_percents(uri));
       return none;
     }
     const std::string name =

@@ -41,6 +41,9 @@ bool is_texture_info(const Json& value);
 /// The file behind a `data:` URI or a relative one. Empty if there is no such file.
 std::optional<SideFile> read_uri(std::string_view uri, const Import& import);
 
+/// The file name that a URI spells.
+std::string decode_percents(std::string_view uri);
+
 /// The steps, in their order. Until the materials are read, primitives have the file's indices.
 void read_nodes(GltfSource& source);
 void read_meshes(GltfSource& source);

@@ -4,7 +4,6 @@
 #include "kiln/formats/text/base64.hpp"
 
 namespace kiln::importing {
-namespace {
 
 std::string decode_percents(std::string_view uri) {
   std::string text;
@@ -18,8 +17,6 @@ std::string decode_percents(std::string_view uri) {
   }
   return text;
 }
-
-}  // namespace
 
 std::optional<SideFile> read_uri(std::string_view uri, const Import& import) {
   if (uri.starts_with("data:")) return SideFile{decode_base64(uri.substr(uri.find(',') + 1))};

@@ -88,15 +88,22 @@ class MapLoader {
     place(map_of(Kind::emission), Slot::emission);
     place(normal, Slot::normal);
     place(map_of(Kind::occlusion), Slot::occlusion);
+    const TextureMap* roughness = map_of(Kind::roughness);
+    place(roughness, Slot::roughness);
+    if (roughness == nullptr) place(map_of(Kind::glossiness), Slot::glossiness);
+    place(map_of(Kind::metallic), Slot::metallic);
 
     const TextureMap* opacity = map_of(Kind::opacity);
-    const bool blends = color != nullptr && opacity != nullptr && opacity->file == color->file &&
-                        is(has_alpha, source.folder, color->file);
+    const bool is_colors_alpha = color != nullptr && opacity != nullptr &&
+                                 opacity->file == color->file && opacity->channel.value_or(3) == 3;
+    if (!is_colors_alpha) place(opacity, Slot::opacity);
+    const bool blends = is_colors_alpha && is(has_alpha, source.folder, color->file);
     for (const TextureMap& map : source.maps) {
       const bool is_placed = std::ranges::count(placed, map.file) > 0;
       // Exporters repeat the colour map as the ambient one, and name a normal map twice.
-      const bool is_heeded = map.kind == Kind::opacity ? blends && &map == opacity
-                                                       : is_placed && map.kind != Kind::other;
+      const bool is_heeded = map.kind == Kind::opacity
+                                 ? &map == opacity && (blends || !is_colors_alpha)
+                                 : is_placed && map.kind != Kind::other;
       if (is_heeded) continue;
       import_.warn(fmt::format("its texture '{}' is left out{}, as glTF has no place for its kind",
                                map.file, is_placed ? " of " + map.keyword : ""));
@@ -113,6 +120,7 @@ class MapLoader {
     scene::TextureUse use{
         .slot = slot, .picture = picture, .transform = map.transform.with_v_flipped()};
     if (map.clamps) use.sampler.wrap.fill(scene::Wrap::clamp);
+    use.channel = map.channel.value_or(importing::usual_channel(slot));
     if (slot == Slot::normal) use.strength = map.bump_strength;
     if (!map.lost_options.empty()) {
       import_.warn(fmt::format("its texture '{}' is used without {}", map.file,

@@ -14,7 +14,7 @@ namespace {
 using scene::vec3;
 using Kind = TextureMap::Kind;
 
-std::optional<Kind> kind_of_map(std::string_view keyword) {
+std::optional<Kind> kind_of_map(std::string_view keyword, bool is_from_blender) {
   if (keyword == "map_kd") return Kind::color;
   if (is_one_of(keyword, "map_ke", "map_emissive")) return Kind::emission;
   if (is_one_of(keyword, "norm", "map_norm", "map_normal", "map_kn")) return Kind::normal;
@@ -22,6 +22,11 @@ std::optional<Kind> kind_of_map(std::string_view keyword) {
   if (keyword == "map_ka") return Kind::ambient;
   if (keyword == "map_ao") return Kind::occlusion;
   if (is_one_of(keyword, "map_d", "map_opacity")) return Kind::opacity;
+  if (keyword == "map_pr") return Kind::roughness;
+  if (keyword == "map_pm") return Kind::metallic;
+  // Blender puts its roughness and metal maps, as they are, in the nearest places of Phong's.
+  if (keyword == "map_ns") return is_from_blender ? Kind::roughness : Kind::glossiness;
+  if (is_from_blender && is_one_of(keyword, "refl", "map_refl")) return Kind::metallic;
   if (keyword == "map_aat") return std::nullopt;  // A switch, and no image.
   if (keyword.starts_with("map_") || is_one_of(keyword, "disp", "decal", "refl"))
     return Kind::other;
@@ -60,7 +65,13 @@ bool take_option(Words& words, TextureMap& map) {
     is_lost = numbers(3, vec3(0)) != vec3(0);
   } else if (option == "-mm") {
     is_lost = numbers(2, {0, 1, 0}) != vec3(0, 1, 0);
-  } else if (is_one_of(option, "-imfchan", "-type")) {
+  } else if (option == "-imfchan") {
+    const std::string letter = fold_case(rest.next());
+    const bool has_one_value = map.kind >= Kind::occlusion && map.kind <= Kind::metallic;
+    is_lost = !has_one_value || !is_one_of(letter, "r", "g", "b", "m", "l");
+    // The matte is alpha, and the luminance of a gray map is its red.
+    if (!is_lost) map.channel = static_cast<int>(std::string_view("rgbml").find(letter) % 4);
+  } else if (option == "-type") {
     is_lost = !rest.next().empty();
   } else if (is_one_of(option, "-blendu", "-blendv", "-boost", "-cc", "-texres", "-colorspace")) {
     rest.next();  // Hints for a renderer.
@@ -151,6 +162,7 @@ std::vector<MtlMaterial> read_mtl(ByteView bytes, std::string_view name,
                                   importing::Import& import) {
   std::vector<MtlMaterial> materials;
   Values values;
+  const bool is_from_blender = text_of(bytes).starts_with("# Blender");
   Statements in(bytes);
   while (in.next()) {
     if (in.keyword().starts_with('#')) continue;
@@ -158,7 +170,7 @@ std::vector<MtlMaterial> read_mtl(ByteView bytes, std::string_view name,
       if (!materials.empty()) interpret(std::exchange(values, {}), materials.back());
       materials.push_back({{.name = in.arguments().name()}});
       check_limit(materials.size(), most_materials, "materials");
-    } else if (const std::optional<Kind> kind = kind_of_map(in.keyword());
+    } else if (const std::optional<Kind> kind = kind_of_map(in.keyword(), is_from_blender);
                kind && !materials.empty()) {
       TextureMap map = read_map(*kind, in);
       if (!map.file.empty()) materials.back().maps.push_back(std::move(map));

@@ -8,7 +8,19 @@ namespace kiln::obj {
 /// A statement that names an image.
 struct TextureMap {
   /// A bump map is of heights by the format, and of normals by Blender's habit.
-  enum class Kind { color, emission, normal, bump, occlusion, opacity, ambient, other };
+  enum class Kind {
+    color,
+    emission,
+    normal,
+    bump,
+    occlusion,
+    opacity,
+    roughness,
+    glossiness,
+    metallic,
+    ambient,
+    other
+  };
 
   Kind kind = Kind::other;
   std::string keyword;
@@ -16,6 +28,7 @@ struct TextureMap {
   scene::UvTransform transform;  ///< For OBJ's own UVs.
   bool clamps = false;
   float bump_strength = 1;
+  std::optional<int> channel;             ///< Of a map of one value, from R (0) to A (3).
   std::vector<std::string> lost_options;  ///< Those that would change the picture.
 };
 

@@ -16,6 +16,7 @@ struct Builder::State {
   std::optional<std::string> cache;
   Budget budget;
   bool force = false;
+  std::vector<std::string> platforms;
   std::function<void(const Progress&)> progress;
   std::mutex stop_mutex;
   std::stop_source stop;
@@ -55,13 +56,15 @@ Builder::~Builder() = default;
 void Builder::set_cache(const std::string& folder) { state_->cache = folder; }
 void Builder::set_threads(int threads) { state_->budget.threads = std::min(threads, most_threads); }
 void Builder::set_force(bool force) { state_->force = force; }
+void Builder::set_platforms(const std::vector<std::string>& names) { state_->platforms = names; }
 
 void Builder::on_progress(std::function<void(const Progress&)> callback) {
   state_->progress = std::move(callback);
 }
 
 ToolResult Builder::build(const std::string& manifest, const std::string& output) {
-  const ManifestCall call{manifest, output.empty() ? std::nullopt : std::optional<Path>(output)};
+  const ManifestCall call{manifest, output.empty() ? std::nullopt : std::optional<Path>(output),
+                          state_->platforms};
   return state_->build([&] { return plan_manifest(call, all_recipes(), disk()); });
 }
 

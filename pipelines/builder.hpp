@@ -39,6 +39,8 @@ class Builder {
   void set_threads(int threads);
   /// As `--force`.
   void set_force(bool force);
+  /// As `--platform` for each. The default, none, builds all of a manifest's.
+  void set_platforms(const std::vector<std::string>& names);
   /// It is called on the thread that builds, and must not throw.
   void on_progress(std::function<void(const Progress&)> callback);
 

@@ -11,6 +11,7 @@ struct EndedJob {
   Job job;
   const Recipe* recipe = nullptr;
   JobResult result;
+  std::string platform;  ///< Empty if it has none.
 };
 
 /// What reports are made from.
@@ -24,6 +25,7 @@ struct BuildResult {
   /// Further members of the report, as the texts of JSON objects.
   std::vector<std::string> findings;
   std::vector<std::string> summaries;  ///< See `Expansion::summary`.
+  std::vector<std::string> platforms;  ///< Those that were built.
   bool was_cancelled = false;
 
   size_t count(Status status) const {

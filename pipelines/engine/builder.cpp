@@ -27,14 +27,19 @@ class Builder::Build {
         settings_(settings),
         stop_(std::move(stop)),
         graph_(plan, recipes_, source_),
-        results_(recipes_, graph_, observer_),
+        results_(plan, recipes_, graph_, observer_),
         log_(plan.project.folder.empty() ? builder.log_in_memory_ : open_log()),
         policy_{
             settings.mode,  settings.force,
             settings.cache, plan.project.folder,
             log_.staging(), own_log_ ? own_prefix(plan.project) += ".helpers" : scratch_.path()},
-        stale_(plan.project, graph_, log_, !log_.staging().empty()) {
+        stale_(plan, graph_, log_, !log_.staging().empty()) {
     if (writes() && !settings.cache.empty()) in_use_.emplace(settings.cache, plan.project);
+    // Platforms share their equal work through a cache, if need be one that goes with the build.
+    if (plan.platforms.size() > 1 && (settings.cache.empty() || settings.force) &&
+        !policy_.staging.empty()) {
+      policy_.passing_cache = policy_.staging / scratch_.path().filename();
+    }
   }
   Build(const Build&) = delete;
   Build& operator=(const Build&) = delete;
@@ -64,6 +69,12 @@ class Builder::Build {
   };
 
   bool writes() const { return settings_.mode >= Mode::restore; }
+
+  Policy policy_for(const Job& job) const {
+    Policy policy = policy_;
+    if (!plan_.platform_of(job).empty()) policy.scratch /= plan_.platform_of(job);
+    return policy;
+  }
 
   BuildLog& open_log() {
     const auto on_wait = [&] {
@@ -119,11 +130,11 @@ class Builder::Build {
     std::map<size_t, JobOutcome> outcomes;
     for (size_t i = 0; i < jobs.size(); ++i) {
       if (!jobs[i].is_expansion() || !jobs[i].needs.empty()) continue;
-      std::optional<JobOutcome> last = log_.entries().find(id_of(jobs[i], policy_.folder));
+      std::optional<JobOutcome> last = log_.entries().find(id_of(jobs[i], plan_));
       if (!settings_.force && still_holds(last, hash_of(jobs[i]))) {
         outcomes[i] = std::move(*last);
       } else {
-        runner_.start(i, {jobs[i], policy_});
+        runner_.start(i, {jobs[i], policy_for(jobs[i])});
       }
     }
     run_loop([&](size_t i, JobOutcome outcome) { outcomes[i] = std::move(outcome); });
@@ -143,7 +154,7 @@ class Builder::Build {
       std::vector<Job> added = is_new ? outcome.jobs : std::move(outcome.jobs);
       for (Job& job : added) job.request = jobs[i].request;
       if (is_new) outcome.job_hash = hash_of(jobs[i]);
-      early_[jobs[i].request].push_back({id_of(jobs[i], policy_.folder), std::move(outcome)});
+      early_[jobs[i].request].push_back({id_of(jobs[i], plan_), std::move(outcome)});
       expand_early(added);
       std::ranges::move(added, std::back_inserter(expanded));
     }
@@ -160,7 +171,7 @@ class Builder::Build {
     for (const Early* early : all) {
       for (const Path& path : early->outcome.result.reads) graph_.refuse_if_replaced(path);
     }
-    results_.add_plan(plan_);
+    results_.add_plan();
     for (const std::string& warning : warnings) results_.warn(warning);
     std::vector<std::string> ids;
     for (const Early* early : all) {
@@ -197,7 +208,8 @@ class Builder::Build {
         log_.entries().find(node.id, node.job.is_expansion() ? Part::all : Part::first_fields);
     if (!force && still_holds(last, node.job_hash)) return finish(index, std::move(*last));
     if (has_failed_fast_) return;
-    Task task{node.job, policy_, log_.entries().find(node.id), std::move(failed_needs)};
+    Task task{node.job, policy_for(node.job), log_.entries().find(node.id),
+              std::move(failed_needs)};
     task.policy.force = force;
     runner_.start(index, std::move(task));
   }

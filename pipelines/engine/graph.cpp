@@ -16,10 +16,15 @@ namespace {
 
 }  // namespace
 
-std::string id_of(const Job& job, const Path& output_folder) {
+std::string id_prefix(std::string_view platform) {
+  return platform.empty() ? "" : fmt::format("/{}/", platform);
+}
+
+std::string id_of(const Job& job, const Plan& plan) {
   std::string id =
-      job.tool + ' ' + (job.output.empty() ? job.name : name_in(output_folder, job.output));
-  return job.is_expansion() ? fmt::format("expand {} {} {}", job.needs.size(), id, job.name) : id;
+      job.tool + ' ' + (job.output.empty() ? job.name : name_in(plan.project.folder, job.output));
+  if (job.is_expansion()) id = fmt::format("expand {} {} {}", job.needs.size(), id, job.name);
+  return id_prefix(plan.platform_of(job)) + id;
 }
 
 bool Graph::Node::writes_folder(const Path& output) const {
@@ -52,8 +57,7 @@ std::optional<size_t> Graph::writer_of(const Path& path) {
 std::string Graph::describe(const Writer& writer) const {
   if (writer.node == no_job) return "a report or depfile";
   const Job& job = nodes_[writer.node].job;
-  const std::string label =
-      job.request < plan_.requests.size() ? plan_.requests[job.request].label : "";
+  const std::string label = plan_.label_of(job.request);
   const std::string& tool = label.empty() ? job.tool : label;
   return job.name.empty() ? tool : fmt::format("{} of '{}'", tool, job.name);
 }
@@ -185,7 +189,7 @@ void Graph::add(std::vector<Job> jobs, std::span<const Path> reports) {
   writers_.reserve(writers_.size() + jobs.size());
   for (Job& job : jobs) {
     const Recipe& recipe = find_any_recipe(recipes_, job.tool);
-    std::string id = id_of(job, plan_.project.folder);
+    std::string id = id_of(job, plan_);
     // A helper's output is named after all that it is made from, so one job serves all who ask.
     if (is_helper(recipes_, job.tool) && !helper_ids_.insert(id).second) continue;
     Node& node = nodes_.emplace_back(Node{std::move(job), &recipe, std::move(id)});

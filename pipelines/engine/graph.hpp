@@ -24,7 +24,7 @@ class Graph {
   struct Node {
     Job job;
     const Recipe* recipe = nullptr;
-    std::string id;  ///< What makes it the same job in the next run: the tool, and where it writes.
+    std::string id;  ///< What makes it the same job in the next run: platform, tool and output.
     std::vector<Edge> edges;
     std::vector<size_t> dependents;
     size_t open_edges = 0;         ///< Those whose writers have not ended.
@@ -92,6 +92,8 @@ class Graph {
 };
 
 /// See `Graph::Node::id`.
-std::string id_of(const Job& job, const Path& output_folder);
+std::string id_of(const Job& job, const Plan& plan);
+/// What the ids of a platform's jobs start with, and no others.
+std::string id_prefix(std::string_view platform);
 
 }  // namespace kiln

@@ -12,12 +12,15 @@ JobResult skipped_for(const Job& job, const Job& writer, bool was_to_write) {
 }
 
 void Results::warn(const std::string& warning) {
+  // What is wrong with a source is so for every platform.
+  if (!plan_.platforms.empty() && !said_.insert(warning).second) return;
   observer_.warned(result_.warnings.emplace_back(warning));
 }
 
-void Results::add_plan(const Plan& plan) {
-  result_.unlisted.push_back({.listings = plan.sources});
-  for (const std::string& warning : plan.warnings) warn(warning);
+void Results::add_plan() {
+  result_.platforms = plan_.platforms;
+  result_.unlisted.push_back({.listings = plan_.sources});
+  for (const std::string& warning : plan_.warnings) warn(warning);
 }
 
 void Results::add_expansion(const JobOutcome& outcome) {
@@ -68,6 +71,7 @@ bool Results::skip_the_rest(bool was_cancelled, bool has_failed_fast) {
 
 void Results::list(size_t index, bool has_written) {
   Graph::Node& node = graph_[index];
+  const std::string platform(plan_.platform_of(node.job));
   // In a run that only looks, a helper's output that is out of date counts like any other.
   const bool is_amiss =
       node.result.status == Status::failed || (!has_written && !node.result.is_done());
@@ -77,9 +81,9 @@ void Results::list(size_t index, bool has_written) {
     result_.unlisted.push_back(std::move(node.result));
   } else if (node.job.is_expansion()) {
     for (Job& member : node.job.batch)
-      result_.jobs.push_back({std::move(member), node.recipe, node.result});
+      result_.jobs.push_back({std::move(member), node.recipe, node.result, platform});
   } else {
-    result_.jobs.push_back({std::move(node.job), node.recipe, std::move(node.result)});
+    result_.jobs.push_back({std::move(node.job), node.recipe, std::move(node.result), platform});
   }
 }
 

@@ -12,11 +12,11 @@ namespace kiln {
 /// shows as the jobs of its batch.
 class Results {
  public:
-  Results(RecipeList recipes, Graph& graph, const BuildObserver& observer)
-      : recipes_(recipes), graph_(graph), observer_(observer) {}
+  Results(const Plan& plan, RecipeList recipes, Graph& graph, const BuildObserver& observer)
+      : plan_(plan), recipes_(recipes), graph_(graph), observer_(observer) {}
 
   void warn(const std::string& warning);
-  void add_plan(const Plan& plan);
+  void add_plan();
   void add_expansion(const JobOutcome& outcome);
   /// The nodes from `first` on are new.
   void count_from(size_t first);
@@ -30,11 +30,13 @@ class Results {
  private:
   void list(size_t index, bool has_written);
 
+  const Plan& plan_;
   RecipeList recipes_;
   Graph& graph_;
   const BuildObserver& observer_;
   std::optional<size_t> roots_;
   size_t total_ = 0;
+  std::unordered_set<std::string> said_;
   BuildResult result_;
 };
 

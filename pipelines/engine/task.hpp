@@ -22,10 +22,12 @@ struct Policy {
   Path staging;  ///< For temporaries. Empty unless a build log is being kept.
   Path scratch;  ///< For the outputs of helpers.
   bool has_several_jobs = false;
+  /// If not empty, it holds what this build has baked, and is asked in place of `cache`.
+  Path passing_cache;
 
   static auto fields(auto& self) {
     return std::tie(self.mode, self.force, self.cache, self.folder, self.staging, self.scratch,
-                    self.has_several_jobs);
+                    self.has_several_jobs, self.passing_cache);
   }
 };
 

@@ -21,10 +21,11 @@ class JobUpdate {
         policy_(task.policy),
         recipes_(recipes),
         recipe_(find_any_recipe(recipes, job_.tool)),
-        paths_(recipe_, job_),
+        paths_(recipe_, job_, policy_.scratch),
         files_(source),
         probe_(files_) {
     if (!policy_.cache.empty()) cache_.emplace(policy_.cache);
+    if (!policy_.passing_cache.empty()) passing_cache_.emplace(policy_.passing_cache);
     for (const Path& path : task.failed_needs) files_.hide(path);
   }
 
@@ -63,19 +64,24 @@ class JobUpdate {
       if (reason_.empty()) return keep(trace, last->cache_key);
     }
     std::optional<Descriptor> claim;
-    if (cache_ && !policy_.force) {
+    if (const Cache* cache = cache_to_ask()) {
       const Cache::Key key = cache_key(job_.inputs.empty() ? nullptr : probe_.find(job_.subject()));
       if (policy_.mode == Mode::bake) {
-        claim = cache_->claim(key);
+        claim = cache->claim(key);
         if (!claim && can_wait) return std::nullopt;
       }
-      if (const std::optional<Cache::Entry> entry = cache_->find(key, paths_, probe_)) {
+      if (const std::optional<Cache::Entry> entry = cache->find(key, paths_, probe_)) {
         if (std::optional<JobOutcome> restored = restore(*entry, key)) return restored;
       }
     }
     if (policy_.mode == Mode::bake) return bake();
     if (policy_.mode == Mode::check && !has_own_outputs()) return bake_aside();
     return pending();
+  }
+
+  const Cache* cache_to_ask() const {
+    if (passing_cache_) return &*passing_cache_;
+    return cache_ && !policy_.force ? &*cache_ : nullptr;
   }
 
   /// Why the trace no longer holds. If it does, this is empty, and its stamps are renewed.
@@ -121,7 +127,7 @@ class JobUpdate {
       reason_ += ", and its cache entry is damaged";
       return std::nullopt;
     }
-    cache_->touch(key, entry.trace);
+    if (cache_) cache_->touch(key, entry.trace);
     return commit(outputs, success(Status::cached, entry.trace, key));
   }
 
@@ -176,7 +182,9 @@ class JobUpdate {
 
   void store(const Cache::Key& key, const BakeTrace& trace, const Cache::Contents& contents) {
     try {
-      if (cache_ && trace.is_complete) cache_->store(key, trace, contents);
+      if (!trace.is_complete) return;
+      if (passing_cache_) passing_cache_->store(key, trace, contents);
+      if (cache_) cache_->store(key, trace, contents);
     } catch (const Error& error) {
       cache_trouble_ = error.what();
     }
@@ -257,6 +265,7 @@ class JobUpdate {
   FileReader files_;
   Probe probe_;
   std::optional<Cache> cache_;
+  std::optional<Cache> passing_cache_;
   std::string reason_;
   std::string cache_trouble_;
   Warnings warnings_;  ///< Of a bake that failed.

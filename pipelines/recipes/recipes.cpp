@@ -1,21 +1,23 @@
 #include "kiln/pipelines/recipes/recipes.hpp"
 
+#include "kiln/pipelines/recipes/common/equal_profiles.hpp"
+
 namespace kiln {
 
 RecipeList all_recipes() {
   // clang-format off
   static const std::vector<Recipe> recipes{
-      texture_recipe(),
-      specular_recipe(),
-      normal_recipe(),
-      lightmap_recipe(),
-      env_recipe(),
-      brdf_recipe(),
-      recolor_recipe(),
-      fog_recipe(),
-      model_recipe(),
-      mrm_recipe(),
-      crowd_recipe(),
+      profiled<texture_recipe>(),
+      profiled<specular_recipe>(),
+      profiled<normal_recipe>(),
+      profiled<lightmap_recipe>(),
+      profiled<env_recipe>(),
+      profiled<brdf_recipe, ProfileUse::tables>(),
+      profiled<recolor_recipe>(),
+      profiled<fog_recipe, ProfileUse::tables>(),
+      profiled<model_recipe, ProfileUse::models>(),
+      profiled<mrm_recipe, ProfileUse::models>(),
+      profiled<crowd_recipe, ProfileUse::models>(),
       materials_recipe(),
       shader_recipe(),
       addon_recipe(),

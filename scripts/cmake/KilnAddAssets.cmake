@@ -7,12 +7,12 @@ function(_kiln_append_word variable text)
 endfunction()
 
 # kiln_add_assets(<target> MANIFEST <file> [OUTPUT <dir>] [CACHE <dir>|off] [ALL]
-#                 [BYPRODUCTS <file>...] [ARGS <argument>...])
+#                 [PLATFORMS <name>...] [BYPRODUCTS <file>...] [ARGS <argument>...])
 #
 # A target that runs kiln-build whenever it is built. Kiln knows by content what is out of date,
 # which a build tool's dates cannot tell. See build-systems.md in the manual.
 function(kiln_add_assets target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "ALL" "MANIFEST;OUTPUT;CACHE" "BYPRODUCTS;ARGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "ALL" "MANIFEST;OUTPUT;CACHE" "PLATFORMS;BYPRODUCTS;ARGS")
   list(REMOVE_ITEM arg_KEYWORDS_MISSING_VALUES ARGS BYPRODUCTS)
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "kiln_add_assets: unknown argument '${arg_UNPARSED_ARGUMENTS}'. "
@@ -36,6 +36,9 @@ function(kiln_add_assets target)
   if(DEFINED arg_CACHE)
     _kiln_append_word(command "--cache=${arg_CACHE}")
   endif()
+  foreach(name IN LISTS arg_PLATFORMS)
+    _kiln_append_word(command "--platform=${name}")
+  endforeach()
   foreach(word IN LISTS arg_ARGS)
     _kiln_append_word(command "${word}")
   endforeach()

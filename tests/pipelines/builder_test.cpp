@@ -167,7 +167,7 @@ Job list(const Path& input, const Path& folder, std::vector<Need> needs = {}) {
 
 /// Its inputs are plain names, or patterns of {out}.
 Plan plan_of(std::string_view jobs) {
-  Plan plan{.requests = parse_manifest(manifest(jobs), recipes)};
+  Plan plan{.requests = parse_manifest(manifest(jobs), recipes).requests};
   for (Request& request : plan.requests) {
     request.write_base = "out";
     for (Request::Pattern& pattern : request.inputs) {

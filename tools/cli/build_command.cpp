@@ -16,6 +16,9 @@ namespace {
 
 const auto output =
     make_output_option("DIR", "Where outputs go; by default baked/ beside the manifest.");
+const auto platform =
+    text_option({.name = "platform", .help = "Build only this one of the manifest's platforms."})
+        .repeated("NAME");
 const auto prune_to = size_option(
     "prune", "Bake nothing, and cut the cache down to this size, the least recently used first.");
 const auto schema =
@@ -25,7 +28,8 @@ const auto chunk = input_option("run-chunk", "What --slurm runs on a node.");
 ManifestCall call_of(const Arguments& arguments) {
   const std::vector<std::string>& names = arguments.positional;
   if (names.size() > 1) refuse("it takes one manifest, but was given {}", names.size());
-  return {names.empty() ? "kiln.json" : names[0], arguments.options.find(output)};
+  return {names.empty() ? "kiln.json" : names[0], arguments.options.find(output),
+          arguments.options.all(platform)};
 }
 
 Plan plan_build(const Arguments& arguments) {
@@ -78,8 +82,8 @@ Command build_command() {
            "Run the jobs of a manifest that are out of date",
            "[MANIFEST] [-o DIR] [options]",
            {"kiln.json", "kiln.json -o out --cache ~/.cache/kiln --report report.html",
-            "kiln.json --check", "--cache ~/.cache/kiln --prune 10G"},
-           {&output, &preview_option, &prune_to, &schema, &chunk}},
+            "kiln.json --platform web", "kiln.json --check", "--cache ~/.cache/kiln --prune 10G"},
+           {&output, &platform, &preview_option, &prune_to, &schema, &chunk}},
           plan_build,
           act_alone};
 }

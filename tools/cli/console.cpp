@@ -10,6 +10,8 @@
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/os/process.hpp"
+#include "kiln/pipelines/engine/reports/totals.hpp"
+#include "kiln/pipelines/recipe/sizes.hpp"
 
 namespace kiln {
 namespace {
@@ -50,6 +52,17 @@ void describe_members(const Json& object, size_t indent, std::string& text) {
       text += fmt::format("{:12} {}\n", printable(key) + ":", in_words(value));
     }
   }
+}
+
+/// "3.0 MiB in 4 files: env 1.0 MiB, texture 2.0 MiB".
+std::string in_words(const ToolTotals& totals) {
+  std::string text =
+      fmt::format("{} in {}", size_in_words(totals.all.bytes), counted(totals.all.files, "file"));
+  std::string_view before = ": ";
+  for (const auto& [tool, total] : totals.tools) {
+    text += fmt::format("{}{} {}", std::exchange(before, ", "), tool, size_in_words(total.bytes));
+  }
+  return text;
 }
 
 }  // namespace
@@ -118,6 +131,13 @@ void Console::end(const BuildResult& built) {
     for (const std::string& summary : built.summaries) note(summary);
     return;
   }
+  for (const std::string& name : built.platforms) {
+    note(fmt::format("{} has {}", name, in_words(totals_of(built, name))));
+  }
+  if (const ToolTotals shared = totals_of(built, "");
+      !built.platforms.empty() && shared.all.files > 0) {
+    note("they share " + in_words(shared));
+  }
   if (built.jobs.size() == 1 && removed.empty()) return;
   std::string text = fmt::format("{} of {} done in {:.2f} s",
                                  built.count(Status::baked) + built.count(Status::cached),
@@ -155,7 +175,7 @@ void print(std::string_view text) {
 
 std::string describe_findings(const BuildResult& built) {
   std::string text;
-  for (const auto& [job, recipe, result] : built.jobs) {
+  for (const auto& [job, recipe, result, platform] : built.jobs) {
     if (recipe->output != Recipe::Output::none || !result.is_done()) continue;
     text += fmt::format("{}\n", printable(job.name));
     describe_members(result.stats(), 2, text);

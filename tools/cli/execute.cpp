@@ -18,7 +18,7 @@ namespace {
 /// A line for each thing that a build would now change.
 std::vector<std::string> list_out_of_date(const BuildResult& built) {
   std::vector<std::string> lines;
-  for (const auto& [job, recipe, result] : built.jobs) {
+  for (const auto& [job, recipe, result, platform] : built.jobs) {
     if (result.status != Status::skipped || planned_writes(*recipe, job).empty()) continue;
     lines.push_back(fmt::format("{}: {}", job.title(), result.reason));
   }

@@ -37,6 +37,7 @@ std::set<size_t> Chains::set_outputs(size_t writer, std::span<const std::string>
          ++length) {
       for (auto [at, end] = by_beginning_.equal_range(folded.substr(0, *length)); at != end; ++at) {
         Link* link = at->second;
+        if (requests_[link->reader].platform != requests_[writer].platform) continue;
         if (link->reader != writer && folded.ends_with(link->ending) && wants(*link, output)) {
           now[link].push_back(output);
         }

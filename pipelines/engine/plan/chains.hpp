@@ -8,8 +8,8 @@
 
 namespace kiln {
 
-/// Matches the `{out}/` patterns of requests with what the other requests' jobs will write, and
-/// never with what happens to lie in the output folder.
+/// Matches the `{out}/` patterns of requests with what the other requests of their platform will
+/// write, and never with what happens to lie in the output folder.
 class Chains {
  public:
   explicit Chains(std::span<const Request> requests);

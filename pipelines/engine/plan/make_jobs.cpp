@@ -6,6 +6,7 @@
 #include "kiln/core/glob.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/pipelines/engine/plan/chains.hpp"
+#include "kiln/pipelines/engine/plan/platforms.hpp"
 
 namespace kiln {
 namespace {
@@ -72,7 +73,27 @@ class JobMaker {
     }
   }
 
-  void add_jobs(size_t index, std::vector<Job>& jobs) const {
+  /// A profile that only the platform asks for gives way to jobs that cannot use it.
+  std::vector<Job> jobs_of(size_t index, std::span<const Input> inputs) {
+    const Request& request = plan_.requests[index];
+    try {
+      return jobs_for(request, inputs, source_);
+    } catch (const UsageError& error) {
+      if (!request.has_implied_profile) throw;
+      Request plain = request;
+      plain.options.unset(*profile_option_of(*request.recipe));
+      std::vector<Job> jobs = jobs_for(plain, inputs, source_);
+      warn(fmt::format("{}it goes without the platform's profile: {}", plan_.context_of(index),
+                       error.what()));
+      return jobs;
+    }
+  }
+
+  void warn(const std::string& warning) {
+    if (said_.insert(warning).second) made_.warnings.push_back(warning);
+  }
+
+  void add_jobs(size_t index, std::vector<Job>& jobs) {
     const Request& request = plan_.requests[index];
     const bool is_joined = request.options.get(join_option);
     std::vector<Input> inputs;
@@ -98,10 +119,10 @@ class JobMaker {
     }
     if (inputs.empty() && request.recipe->inputs != Recipe::Inputs::none) {
       // A mistake should not lie hidden until the day that a file matches.
-      if (!is_joined) jobs_for(request, std::vector<Input>{{"input"}}, source_);
+      if (!is_joined) jobs_of(index, std::vector<Input>{{"input"}});
       return;
     }
-    std::vector<Job> more = jobs_for(request, inputs, source_);
+    std::vector<Job> more = jobs_of(index, inputs);
     for (Job& job : more) job.request = index;
     append(jobs, std::move(more));
   }
@@ -130,8 +151,10 @@ class JobMaker {
       if (pattern.is_chained() ? !chains_.matches(index, i).empty() : !pattern.found.empty())
         continue;
       made_.has_unmatched_pattern = true;
-      made_.warnings.push_back(
-          fmt::format("{}'{}' matches no file", plan_.context_of(index), pattern.text));
+      // What is on disk is the same for all platforms.
+      const std::string context =
+          pattern.is_chained() ? plan_.context_of(index) : plan_.context_of(request.label);
+      warn(fmt::format("{}'{}' matches no file", context, pattern.text));
     }
     append(made_.jobs, std::move(jobs_[index]));
   }
@@ -166,7 +189,8 @@ class JobMaker {
                     [&](const Job* job) { return uses_of(*job) < 2 || job->output.empty(); });
       for (Job* job : colliding) {
         --uses_of(*job);
-        const Path name = job->output.lexically_relative(plan_.project.folder) += ending;
+        const Path name = job->output.lexically_relative(plan_.requests[job->request].write_base) +=
+            ending;
         name_after(*job, input_named(name, name));
       }
     }
@@ -178,6 +202,7 @@ class JobMaker {
   Chains chains_;
   std::vector<std::vector<Job>> jobs_;  ///< By request.
   MadeJobs made_;
+  std::unordered_set<std::string> said_;
 };
 
 }  // namespace

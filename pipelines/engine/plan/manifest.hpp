@@ -6,8 +6,15 @@ namespace kiln {
 
 inline constexpr int manifest_version = 1;
 
-/// A request for each item of "jobs", with the defaults applied and `/` in all paths. Nothing is
-/// looked for on disk yet. Throws a usage error for anything that it does not understand.
-std::vector<Request> parse_manifest(std::string_view text, RecipeList recipes);
+struct Manifest {
+  std::vector<std::string> platforms;
+  std::vector<const Recipe*> tools;  ///< Of each item of "jobs".
+  /// For the items that have no platform, and then for those of each platform in turn.
+  std::vector<Request> requests;
+};
+
+/// The requests have their defaults applied, and `/` in all paths. Nothing is looked for on disk
+/// yet. Throws a usage error for anything that it does not understand.
+Manifest parse_manifest(std::string_view text, RecipeList recipes);
 
 }  // namespace kiln

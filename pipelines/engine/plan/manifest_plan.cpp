@@ -1,8 +1,12 @@
 #include "kiln/pipelines/engine/plan/manifest_plan.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include "kiln/core/glob.hpp"
 #include "kiln/formats/os/path_text.hpp"
 #include "kiln/pipelines/engine/plan/manifest.hpp"
+#include "kiln/pipelines/engine/plan/platforms.hpp"
 #include "kiln/pipelines/recipe/input_search.hpp"
 
 namespace kiln {
@@ -49,6 +53,18 @@ Path manifest_of(const ManifestCall& call, const FileSource& source) {
   return source.is_folder(call.manifest) ? call.manifest / "kiln.json" : call.manifest;
 }
 
+void take_requests(Manifest manifest, std::span<const std::string> wanted, Plan& plan) {
+  for (const std::string& name : wanted) require_platform(name, manifest.platforms);
+  const auto is_left_out = [&](const std::string& name) {
+    return !name.empty() && !wanted.empty() && std::ranges::count(wanted, name) == 0;
+  };
+  for (const std::string& name : manifest.platforms) {
+    (is_left_out(name) ? plan.platforms_left_out : plan.platforms).push_back(name);
+  }
+  plan.requests = std::move(manifest.requests);
+  std::erase_if(plan.requests, [&](const Request& each) { return is_left_out(each.platform); });
+}
+
 }  // namespace
 
 Path output_folder_of(const ManifestCall& call, const FileSource& source) {
@@ -68,10 +84,15 @@ Plan plan_manifest(const ManifestCall& call, RecipeList recipes, const FileSourc
   }
   InputSearch search(files, folder);
   concerning(manifest.string(), [&] {
-    plan.requests = parse_manifest(text_of(text), recipes);
+    take_requests(parse_manifest(text_of(text), recipes), call.platforms, plan);
+    std::map<std::string_view, const Request*> searched;  // By label, for all its platforms.
     for (Request& request : plan.requests) {
       request.read_base = manifest.parent_path();
-      request.write_base = folder;
+      request.write_base = request.platform.empty() ? folder : tidy_path(folder / request.platform);
+      if (const auto [first, is_new] = searched.try_emplace(request.label, &request); !is_new) {
+        request.inputs = first->second->inputs;
+        continue;
+      }
       for (Request::Pattern& pattern : request.inputs) {
         if (!pattern.is_chained())
           pattern.found = find_on_disk(pattern.text, request, search, source);

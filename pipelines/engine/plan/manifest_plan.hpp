@@ -7,8 +7,9 @@
 namespace kiln {
 
 struct ManifestCall {
-  Path manifest;                      ///< Or a folder with a kiln.json.
-  std::optional<Path> output_folder;  ///< By default `baked`, beside the manifest.
+  Path manifest;                       ///< Or a folder with a kiln.json.
+  std::optional<Path> output_folder;   ///< By default `baked`, beside the manifest.
+  std::vector<std::string> platforms;  ///< Those to build. Empty for all.
 };
 
 Path output_folder_of(const ManifestCall& call, const FileSource& source);

@@ -40,6 +40,10 @@ struct Request {
   OptionValues options;
   Path read_base;   ///< What the options that name a file to read are relative to.
   Path write_base;  ///< What all that is written is relative to.
+  /// Empty if it has none. An entry of a manifest is a request for each of its platforms.
+  std::string platform;
+  /// Whether its profile is only the platform's, which gives way if its jobs cannot use it.
+  bool has_implied_profile = false;
 };
 
 /// Whether `output` is the file itself, rather than a folder to write into.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "kiln/pipelines/engine/plan/manifest.hpp"
+#include "kiln/pipelines/engine/plan/platforms.hpp"
 
 namespace kiln {
 namespace {
@@ -100,10 +101,31 @@ Json job_schema(RecipeList recipes) {
       {"output", described(of_type("string"),
                            "A file or folder, from the output folder. It may hold {dir}, {stem}, "
                            "{base}, {ext} and {tool}.")},
-      {"options", described(of_type("object"), "They replace the tool's defaults key by key.")}});
+      {"options", described(of_type("object"), "They replace the tool's defaults key by key.")},
+      {"platforms", described(Object{{"anyOf", one_or_many(of_type("string"))}, {"minItems", 1}},
+                              "Those that it is baked for; by default all.")},
+      {"shared", described(of_type("boolean"),
+                           "Bake it once, into the output folder itself, for no platform.")}});
+  job["not"] = Object{{"required", Array{"platforms", "shared"}},
+                      {"properties", Object{{"shared", Object{{"const", true}}}}}};
   job["required"] = Array{"tool"};
   job["allOf"] = rules;
   return job;
+}
+
+Json platforms_schema(RecipeList recipes, const Json& defaults) {
+  Json settings = Object{{"defaults", described(defaults, "They come before the manifest's.")}};
+  if (const OptionSpec* profile = profile_option_of(recipes)) {
+    settings["profile"] =
+        described(Object{{"enum", Json::array_of(profile->choices)}},
+                  "For every tool that takes one, unless its options say otherwise.");
+  }
+  return Object{{"type", "object"},
+                {"description", "Each is baked into the folder of its name."},
+                {"minProperties", 1},
+                {"propertyNames",
+                 Object{{"pattern", platform_name_pattern}, {"maxLength", longest_platform_name}}},
+                {"additionalProperties", closed_object(settings)}};
 }
 
 }  // namespace
@@ -123,6 +145,7 @@ Json make_manifest_schema(RecipeList recipes) {
       {"properties", Object{{"$schema", of_type("string")},
                             {"version", Object{{"const", manifest_version}}},
                             {"defaults", closed_object(defaults)},
+                            {"platforms", platforms_schema(recipes, closed_object(defaults))},
                             {"jobs", Object{{"type", "array"}, {"items", job_schema(recipes)}}}}},
       {"required", Array{"version", "jobs"}},
       {"additionalProperties", false},

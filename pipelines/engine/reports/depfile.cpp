@@ -110,7 +110,7 @@ std::string make_depfile(const BuildResult& built, const Path& depfile, const Fi
     text.append(text.empty() ? "" : " \\\n  ").append(escaped(output, Place::target));
     names.insert(output);
   };
-  for (const auto& [job, recipe, result] : built.jobs) {
+  for (const auto& [job, recipe, result, platform] : built.jobs) {
     if (recipe->output == Recipe::Output::file) {
       std::ranges::for_each(job.main_outputs(), add_target);
     } else {

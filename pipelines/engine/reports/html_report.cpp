@@ -5,6 +5,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/formats/text/base64.hpp"
 #include "kiln/pipelines/engine/reports/reports.hpp"
+#include "kiln/pipelines/engine/reports/totals.hpp"
 #include "kiln/pipelines/recipe/sizes.hpp"
 
 // The page is whole without its script, which many CI servers forbid. The script adds a filter.
@@ -36,6 +37,10 @@ b { font-size: .8rem; padding: .1rem .5rem; border-radius: 1rem; color: #fff; ba
 .failed b { background: #c62828; }
 .skipped b { background: #a35c00; }
 .baked b { background: #2e7d32; }
+table { border-collapse: collapse; margin: .7rem 0; font-variant-numeric: tabular-nums; }
+th, td { padding: .15rem 0 .15rem 1.5rem; text-align: right; }
+th:first-child { padding-left: 0; text-align: left; }
+tfoot { border-top: 1px solid var(--faint); font-weight: 600; }
 .error { color: #e03131; font-weight: 600; }
 .warning { color: #b56a00; }
 .detail { color: var(--dim); }
@@ -91,6 +96,35 @@ std::string paragraph(std::string_view kind, std::string_view text) {
   return fmt::format(R"(<p class="{}">{}</p>)", kind, escape_markup(text));
 }
 
+/// A row for each tool, and a column for each platform.
+std::string describe_totals(const BuildResult& built) {
+  const ToolTotals whole = totals_of(built);
+  if (built.platforms.empty() && whole.tools.size() < 2) return "";
+  std::vector<ToolTotals> columns;
+  std::string text = "<table><thead><tr><th></th>";
+  const auto add_column = [&](std::string_view name, ToolTotals totals) {
+    text += fmt::format("<th>{}</th>", escape_markup(name));
+    columns.push_back(std::move(totals));
+  };
+  for (const std::string& name : built.platforms) add_column(name, totals_of(built, name));
+  if (const ToolTotals shared = totals_of(built, ""); !columns.empty() && shared.all.files > 0) {
+    add_column("shared", shared);
+  }
+  add_column("all", whole);
+  const auto cell = [](const Total& total) {
+    return fmt::format("<td>{}</td>", total.files > 0 ? size_in_words(total.bytes) : "");
+  };
+  text += "</tr></thead>\n<tbody>";
+  for (const auto& row : whole.tools) {
+    text += fmt::format("<tr><th>{}</th>", row.first);
+    for (ToolTotals& column : columns) text += cell(column.tools[row.first]);
+    text += "</tr>\n";
+  }
+  text += "</tbody><tfoot><tr><th>all</th>";
+  for (const ToolTotals& column : columns) text += cell(column.all);
+  return text + "</tr></tfoot></table>";
+}
+
 std::string describe_run(const BuildResult& built) {
   std::string counts;
   for (const Status status : {Status::failed, Status::skipped, Status::baked, Status::cached}) {
@@ -114,7 +148,7 @@ std::string describe_run(const BuildResult& built) {
                                       size_in_words(size), seconds, counted(warnings, "warning"),
                                       counted(built.removed.size(), "old output")));
   for (const std::string& warning : built.warnings) text += paragraph("warning", warning);
-  return text + '\n';
+  return text + describe_totals(built) + '\n';
 }
 
 std::string describe_job(const Job& job, const JobResult& result, ByteView thumbnail) {

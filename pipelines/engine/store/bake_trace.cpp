@@ -21,6 +21,9 @@ BakeTrace trace_of(const Bake& bake, const PortablePaths& paths) {
         both.front() != PortablePaths::fixed_name(path)) {
       both.push_back(PortablePaths::fixed_name(path));
     }
+    if (const auto other = paths.name_among_outputs(path); other && *other != both.front()) {
+      both.push_back(*other);
+    }
     return both;
   };
   for (const ReadRecord::File& file : record.files) {

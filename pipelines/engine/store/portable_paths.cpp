@@ -28,7 +28,7 @@ bool lies_in(std::string_view path, std::string_view folder) {
 
 }  // namespace
 
-PortablePaths::PortablePaths(const Recipe& recipe, const Job& job)
+PortablePaths::PortablePaths(const Recipe& recipe, const Job& job, const Path& scratch)
     : files_(planned_reads(recipe, job)), first_output_(files_.size()) {
   std::ranges::move(planned_writes(recipe, job), std::back_inserter(files_));
   if (recipe.output == Recipe::Output::folder) output_folder_ = job.output;
@@ -36,29 +36,39 @@ PortablePaths::PortablePaths(const Recipe& recipe, const Job& job)
 
   std::unordered_set<std::string_view> awaited;
   for (const Need& need : job.needs) awaited.insert(need.path.native());
+  const std::string in_scratch = (scratch / "").native();
+  std::vector<Side> sides(files_.size(), outputs);
+  for (size_t i = 0; i < first_output_; ++i) {
+    const std::string& file = files_[i].native();
+    if (!awaited.contains(file)) sides[i] = sources;
+    if (i > 0 && !scratch.empty() && file.starts_with(in_scratch)) sides[i] = helpers;
+  }
+  // A tool that ignores names gives one result for equal inputs, whether other jobs wrote them or
+  // not.
   const bool ignores_names = recipe.ignores_names;
-  const auto side_of = [&](size_t i) {
-    const bool is_awaited = !ignores_names && awaited.contains(files_[i].native());
-    return i >= first_output_ || is_awaited ? outputs : sources;
-  };
-  std::array<std::optional<std::string_view>, 2> common;
+  const std::span reads = std::span(sides).first(first_output_);
+  if (ignores_names && std::ranges::count(reads, sources) == 0)
+    std::ranges::replace(reads, outputs, sources);
+  reads_outputs_ = std::ranges::count(reads, outputs) > 0;
+
+  std::array<std::optional<std::string_view>, 3> common{std::nullopt, std::nullopt, in_scratch};
   for (size_t i = 0; i < files_.size(); ++i) {
-    std::optional<std::string_view>& folder = common[side_of(i)];
+    std::optional<std::string_view>& folder = common[sides[i]];
     if (!folder) folder = folder_part(files_[i].native());
     while (!files_[i].native().starts_with(*folder)) folder = folder_above(*folder);
   }
-  for (const Side side : {sources, outputs}) anchors_[side] = common[side];
+  for (const Side side : {sources, outputs, helpers}) anchors_[side] = common[side];
 
   layout_ = std::to_string(job.inputs.size());
   for (size_t i = 0; i < files_.size(); ++i) {
-    const Side side = side_of(i);
+    const Side side = sides[i];
     const std::string_view below =
         std::string_view(files_[i].native()).substr(anchors_[side]->size());
-    layout_ += fmt::format("{}{} {} ", mark, name_of(files_[i]), "so"[side]);
+    layout_ += fmt::format("{}{} {} ", mark, name_of(files_[i]), "soh"[side]);
     if (!ignores_names) {
       layout_ += below;
     } else {
-      layout_.append(side == sources ? folder_part(below) : "").append(extension_of(files_[i]));
+      layout_.append(i < first_output_ ? folder_part(below) : "").append(extension_of(files_[i]));
     }
   }
 }
@@ -68,8 +78,22 @@ std::string PortablePaths::name_of(const Path& path) const {
   if (const auto place = places_.find(text); place != places_.end()) {
     return fmt::format("#{}", place->second);
   }
-  const bool is_output = may_write(path);
-  const Side side = (is_output || !anchors_[sources]) ? outputs : sources;
+  return name_from(may_write(path) || !anchors_[sources] ? outputs : sources, path);
+}
+
+std::optional<std::string> PortablePaths::name_among_outputs(const Path& path) const {
+  if (!reads_outputs_ || !anchors_[sources] || places_.contains(path.native())) return std::nullopt;
+  const auto shared_with = [&](Side side) {
+    std::string_view folder = *anchors_[side];
+    while (!path.native().starts_with(folder)) folder = folder_above(folder);
+    return folder.size();
+  };
+  if (shared_with(outputs) <= shared_with(sources)) return std::nullopt;
+  return name_from(outputs, path);
+}
+
+std::string PortablePaths::name_from(Side side, const Path& path) const {
+  const std::string_view text = path.native();
   std::string_view folder = anchors_[side] ? std::string_view(*anchors_[side]) : "";
   int steps_up = 0;
   for (; !is_top(folder) && !lies_in(text, folder); ++steps_up) folder = folder_above(folder);

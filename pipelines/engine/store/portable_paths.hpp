@@ -18,7 +18,8 @@ namespace kiln {
 /// What has nothing to do with either is "=" and its path.
 class PortablePaths {
  public:
-  PortablePaths(const Recipe& recipe, const Job& job);
+  /// It does not count where the `scratch` folder lies, from which a job reads helpers' outputs.
+  PortablePaths(const Recipe& recipe, const Job& job, const Path& scratch);
   PortablePaths(const PortablePaths&) = delete;
   PortablePaths& operator=(const PortablePaths&) = delete;
 
@@ -28,6 +29,9 @@ class PortablePaths {
   static constexpr std::string_view first_input = "#0";
 
   std::string name_of(const Path& path) const;
+  /// A side file that lies among the outputs may also have been reached from one that the job has
+  /// waited for. This is its name from there.
+  std::optional<std::string> name_among_outputs(const Path& path) const;
   /// One that means the same path in any checkout.
   static std::string fixed_name(const Path& path) { return '=' + path.native(); }
   /// Throws an `invalid` error for what is no name in this job.
@@ -43,14 +47,17 @@ class PortablePaths {
   const std::vector<Path>& files() const { return files_; }
 
  private:
-  enum Side : uint8_t { sources, outputs };
+  enum Side : uint8_t { sources, outputs, helpers };
+
+  std::string name_from(Side side, const Path& path) const;
 
   std::vector<Path> files_;
   size_t first_output_ = 0;
   std::optional<Path> output_folder_;
   std::unordered_map<std::string_view, size_t> places_;
   /// By `Side`, if it has files. Each is empty or ends in a slash.
-  std::array<std::optional<std::string>, 2> anchors_;
+  std::array<std::optional<std::string>, 3> anchors_;
+  bool reads_outputs_ = false;
   std::string layout_;
 };
 

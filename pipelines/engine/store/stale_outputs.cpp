@@ -32,6 +32,16 @@ std::unordered_set<std::string_view> StaleOutputs::current_ids() const {
   return ids;
 }
 
+bool StaleOutputs::is_of_platform_left_out(std::string_view id) const {
+  const auto has_id = [&](const std::string& name) { return id.starts_with(id_prefix(name)); };
+  if (platforms_left_out_.empty()) return false;
+  if (std::ranges::any_of(platforms_left_out_, has_id)) return true;
+  // A killed build leaves files of no job.
+  return std::ranges::any_of(log_.entries().find(id)->written, [&](const std::string& name) {
+    return std::ranges::count(platforms_left_out_, name.substr(0, name.find('/'))) > 0;
+  });
+}
+
 Path StaleOutputs::beside_outputs(const std::string& way) const {
   return (graph_.source().real(project_.folder) / way).lexically_normal();
 }
@@ -64,7 +74,9 @@ void StaleOutputs::prepare(std::span<const std::string> expansions) {
   std::unordered_set<std::string_view> ids = current_ids();
   ids.insert(expansions.begin(), expansions.end());
   for (const auto& entry : log_.entries().latest()) {
-    if (entry.first != manifest_id && !ids.contains(entry.first)) former_.emplace_back(entry.first);
+    const std::string_view id = entry.first;
+    if (id != manifest_id && !ids.contains(id) && !is_of_platform_left_out(id))
+      former_.emplace_back(id);
   }
   for (const std::string& id : former_) {
     remove_if(*log_.entries().find(id),

@@ -10,11 +10,15 @@ namespace kiln {
 
 /// Removes outputs that no job writes any more. It takes only files inside the output folder that
 /// are just as Kiln wrote them, that the build neither reads nor writes, and that no other project
-/// has recorded.
+/// has recorded. It passes over the platforms that the build leaves out.
 class StaleOutputs {
  public:
-  StaleOutputs(const Project& project, Graph& graph, BuildLog& log, bool may_remove)
-      : project_(project), graph_(graph), log_(log), may_remove_(may_remove) {}
+  StaleOutputs(const Plan& plan, Graph& graph, BuildLog& log, bool may_remove)
+      : project_(plan.project),
+        platforms_left_out_(plan.platforms_left_out),
+        graph_(graph),
+        log_(log),
+        may_remove_(may_remove) {}
 
   /// Before any job runs. It takes over the logs of manifests that are gone, as after a renaming,
   /// and removes the old outputs that are in the way of new ones. `expansions` are the ids of those
@@ -38,12 +42,14 @@ class StaleOutputs {
 
  private:
   std::unordered_set<std::string_view> current_ids() const;
+  bool is_of_platform_left_out(std::string_view id) const;
   Path beside_outputs(const std::string& way) const;
   void remove_if(const JobOutcome& old, const std::function<bool(const std::string&)>& is_picked);
   void survey();
   bool is_in_the_way(const std::string& name);
 
   const Project& project_;
+  std::span<const std::string> platforms_left_out_;
   Graph& graph_;
   BuildLog& log_;
   bool may_remove_;

@@ -11,9 +11,9 @@ namespace {
 
 void describe_manifest(ByteView bytes, const Json& /*document*/, Json& stats) {
   stats["jobs"] = Json::Array();
-  for (const Request& entry : parse_manifest(text_of(bytes), all_recipes())) {
-    stats["jobs"].push_back(entry.recipe->name);
-  }
+  const Manifest manifest = parse_manifest(text_of(bytes), all_recipes());
+  for (const Recipe* tool : manifest.tools) stats["jobs"].push_back(tool->name);
+  if (!manifest.platforms.empty()) stats["platforms"] = Json::array_of(manifest.platforms);
 }
 
 void describe_junctions(ByteView bytes, const Json& /*document*/, Json& stats) {

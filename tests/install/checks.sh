@@ -80,6 +80,8 @@ check_prefix() {
   # shellcheck source=/dev/null
   source "$prefix/share/bash-completion/completions/kiln-env"
   completes_to "lightmap" kiln li
+  completes_to "model" kiln mo
+  completes_to "--platform" kiln build --pl
   completes_to "--no-mips" kiln texture a.png --no-mi
   completes_to "cube equirect" kiln-env --layout ""
   completes_to "bc1 bc3 bc4 bc5 bc6h bc7" kiln texture --format = bc
@@ -93,6 +95,8 @@ check_project() {
   odd=$(sed -n 's/^set(odd \[=\[\(.*\)\]=\])$/\1/p' "my game/CMakeLists.txt")
   mkdir "my game/$odd"
   echo '{"version": 1, "jobs": [{"tool": "texture", "inputs": ["*.png"]}]}' >"my game/$odd/kiln.json"
+  sed 's/"jobs"/"platforms": {"pc": {}, "Steam Deck": {}, "web": {}}, &/' "my game/$odd/kiln.json" \
+    >"my game/$odd/platforms.json"
 
   for generator in Ninja "Unix Makefiles"; do
     build="built by $generator"
@@ -101,6 +105,8 @@ check_project() {
     quietly cmake --build "$build" --parallel "$(nproc)"
     cmp "$build/$odd/wall.ktx2" "$build/baked/wall.ktx2"
     [[ -d "$build/cache $odd" && -f $build/$odd.xml ]] || fail "$generator: a name was changed"
+    cmp "$build/ports/pc/wall.ktx2" "$build/ports/Steam Deck/wall.ktx2"
+    [[ ! -e $build/ports/web ]] || fail "$generator: a platform was built that PLATFORMS leaves out"
 
     cp -p "$build/wall.txt" before.txt
     quietly cmake --build "$build"

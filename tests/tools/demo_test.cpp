@@ -10,6 +10,9 @@ TEST_CASE("demo: it bakes without a warning, to the same bytes on one thread and
   box.must_run("kiln build demo/kiln.json -o many -j 5");
   CHECK_FALSE(contains(one.err, "warning"));
   REQUIRE(box.files("one").size() >= 14);
+  for (const char* folder : {"one", "one/pc", "one/phone", "one/web"}) {
+    CHECK(exists(box / folder / "textures/brick.ktx2"));
+  }
   REQUIRE(box.files("one") == box.files("many"));
   for (const std::string& name : box.files("one")) {
     CAPTURE(name);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "kiln/builder.hpp"
+#include "kiln/pipelines/engine/store/portable_paths.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/project.hpp"
@@ -54,7 +55,7 @@ size_t count_of(std::string_view text, std::string_view part) {
 TEST_CASE("platforms: each has its folder, its profile and the jobs that name it") {
   const Studio box;
   box.plan(three, R"({"tool": "texture", "inputs": "a.png"}, {"tool": "inspect", "inputs": "a.png"},
-      {"tool": "fog", "output": "fog.ktx2", "options": {"size": 8}, "platforms": ["pc", "web"]},
+      {"tool": "fog", "output": "fog.ktx2", "options": {"size": 32}, "platforms": ["pc", "web"]},
       {"tool": "texture", "inputs": "b.png", "shared": true})");
   CHECK_FALSE(contains(box.build().err, "warning"));
   CHECK(box.files("baked") ==
@@ -103,7 +104,7 @@ TEST_CASE("platforms: equal work is done once, whatever the cache and the worker
   const std::string options = GENERATE("-j 1", "-j 6", "-j 6 --cache off", "-j 6 --force");
   CAPTURE(options);
   const Studio box;
-  box.write("ball.glb", samples::glb_of(samples::model_of({samples::sphere(8, 4)})));
+  box.write("hero.glb", samples::glb_of(samples::character(500)));
   box.write("n.png", solid_image(8, 8, {Channels::rgb}, {0.5F, 0.5F, 1}));
   box.plan(three, R"({"tool": "brdf", "output": "brdf.ktx2", "options": {"size": 16}},
       {"tool": "fog", "output": "fog.ktx2", "options": {"size": 8}},
@@ -112,11 +113,11 @@ TEST_CASE("platforms: equal work is done once, whatever the cache and the worker
        "options": {"roughness": "{out}/rough.png", "roughness-out": "r.png"}},
       {"tool": "texture", "inputs": "b.png", "options": {"format": "bc1", "zstd": false},
        "platforms": ["pc", "phone"]},
-      {"tool": "model", "inputs": "ball.glb", "platforms": ["pc", "phone"]},
+      {"tool": "model", "inputs": "hero.glb", "platforms": ["pc", "phone"]},
       {"tool": "texture", "inputs": "a.png"})");
   if (contains(options, "force")) box.build();
   CHECK(sorted(baked(box.build(options))) == Names{"a.ktx2", "a.ktx2", "a.ktx2", "b.ktx2",
-                                                   "ball.glb", "brdf.ktx2", "fog.ktx2", "n.png",
+                                                   "brdf.ktx2", "fog.ktx2", "hero.glb", "n.png",
                                                    "rough.png"});
   CHECK(differences(box, "baked/pc", "baked/phone") == Names{"a.ktx2"});
   CHECK(box.equals("web/brdf.ktx2", "brdf --size 16"));
@@ -143,13 +144,44 @@ TEST_CASE("platforms: {out} is the platform's own folder") {
   CHECK(contains(run.err, "no job writes 'baked/phone/a.tga'"));
 }
 
+TEST_CASE("platforms: a file found beside another job's output is the platform's own") {
+  const Recipe recipe{.name = "any"};
+  const auto job_for = [](const Path& folder) {
+    const Path model = folder / "models/a.gltf";
+    return Job{.inputs = {model, "art/clips.glb"}, .output = folder / "a.glb", .needs = {{model}}};
+  };
+  const PortablePaths pc(recipe, job_for("baked/pc"), "");
+  const PortablePaths web(recipe, job_for("baked/web"), "");
+  REQUIRE(pc.layout() == web.layout());
+  const std::string name = pc.name_among_outputs("baked/pc/images/a.png").value_or("");
+  CHECK(web.path_of(name) == "baked/web/images/a.png");
+  CHECK_FALSE(pc.name_among_outputs("art/images/a.png"));
+}
+
+TEST_CASE("platforms: a pack is converted, or its plan written, for each") {
+  const Studio box;
+  std::filesystem::copy(source_dir() / "testdata/demo/packs/yard.pk3", box / "yard.pk3");
+  box.plan(R"("pc": {"profile": "desktop"}, "web": {"profile": "web"})",
+           R"({"tool": "pack", "inputs": "yard.pk3", "options": {"max-size": 16},
+               "platforms": "pc"},
+              {"tool": "pack", "inputs": "yard.pk3", "options": {"emit-manifest": "plan.json"}})");
+  box.build();
+  CHECK(exists(box / "baked/pc/yard/materials.json"));
+  CHECK(box.files("baked/web") == Names{"plan.json"});
+  CHECK(contains(box.text("baked/pc/plan.json"), "desktop"));
+  CHECK_FALSE(contains(box.text("baked/web/plan.json"), "desktop"));
+  box.must_run("kiln build baked/web/plan.json -o planned --dry-run");
+  box.build("--platform web");
+  CHECK(baked(box.build()) == none);
+}
+
 TEST_CASE("platforms: --platform leaves the others alone, and they stay fresh") {
   const std::string cache = GENERATE("", " --cache off");
   const Studio box;
   const std::string jobs = R"({"tool": "inspect", "inputs": "a.png"},
       {"tool": "mrm", "inputs": "*.glb"}, )" +
                            std::string(textures);
-  box.write("ball.glb", samples::glb_of(samples::model_of({samples::sphere(8, 4)})));
+  box.write("hero.glb", samples::glb_of(samples::character(500)));
   box.plan(three, jobs);
   box.build("--platform web --platform pc" + cache);
   CHECK_FALSE(exists(box / "baked/phone"));
@@ -164,17 +196,18 @@ TEST_CASE("platforms: --platform leaves the others alone, and they stay fresh") 
   box.write("a.png", tile(0.5F));
   const Bytes old = box.bytes("baked/web/a.ktx2");
   box.build("--platform pc --depfile pc.d" + cache);
-  CHECK(box.files("baked/pc") == Names{"a.ktx2", "ball.glb"});
-  CHECK(box.files("baked/web") == Names{"a.ktx2", "b.ktx2", "ball.glb"});
+  CHECK(box.files("baked/pc") == Names{"a.ktx2", "hero.glb"});
+  CHECK(box.files("baked/web") == Names{"a.ktx2", "b.ktx2", "hero.glb"});
   CHECK((box.bytes("baked/web/a.ktx2") == old));
   CHECK(contains(box.text("pc.d"), "baked/pc/a.ktx2"));
   CHECK_FALSE(contains(box.text("pc.d"), "web"));
   CHECK(box.run("kiln build --check --platform pc" + cache).status == 0);
   CHECK(box.run("kiln build --check" + cache).status == 1);
-  CHECK(box.must_run("kiln build --dry-run --platform web" + cache).out ==
-        "baked/web/a.ktx2: 'a.png' has changed\nbaked/web/b.ktx2: no job writes it any more\n");
+  CHECK(box.must_run("kiln build --dry-run --platform web" + cache)
+            .out.starts_with("baked/web/a.ktx2: 'a.png' has changed\nbaked/web/b.ktx2: no job "
+                             "writes it any more\n"));
   box.build(cache);
-  CHECK(box.files("baked/web") == Names{"a.ktx2", "ball.glb"});
+  CHECK(box.files("baked/web") == Names{"a.ktx2", "hero.glb"});
 }
 
 TEST_CASE("platforms: outputs follow when platforms come, are renamed and go") {

@@ -19,6 +19,8 @@ set(odd [=[it's $(art) $<1:x> #1; "50%" `a` & é]=])
 kiln_add_assets(odd MANIFEST "${odd}/kiln.json" OUTPUT "${odd}" CACHE "cache ${odd}" ALL
   ARGS --junit "${odd}.xml")
 
+kiln_add_assets(ports MANIFEST "${odd}/platforms.json" OUTPUT ports PLATFORMS pc "Steam Deck" ALL)
+
 kiln_add_assets(assets MANIFEST "${odd}/kiln.json" CACHE off BYPRODUCTS wall.ktx2)
 add_custom_command(OUTPUT wall.txt
   COMMAND kiln::inspect baked/wall.ktx2 > wall.txt

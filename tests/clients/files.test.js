@@ -29,9 +29,14 @@ function baked(extension) {
  * @param {Uint8Array} bytes
  */
 async function faultsIn(bytes) {
-  /** @type {{issues: {messages: {code: string, severity: number}[]}}} */
+  /** @type {{issues: {messages: {code: string, severity: number, message: string, pointer: string}[]}}} */
   const report = await validator.validateBytes(bytes, { maxIssues: 0 });
-  return report.issues.messages.filter(({ severity }) => severity <= 1);
+  const faults = report.issues.messages.filter(({ severity }) => severity <= 1);
+  // It does not know KHR_texture_basisu, and warns twice of each such image.
+  const universal = faults
+    .filter(({ code, message }) => code === "VALUE_NOT_IN_LIST" && message.includes("'image/ktx2'"))
+    .flatMap(({ pointer }) => [pointer, pointer.replace(/\/mimeType$/, "")]);
+  return faults.filter(({ severity, pointer }) => severity === 0 || !universal.includes(pointer));
 }
 
 // Kiln keeps a model's nodes, and with them what the validator thinks of its hierarchy.

@@ -121,7 +121,10 @@ TEST_CASE("platforms: equal work is done once, whatever the cache and the worker
                                                    "rough.png"});
   CHECK(differences(box, "baked/pc", "baked/phone") == Names{"a.ktx2"});
   CHECK(box.equals("web/brdf.ktx2", "brdf --size 16"));
-  if (contains(options, "off")) CHECK(box.files("baked/.kiln").size() == 2);
+  for (const std::string& name : box.files("baked/.kiln")) {
+    CHECK(
+        (!contains(name, "kiln-1/") || (name.starts_with("cache/") && !contains(options, "off"))));
+  }
 }
 
 TEST_CASE("platforms: {out} is the platform's own folder") {

@@ -4,6 +4,8 @@
 #include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/formats/models/fbx/fbx.hpp"
+#include "kiln/formats/models/mdl/import_mdl.hpp"
+#include "kiln/formats/models/mdl/studio_model.hpp"
 #include "kiln/formats/models/obj/import_obj.hpp"
 #include "kiln/formats/models/tidy.hpp"
 #include "kiln/formats/text/text_file.hpp"
@@ -49,6 +51,7 @@ void import_any(ByteView bytes, Import& import) {
   }
   if (extension == "fbx" || importing::is_fbx(bytes)) return import_fbx(bytes, import);
   if (extension == "obj") return import_obj(bytes, import);
+  if (studio::is_source_model(bytes)) return import_mdl(bytes, import);
   const bool has_bom = has_magic(bytes, "\xFF\xFE") || has_magic(bytes, "\xFE\xFF") ||
                        has_magic(bytes, "\xEF\xBB\xBF");
   if (extension == "dae" || has_bom) {

@@ -3,6 +3,7 @@
 #include "kiln/formats/gltf/crowd_file.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/formats/gltf/mrm_file.hpp"
+#include "kiln/formats/models/mdl/studio_model.hpp"
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
@@ -109,7 +110,8 @@ Image draw_levels(Bake& bake, const gltf::GlbReader& glb, size_t levels) {
 
 bool is_model(const Path& path, ByteView bytes) {
   const std::string extension = extension_of(path);
-  return gltf::is_glb(bytes) || std::ranges::count(model_extensions(), extension) > 0 ||
+  return gltf::is_glb(bytes) || studio::is_source_model(bytes) ||
+         std::ranges::count(model_extensions(), extension) > 0 ||
          std::ranges::count(clip_extensions(), extension) > 0;
 }
 

@@ -45,9 +45,9 @@ void require_same_shape(const Path& path, const Image& map, const Bake& bake, co
 
 }  // namespace
 
-Option<int> make_channel_option(std::string name, std::string help, Default fallback) {
+Option<int> make_channel_option(std::string name, std::string help, Default usual) {
   return choice_option<int>(std::move(name), {{"r", 0}, {"g", 1}, {"b", 2}, {"a", alpha_index}},
-                            std::move(help), fallback);
+                            std::move(help), usual);
 }
 
 const Option<GivenChannel> channel_option = records_option(

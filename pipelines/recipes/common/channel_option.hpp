@@ -16,8 +16,7 @@ struct GivenChannel {
 extern const Option<GivenChannel> channel_option;
 
 /// One of r, g, b and a, which count from 0.
-Option<int> make_channel_option(std::string name, std::string help,
-                                Default fallback = Default::first);
+Option<int> make_channel_option(std::string name, std::string help, Default usual = Default::first);
 
 void check_channels(const Job& job);
 

@@ -5,7 +5,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { KTX2Loader } from "three/addons/loaders/KTX2Loader.js";
 
 import { loadEnvironment } from "./environment.js";
-import { playGeomorphs } from "./geomorph.js";
+import { playGeomorphsOnGpu } from "./gpu-geomorph.js";
 
 const renderer = new THREE.WebGLRenderer({ antialias: true });
 renderer.toneMapping = THREE.NeutralToneMapping;
@@ -40,7 +40,7 @@ for (let i = 0; i < 6; i++) {
 }
 
 const figure = await new GLTFLoader().loadAsync("baked/figure.glb");
-const setDetail = await playGeomorphs(figure);
+const setDetail = await playGeomorphsOnGpu(figure);
 const mixer = new THREE.AnimationMixer(figure.scene);
 mixer.clipAction(figure.animations[0]).play();
 scene.add(figure.scene);

@@ -4,15 +4,18 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import { openBrowser } from "./browser.js";
+import { bakeCharacters } from "./characters.js";
 
 /** @import { Measure } from "./scenes/pictures.js" */
 
+bakeCharacters();
 const browser = await openBrowser();
 after(() => browser.close());
 
 const SCENES = ["texture", "environment", "shading", "fog", "map", "character", "filament"];
+const PLAYERS = ["geomorphs", "vertices", "clones", "crowd"];
 
-for (const scene of SCENES) {
+for (const scene of [...SCENES, ...PLAYERS]) {
   test(scene, { timeout: 300_000 }, async (t) => {
     const { result, complaints } = await browser.visit(
       "tests/clients/scenes/index.html",

@@ -1,11 +1,11 @@
 // The demo's character in mid-stride, played by the example, against its source as three.js itself
 // morphs and skins it.
 import * as THREE from "three";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 import { playGeomorphs } from "../../../examples/three/geomorph.js";
+import { load, pose } from "./cast.js";
 import { orthographicCamera, render } from "./drawing.js";
-import { DEMO, largest, mean, SOURCES } from "./pictures.js";
+import { changed, DEMO, largest, mean, SOURCES } from "./pictures.js";
 
 /** @import { Picture } from "./pictures.js" */
 
@@ -19,17 +19,7 @@ const STEEP = orthographicCamera(MIDDLE, new THREE.Vector3(2, -4, 3), 0.7, 0.7);
  * @param {string} url
  * @param {number} time In the clip "Walk".
  */
-async function loadPosed(url, time, morph = 0.8) {
-  const gltf = await new GLTFLoader().loadAsync(url);
-  const mixer = new THREE.AnimationMixer(gltf.scene);
-  const walk = THREE.AnimationClip.findByName(gltf.animations, "Walk");
-  if (walk) mixer.clipAction(walk).play();
-  mixer.setTime(time);
-  gltf.scene.traverse((object) => {
-    if (object instanceof THREE.Mesh) object.morphTargetInfluences?.fill(morph);
-  });
-  return gltf;
-}
+const loadPosed = async (url, time, morph = 0.8) => pose(await load(url), time, morph);
 
 /**
  * @param {{scene: THREE.Object3D}} gltf
@@ -40,17 +30,6 @@ function draw({ scene }, overrideMaterial = null) {
   lamp.position.set(-1, 2, 3);
   const stage = new THREE.Scene().add(scene, lamp, new THREE.AmbientLight("white", 0.6));
   return render(Object.assign(stage, { overrideMaterial }), FRONT, 188, 376);
-}
-
-/**
- * The share of the figure's pixels that visibly differ.
- *
- * @param {Picture} a
- * @param {Picture} b
- */
-function changed(a, b) {
-  const differing = mean(a.differences(b).map((difference) => Number(difference > 0.01)));
-  return differing / mean(a.map((color) => color[3]));
 }
 
 /**

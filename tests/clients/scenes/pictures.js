@@ -132,5 +132,16 @@ export class Picture {
   }
 }
 
+/**
+ * The share of the drawn pixels that visibly differ.
+ *
+ * @param {Picture} a
+ * @param {Picture} b
+ */
+export function changed(a, b) {
+  const differing = mean(a.differences(b).map((difference) => Number(difference > 0.01)));
+  return differing / mean(a.map((color) => color[3]));
+}
+
 /** @param {HTMLCanvasElement | OffscreenCanvas} canvas */
 const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

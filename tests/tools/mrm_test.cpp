@@ -192,7 +192,7 @@ TEST_CASE("mrm: a part that does not fit is refused with the distance") {
   box.write("far.glb", glb_of(shifted(character(detail, {"head"}), vec3(0, 7, 0))));
   box.write("finer.glb", glb_of(character(2 * detail, {"boots"})));
   check_refused(box, "kiln-mrm off.glb --junctions body.json", 1, "up to 0.002,");
-  check_refused(box, "kiln-mrm far.glb --junctions body.json", 1, "up to 7,");
+  CHECK(contains(box.must_run("kiln-mrm far.glb -o out --junctions body.json").err, "up to 7 "));
   check_refused(box, "kiln-mrm finer.glb --junctions body.json", 1, "part 'boots' does not fit");
   check_refused(box, "kiln-mrm body.glb off.glb --join", 1, "up to 0.002,");
 

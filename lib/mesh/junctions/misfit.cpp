@@ -35,6 +35,38 @@ MisfitGauge::MisfitGauge(const Border& border, std::span<const Fit> fits)
   }
 }
 
+/// As a cuff is over a wrist: clear of the loop all the way round, and with other edges. A border
+/// that has an edge for each of the loop's is a copy of it that has gone astray.
+bool MisfitGauge::is_layer(const Junction& line, float size) const {
+  constexpr float least_clearance = 0.005F;
+  if (!line.closed) return false;
+  vec3 center(0);
+  for (const NamedVertex& vertex : line.vertices)
+    center += vertex.position / static_cast<float>(line.vertices.size());
+  size_t outside = 0;
+  size_t inside = 0;
+  std::vector<Edge> counterparts;
+  for (uint32_t i = 0; i < line.edge_count(); ++i) {
+    const vec3 from = line.vertices[i].position;
+    const TriangleTree::Hit hit = edges_.nearest(from);
+    const Edge edge = border_.edges[hit.triangle];
+    const vec3 foot = mix(border_.vertices[edge.to].position, border_.vertices[edge.from].position,
+                          hit.foot.shares[0]);
+    const float clearance = dot(foot - from, unit_or(from - center, vec3(0))) / size;
+    outside += clearance > least_clearance ? 1 : 0;
+    inside += clearance < -least_clearance ? 1 : 0;
+    const vec3 middle = (from + line.vertices[line.edge(i).to].position) * 0.5F;
+    counterparts.push_back(border_.edges[edges_.nearest(middle).triangle]);
+  }
+  bool is_copy = true;
+  for (uint32_t i = 0; i < line.edge_count(); ++i) {
+    const Edge own = counterparts[i];
+    const Edge next = counterparts[line.edge(i).to];
+    is_copy = is_copy && (own.to == next.from || own.from == next.to);
+  }
+  return !is_copy && std::max(outside, inside) == line.vertices.size();
+}
+
 std::optional<Misfit> MisfitGauge::measure(const Junction& line) const {
   Misfit misfit;
   Box box;
@@ -58,7 +90,8 @@ std::optional<Misfit> MisfitGauge::measure(const Junction& line) const {
                                 distance_to_vertices(own_to, line.vertices),
                                 std::min(distance(from, own_from), distance(from, own_to))});
   }
-  misfit.is_near = gaps <= near_share * box.diagonal() * static_cast<double>(line.edge_count());
+  misfit.is_near = gaps <= near_share * box.diagonal() * static_cast<double>(line.edge_count()) &&
+                   !is_layer(line, box.diagonal());
   misfit.opposes = agreement < 0;
   return meets_loose_edge ? std::optional(misfit) : std::nullopt;
 }

@@ -12,8 +12,9 @@ inline constexpr double near_share = 0.05;
 
 /// How a border compares with a line that it does not fit.
 struct Misfit {
-  float distance = 0;    ///< The largest, from a vertex of either to the nearest of the other.
-  bool is_near = false;  ///< So near, for the line's size, that it was meant to fit.
+  float distance = 0;  ///< The largest, from a vertex of either to the nearest of the other.
+  /// So near, for the line's size, that it was meant to fit, and no mere layer over or under it.
+  bool is_near = false;
   bool opposes = false;  ///< They run opposite ways, as the borders of parts that meet do.
 };
 
@@ -27,6 +28,8 @@ class MisfitGauge {
   std::optional<Misfit> measure(const Junction& line) const;
 
  private:
+  bool is_layer(const Junction& line, float size) const;
+
   const Border& border_;
   std::set<Edge> fitted_;
   TriangleTree edges_;

@@ -84,11 +84,13 @@ void JunctionSurvey::find(JunctionFile saved, bool open_loops) {
   }
 }
 
-bool JunctionSurvey::check_fit(std::span<const Path> own_sources, std::span<const Border> own,
-                               bool matches_files) const {
+std::string JunctionSurvey::check_fit(std::span<const Path> own_sources,
+                                      std::span<const Border> own, bool matches_files) const {
   const auto refuse_given = [&](const Miss& miss) {
     refuse_misfit(own_sources[miss.part], own[miss.part], file.junctions[miss.junction],
-                  fmt::format("saved junction {}", miss.junction), miss.misfit, usual_remedy);
+                  fmt::format("saved junction {}", miss.junction), miss.misfit,
+                  fmt::format("{}; for a garment that only lies over it, leave out --junctions",
+                              usual_remedy));
   };
   std::optional<Miss> nearest;
   bool fits_any = false;
@@ -108,9 +110,14 @@ bool JunctionSurvey::check_fit(std::span<const Path> own_sources, std::span<cons
     }
     if (matches_files) check_other_files(*this, own_sources[part], border, gauge);
   }
-  if (given == 0 || fits_any) return true;
-  if (nearest) refuse_given(*nearest);
-  return false;
+  if (given == 0 || fits_any) return {};
+  if (!nearest) return "it has no open border, so it meets none of the saved junctions";
+  // It lies on the junction, but in another space.
+  if (nearest->misfit.is_near) refuse_given(*nearest);
+  return fmt::format(
+      "it meets none of the saved junctions, and takes only their levels; the nearest is junction "
+      "{}, whose vertices are up to {:.3g} from those of part {}",
+      nearest->junction, nearest->misfit.distance, own[nearest->part].part);
 }
 
 }  // namespace kiln::mrm

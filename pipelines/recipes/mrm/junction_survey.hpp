@@ -27,10 +27,10 @@ struct JunctionSurvey {
   void find(JunctionFile saved, bool open_loops);
 
   /// Throws an `invalid` error, with the distance, if one of a character's borders nearly fits a
-  /// given junction or, with `matches_files`, another file's border; or if junctions were given and
-  /// it fits none. False if they were given and it has no border that could meet them.
-  bool check_fit(std::span<const Path> own_sources, std::span<const mesh::Border> own,
-                 bool matches_files) const;
+  /// given junction or, with `matches_files`, another file's border. Returns a warning if junctions
+  /// were given and it meets none, and otherwise nothing.
+  std::string check_fit(std::span<const Path> own_sources, std::span<const mesh::Border> own,
+                        bool matches_files) const;
 };
 
 }  // namespace kiln::mrm

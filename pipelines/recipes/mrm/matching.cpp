@@ -28,18 +28,26 @@ std::vector<mesh::Border> borders_of(const Job& job, FileReader& files) try {
   return {};
 }
 
-/// The value of `shared_junctions`.
-Json share_of(const Job& job, std::span<const mesh::Border> own, const JunctionSurvey& survey) {
-  Json share = Json::Object{{"junctions", Json::Array()}};
-  try {
-    share["meets_given"] = survey.check_fit(std::vector(own.size(), job.subject()), own, true);
-  } catch (const Error& error) {
-    return Json::Object{{"misfit", error.what()}};
-  }
-  std::set<const mesh::Junction*> met;
+/// The junctions that a job's parts meet.
+using Meetings = std::set<const mesh::Junction*>;
+
+Meetings meetings_of(std::span<const mesh::Border> own, const JunctionSurvey& survey) {
+  Meetings met;
   for (const mesh::Border& border : own) {
     for (const mesh::Fit& fit : fit_junctions(border, survey.file.junctions))
       met.insert(fit.junction);
+  }
+  return met;
+}
+
+/// The value of `shared_junctions`.
+Json share_of(const Job& job, std::span<const mesh::Border> own, const Meetings& met,
+              const JunctionSurvey& survey) {
+  Json share = Json::Object{{"junctions", Json::Array()}};
+  try {
+    share["warning"] = survey.check_fit(std::vector(own.size(), job.subject()), own, true);
+  } catch (const Error& error) {
+    return Json::Object{{"misfit", error.what()}};
   }
   for (const mesh::Junction& junction : survey.file.junctions) {
     if (met.contains(&junction) || job.options.has(save_junctions)) {
@@ -49,7 +57,29 @@ Json share_of(const Job& job, std::span<const mesh::Border> own, const JunctionS
   return share;
 }
 
-void hand_out_junctions(std::vector<Job>& jobs, FileReader& files) {
+/// Adds to the report which inputs share junctions, and so bake otherwise than they would alone.
+void report_sharing(std::span<const Job> jobs, std::span<const size_t> members,
+                    std::span<const Meetings> meetings, const JunctionSurvey& survey,
+                    Json& findings) {
+  std::vector<std::vector<size_t>> sharers(survey.file.junctions.size());
+  for (size_t member = 0; member < members.size(); ++member) {
+    for (const mesh::Junction* junction : meetings[member])
+      sharers[junction - survey.file.junctions.data()].push_back(members[member]);
+  }
+  std::map<std::vector<size_t>, size_t> counts;
+  for (const std::vector<size_t>& group : std::span(sharers).subspan(survey.given)) {
+    if (group.size() > 1) ++counts[group];
+  }
+  for (const auto& [group, count] : counts) {
+    Json inputs;
+    for (const size_t job : group) inputs.push_back(jobs[job].subject().string());
+    findings["mrm"]["shared_junctions"].push_back(
+        Json::Object{{"inputs", inputs}, {"junctions", count}});
+  }
+}
+
+void hand_out_junctions(std::vector<Job>& jobs, Expansion& expansion) {
+  FileReader& files = expansion.files;
   std::vector<std::vector<mesh::Border>> borders(jobs.size());
   parallel_for(jobs.size(), [&](size_t i) { borders[i] = borders_of(jobs[i], files); });
   JunctionSurvey survey;
@@ -67,10 +97,14 @@ void hand_out_junctions(std::vector<Job>& jobs, FileReader& files) {
     } catch (const Error&) {
       continue;  // Each job reads that file too, and fails.
     }
+    std::vector<Meetings> meetings(members.size());
     parallel_for(members.size(), [&](size_t member) {
       Job& job = jobs[members[member]];
-      job.options.set(shared_junctions, share_of(job, borders[members[member]], survey));
+      const std::vector<mesh::Border>& own = borders[members[member]];
+      meetings[member] = meetings_of(own, survey);
+      job.options.set(shared_junctions, share_of(job, own, meetings[member], survey));
     });
+    report_sharing(jobs, members, meetings, survey, expansion.findings);
   }
 }
 
@@ -89,7 +123,7 @@ void expand(Expansion& expansion) {
       }
     }
     if (expansion.put_off(jobs)) return;
-    hand_out_junctions(jobs, expansion.files);
+    hand_out_junctions(jobs, expansion);
   } else if (options.get(lod_layout) == LodLayout::files && expansion.put_off(jobs)) {
     return;
   }
@@ -102,11 +136,11 @@ JunctionFile junctions_for(Bake& bake, const Character& character,
                            std::span<const mesh::Border> borders) {
   const OptionValues& options = bake.options;
   JunctionFile file = given_junctions(bake.files, options);
-  bool meets_given = true;
+  std::string warning;
   if (const std::optional<Json> share = options.find(shared_junctions)) {
     if (const Json* misfit = share->find("misfit"))
       fail(ErrorKind::invalid, "{}", misfit->string());
-    meets_given = share->at("meets_given").boolean();
+    warning = share->at("warning").string();
     file.junctions.clear();
     for (const Json& each : share->at("junctions").array())
       file.junctions.push_back(junction_of(each));
@@ -114,12 +148,10 @@ JunctionFile junctions_for(Bake& bake, const Character& character,
     JunctionSurvey survey;
     if (options.get(find_shared)) survey.add(borders, character.sources);
     survey.find(std::move(file), saves_open_borders(options));
-    meets_given = survey.check_fit(character.sources, borders, options.get(match_inputs));
+    warning = survey.check_fit(character.sources, borders, options.get(match_inputs));
     file = std::move(survey.file);
   }
-  if (!meets_given) {
-    bake.warn(bake.input(), "it has no open border, so it meets none of the saved junctions");
-  }
+  if (!warning.empty()) bake.warn(bake.input(), warning);
   return file;
 }
 

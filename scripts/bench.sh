@@ -4,7 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 "$root/scripts/setup.sh" test bench
-ninja -C "$root/build" commands kiln-bare-bakes kiln-codecs kiln-generate kiln-tiles stb-perlin >&2
+ninja -C "$root/build" commands kiln-bare-bakes kiln-codecs kiln-generate kiln-posing kiln-tiles stb-perlin >&2
 
 if (($# == 0)); then
   for script in "$root"/tests/bench/*.sh; do

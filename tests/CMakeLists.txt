@@ -22,6 +22,10 @@ target_link_libraries(stb-perlin PRIVATE PkgConfig::stb)
 add_executable(kiln-codecs EXCLUDE_FROM_ALL bench/codecs.cpp)
 target_link_libraries(kiln-codecs PRIVATE kiln PkgConfig::stb)
 
+# The meter of the runtime header for multi-resolution meshes.
+add_executable(kiln-posing EXCLUDE_FROM_ALL bench/posing.cpp)
+target_link_libraries(kiln-posing PRIVATE kiln_samples)
+
 # The inputs and the peer of the build benchmark.
 add_executable(kiln-tiles EXCLUDE_FROM_ALL bench/tiles.cpp)
 target_link_libraries(kiln-tiles PRIVATE kiln_samples)

@@ -27,6 +27,9 @@ row "$scan, CPU ms against its budget" "$scanned" 1500 1
 row "$scan, CPU ms against 9 runs of gltfpack" "$scanned" "$(cpu_ms 3 "sh levels.sh $scan")" 3
 row "A million triangles, CPU ms against their budget" "$(cpu_ms 1 "kiln-mrm million.glb -o out.glb")" 40000 1
 row "A million triangles, peak MB against their budget" "$(peak_mb kiln-mrm million.glb -o out.glb)" 2000 1
+row "Shared budget, CPU ms against per-part" "$(cpu_ms 5 "kiln-mrm character.glb -o out.glb --budget shared")" "$character" 1.5
+read -r last first < <(kiln-posing)
+row "Posing the last level, microseconds against level 0" "$last" "$first" 1/4
 
 heading "Far crowds"
 row "5,000-triangle character, CPU ms against its budget" "$(cpu_ms 5 "kiln-crowd character.glb -o out.glb")" 500 1

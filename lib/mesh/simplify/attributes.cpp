@@ -10,6 +10,8 @@ constexpr double normal_reach = 0.08;
 constexpr double color_reach = 0.5;
 /// A texture that slides along the surface shows less than a surface that moves as far.
 constexpr double slide_weight = 0.2;
+/// Unless it has an edge from black to white: then its squared slide counts this many times.
+constexpr double contrast_weight = 2;
 
 /// The distance on the surface that one unit of a UV set spans. A palette's islands are tiny and
 /// hold one colour, so the span is taken as no more than the mesh is large.
@@ -35,7 +37,7 @@ Attributes::Attributes(Surface& surface) : surface_(surface) {
   };
   add(format.normal(), 3, 0, normal_reach).is_direction = true;
   for (int set = 0; set < format.uv_sets; ++set) {
-    add(format.uv(set), 2, slide_weight * uv_span(surface, set), 0);
+    add(format.uv(set), 2, slide_weight * uv_span(surface, set), 0).uv_set = set;
   }
   for (int set = 0; set < format.color_sets; ++set) add(format.color(set), 4, 0, color_reach);
   if (format.tangents) add(format.tangent(), 4, 0, 0).is_direction = true;
@@ -62,6 +64,7 @@ void Attributes::survey(const Fan& fan) {
     if (blade.dies)
       dying_ends_.emplace_back(blade_ends_.back(), end_of(face, face.corner_of(fan.b)));
     Frame& frame = frames_.emplace_back();
+    frame.share = face.area;
     if (face.area == 0) continue;
     const Corners at = surface_.corners(face);
     const dvec3 normal = dvec3(face.normal) / (2.0 * face.area);
@@ -76,7 +79,7 @@ void Attributes::survey(const Fan& fan) {
 void Attributes::find_sides(const Attribute* attribute) {
   sides_.reset(ends_.size());
   for (const auto& [at_a, at_b] : dying_ends_) sides_.attach(at_b, at_a);
-  if (attribute == nullptr || ends_.size() == 2) return;
+  if (attribute == nullptr || (ends_.size() == 2 && !dying_ends_.empty())) return;
   const auto key = [&](uint32_t end) {
     return surface_.points()[ends_[end].point].subspan(attribute->key_at, attribute->key_size);
   };
@@ -86,6 +89,18 @@ void Attributes::find_sides(const Attribute* attribute) {
       sides_.attach(i, j);
       break;
     }
+  }
+}
+
+/// By area, and more where a texture has contrast.
+void Attributes::weigh_blades(const Fan& fan, const Attribute& attribute) {
+  if (surface_.format().uv_sets == 0) return;
+  for (size_t i = 0; i < fan.blades.size(); ++i) {
+    const Face& face = *fan.blades[i].face;
+    frames_[i].share = face.area;
+    if (face.steepness == 0 || surface_.paint(face).uv_set != attribute.uv_set) continue;
+    frames_[i].share *=
+        1 + contrast_weight * face.steepness * face.area / (attribute.reach * attribute.reach);
   }
 }
 
@@ -103,10 +118,11 @@ void Attributes::add_variance(const Fan& fan, uint32_t side, size_t at, double w
     const glm::dvec2 rises(points[face.points[1]][at] - base, points[face.points[2]][at] - base);
     const dvec3 gradient = frames_[i].gradients[0] * rises[0] + frames_[i].gradients[1] * rises[1];
     const double offset = base - reference + dot(frames_[i].offsets, rises);
-    quadric.add_square(gradient, offset, weight * face.area);
-    gradient_sum += gradient * static_cast<double>(face.area);
-    offset_sum += offset * face.area;
-    area += face.area;
+    const double share = frames_[i].share;
+    quadric.add_square(gradient, offset, weight * share);
+    gradient_sum += gradient * share;
+    offset_sum += offset * share;
+    area += share;
   }
   if (area > 0) quadric.add_square(gradient_sum, offset_sum, -weight / area);
 }
@@ -118,6 +134,7 @@ void Attributes::add_error(const Fan& fan, Quadric& quadric) {
     const double reach = attribute.reach + attribute.local_reach * edge_length;
     if (reach == 0) continue;
     find_sides(&attribute);
+    weigh_blades(fan, attribute);
     for (uint32_t side = 0; side < ends_.size(); ++side) {
       for (size_t i = 0; i < attribute.size && sides_.root(side) == side; ++i) {
         add_variance(fan, side, attribute.at + i, reach * reach, quadric);
@@ -147,8 +164,8 @@ void Attributes::solve(const Fan& fan, uint32_t side, const Attribute& attribute
         low = std::min({low, base, other});
         high = std::max({high, base, other});
       }
-      sum += field * face.area;
-      area += face.area;
+      sum += field * frames_[i].share;
+      area += frames_[i].share;
     }
     if (area > 0) value = std::clamp(static_cast<float>(sum / area), low, high);
   }
@@ -181,6 +198,7 @@ void Attributes::collapse(const Fan& fan, vec3 position, uint32_t unmoved) {
   }
   for (const Attribute& attribute : attributes_) {
     find_sides(&attribute);
+    weigh_blades(fan, attribute);
     for (uint32_t end = 0; end < ends_.size(); ++end) {
       if (ends_[end].vertex == unmoved || leader(end, unmoved) != end) continue;
       solve(fan, end, attribute, dvec3(position) - fan.origin);

@@ -31,11 +31,13 @@ class Attributes {
     double reach = 0;        ///< The distance that an error of 1 is as bad as,
     double local_reach = 0;  ///< and the same in lengths of an edge nearby.
     bool is_direction = false;
+    int uv_set = -1;
   };
   /// A face's barycentric coordinates 1 and 2, as linear functions of the place.
   struct Frame {
     std::array<dvec3, 2> gradients{};
     glm::dvec2 offsets{0};
+    double share = 0;  ///< The say that the face has in the attribute at hand.
   };
   struct End {
     uint32_t point;
@@ -45,6 +47,7 @@ class Attributes {
   void survey(const Fan& fan);
   uint32_t end_of(const Face& face, int corner);
   void find_sides(const Attribute* attribute);
+  void weigh_blades(const Fan& fan, const Attribute& attribute);
   void add_variance(const Fan& fan, uint32_t side, size_t at, double weight, Quadric& quadric);
   void solve(const Fan& fan, uint32_t side, const Attribute& attribute, dvec3 place);
   static void normalize(PointRow row, PointView before, const Attribute& attribute);

@@ -15,8 +15,11 @@ constexpr double shell_weight = 0.1;
 
 /// A gap in the outline shows more than a surface that is as far off.
 constexpr double exposure_weight = 4;
-/// So few that searching them all is quick.
-constexpr size_t few_faces = 300;
+/// Of its cost, for a shell that lies wholly on another.
+constexpr double covered_share = 0.2;
+/// A shell that leaves a wider gap is a limb. In roots of the area: about 5 cm on a person.
+constexpr double limb_gap = 0.035;
+constexpr double limb_penalty = 10;
 
 }  // namespace
 
@@ -27,6 +30,7 @@ Collapser::Collapser(Surface& surface, const Purpose& purpose)
       attributes_(surface),
       deformation_(surface, purpose.poses, purpose.pose_weight),
       witnesses_(surface),
+      cover_(surface),
       row_(surface.format().vertex_size()) {}
 
 double Collapser::estimate(uint32_t a, uint32_t b) {
@@ -40,28 +44,6 @@ double Collapser::stray_cost(double distance2) const {
          static_cast<double>(surface_.live_faces());
 }
 
-/// The mean squared distance from the source of a shell to the faces that would be left.
-double Collapser::exposure(const Shell& shell) {
-  if (last_faces_.empty()) {
-    for (const Face& face : surface_.faces()) {
-      if (face.alive) last_faces_.push_back(&face);
-    }
-  }
-  std::vector<Corners> others;
-  for (const Face* face : last_faces_) {
-    if (face->alive && std::ranges::count(shell.vertices, face->vertices[0]) == 0)
-      others.push_back(surface_.corners(*face));
-  }
-  double sum = 0;
-  for (const uint32_t member : shell.vertices) {
-    float least = std::numeric_limits<float>::infinity();
-    for (const Corners& at : others)
-      least = std::min(least, foot_on(at, surface_.position(member)).distance2);
-    sum += least;
-  }
-  return sum / static_cast<double>(shell.vertices.size());
-}
-
 std::optional<Collapse> Collapser::plan_shell(uint32_t vertex) {
   Shell shell = small_shell(surface_, vertex);
   if (shell.vertices.empty() || shell.faces >= surface_.live_faces()) return std::nullopt;
@@ -71,13 +53,17 @@ std::optional<Collapse> Collapser::plan_shell(uint32_t vertex) {
     for (const vec3 witness : witnesses_.of(member)) box.add(witness);
     area += surface_.vertex(member).source_area;
   }
-  double distance2 = shell_weight * length2(box.high - box.low) / 4;
-  // Among the last faces a shell may be a whole limb, or a plate that lies on another.
-  if (surface_.live_faces() <= few_faces)
-    distance2 = distance2 / 5 + exposure_weight * exposure(shell);
+  const double distance2 = shell_weight * length2(box.high - box.low) / 4;
+  double cost = area * distance2 + stray_cost(distance2);
+  if (cover_.is_ready()) {
+    const Cover::Exposure exposure = cover_.exposure(shell);
+    // Between levels that are far apart most collapses fold, and a limb must not go in their place.
+    const bool is_limb = exposure.farthest2 > limb_gap * limb_gap * surface_.source_area();
+    const double weight = exposure_weight * (geomorphs_ && is_limb ? limb_penalty : 1);
+    cost = covered_share * cost + weight * exposure.error + stray_cost(exposure.farthest2);
+  }
   // An ordinary collapse takes two faces.
-  const double cost =
-      (area * distance2 + stray_cost(distance2)) * 2 / static_cast<double>(shell.faces);
+  cost *= 2 / static_cast<double>(shell.faces);
   return Collapse{cost, shell.faces, vertex, none, true, box.center(), std::move(shell.vertices)};
 }
 
@@ -137,9 +123,42 @@ std::vector<uint32_t> Collapser::obstacles(uint32_t removed, uint32_t kept) {
   return found;
 }
 
+bool Collapser::mend(const Dent& dent, uint32_t vertex) {
+  // A quadric takes the error at the vertex for the whole fan, which is six times its integral.
+  constexpr double to_integral = 1.0 / 6;
+  constexpr double least_gain = 0.1;
+  constexpr double rounding = 1e-14;
+  fan_.gather_star(surface_, vertex);
+  if (!(fan_.area > 0)) return false;
+  const std::vector<Dent::Fit> fits = dent.fits(fan_);
+  Quadric slide;
+  add_features(surface_, fan_, slide);
+  attributes_.add_error(fan_, slide);
+  double to_beat = (1 - least_gain) * fits.front().error - rounding * fan_.area;
+  std::optional<vec3> best;
+  for (const auto& [position, error] : std::span(fits).subspan(1)) {
+    double cost = error + to_integral * slide.at(dvec3(position) - fan_.origin);
+    if (cost >= to_beat || rules_.flipped_blade(fan_, position) != nullptr) continue;
+    if (geomorphs_ && rules_.folds_midway(fan_, position)) continue;
+    deformation_.blend_vertex(fan_, position, row_);
+    cost += to_integral * deformation_.extra_error(fan_, row_);
+    if (cost >= to_beat) continue;
+    to_beat = cost;
+    best = position;
+  }
+  if (!best) return false;
+  deformation_.blend_vertex(fan_, *best, row_);
+  attributes_.collapse(fan_, *best, none);
+  surface_.move(vertex, row_);
+  deformation_.update(vertex);
+  surface_.refresh(vertex);
+  return true;
+}
+
 void Collapser::apply(const Collapse& collapse) {
   const uint32_t kept = collapse.kept;
   if (!collapse.shell.empty()) {
+    if (cover_.is_ready()) cover_.bequeath(collapse.shell);
     std::ranges::copy(surface_.vertex_row(kept), row_.begin());
     store(row_, 0, collapse.position / surface_.scale() + 0.0F);
     for (const uint32_t member : collapse.shell) {

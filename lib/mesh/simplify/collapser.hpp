@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "kiln/mesh/simplify/attributes.hpp"
+#include "kiln/mesh/simplify/cover.hpp"
 #include "kiln/mesh/simplify/deformation.hpp"
+#include "kiln/mesh/simplify/dent.hpp"
 #include "kiln/mesh/simplify/rules.hpp"
 #include "kiln/mesh/simplify/witnesses.hpp"
 
@@ -45,8 +47,10 @@ class Collapser {
 
   void apply(const Collapse& collapse);
 
+  /// Moves a vertex of the dent's rim, if that makes the dent much less. Returns whether it did.
+  bool mend(const Dent& dent, uint32_t vertex);
+
  private:
-  double exposure(const Shell& shell);
   std::optional<Collapse> plan_shell(uint32_t vertex);
   std::optional<Collapse> plan_at(vec3 position, uint32_t unmoved, double error);
   double stray_cost(double distance2) const;
@@ -57,9 +61,9 @@ class Collapser {
   Attributes attributes_;
   Deformation deformation_;
   Witnesses witnesses_;
+  Cover cover_;
   Fan fan_;
   std::vector<float> row_;
-  std::vector<const Face*> last_faces_;
 };
 
 }  // namespace kiln::mesh

@@ -24,7 +24,7 @@ double shape_error(const Fan& fan, vec3 place, PositionOf position_of) {
   fan.for_each_feature([&](const Face& face, int edge) {
     const vec3 from = position_of(face.vertices[edge]);
     const vec3 to = position_of(face.vertices[(edge + 1) % 3]);
-    sum += feature_weight(face.edges[edge]) * length2(cross(to - from, place - from));
+    sum += feature_weight(face, edge) * length2(cross(to - from, place - from));
   });
   return sum;
 }

@@ -32,8 +32,23 @@ struct Quadric {
   }
 };
 
-/// How firmly a seam, rim or border holds its course, against a face of its length squared.
-inline double feature_weight(EdgeKind kind) { return kind == EdgeKind::seam ? 0.02 : 0.5; }
+/// How firmly a seam, rim or border holds its course, against a face of its length squared. A seam
+/// between colours that differ by half their range is an outline as much as a border is.
+inline double feature_weight(const Face& face, int edge) {
+  constexpr double outline = 0.5;
+  if (face.edges[edge] != EdgeKind::seam) return outline;
+  return std::min(outline, 0.02 + 2.0 * face.contrasts[edge]);
+}
+
+/// Adds the planes that stand on the fan's seams, rims and borders.
+inline void add_features(const Surface& surface, const Fan& fan, Quadric& quadric) {
+  fan.for_each_feature([&](const Face& face, int edge) {
+    const dvec3 from = dvec3(surface.position(face.vertices[edge])) - fan.origin;
+    const dvec3 to = dvec3(surface.position(face.vertices[(edge + 1) % 3])) - fan.origin;
+    const dvec3 outward = cross(to - from, dvec3(face.normal));
+    quadric.add_square(outward, -dot(outward, from), feature_weight(face, edge));
+  });
+}
 
 /// The error in shape, relative to the fan's origin.
 struct ShapeError {
@@ -53,12 +68,7 @@ struct ShapeError {
       volume_normal += normal * weight;
       volume_offset += offset * weight;
     }
-    fan.for_each_feature([&](const Face& face, int edge) {
-      const dvec3 from = dvec3(surface.position(face.vertices[edge])) - fan.origin;
-      const dvec3 to = dvec3(surface.position(face.vertices[(edge + 1) % 3])) - fan.origin;
-      const dvec3 outward = cross(to - from, dvec3(face.normal));
-      quadric.add_square(outward, -dot(outward, from), feature_weight(face.edges[edge]));
-    });
+    add_features(surface, fan, quadric);
     // Where all is flat, short edges go first.
     constexpr double length_weight = 1e-8;
     quadric.c += length_weight * area * 4 * length2(to_a);

@@ -142,7 +142,15 @@ void Simplifier::force(uint32_t removed, uint32_t kept) {
     if (!best) break;
     apply(*best);
   }
+  const Dent dent(surface_, removed);
   apply({.kept = kept, .removed = removed, .position = surface_.position(kept)});
+  // One vertex that moves makes room for the next.
+  constexpr int most_passes = 3;
+  bool has_moved = true;
+  for (int pass = 0; pass < most_passes && has_moved; ++pass) {
+    has_moved = false;
+    for (const uint32_t vertex : dent.rim()) has_moved |= collapser_.mend(dent, vertex);
+  }
 }
 
 }  // namespace kiln::mesh

@@ -10,7 +10,10 @@
 //   quadric      the error in shape, and the best place for a new vertex
 //   attributes   normals, UVs and colours: their error and their new values
 //   deformation  skin and morph targets, likewise
+//   contrast     how much a change of texture shows
+//   cover        what the loss of a loose piece lays bare
 //   witnesses    the guard on the largest distance
+//   dent         what a junction's collapse leaves, and how to make it less
 //   rules        what may not happen
 //   collapser    one collapse, priced and made
 //   simplifier   all of them, the cheapest first
@@ -37,7 +40,7 @@ class Simplifier {
                               Strictness last_resort);
 
   /// Moves one vertex of a junction onto its neighbour, whatever it costs. Free vertices that would
-  /// make a face turn over are collapsed first.
+  /// make a face turn over are collapsed first, and those round the dent are moved after.
   void force(uint32_t removed, uint32_t kept);
 
  private:

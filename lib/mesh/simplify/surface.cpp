@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kiln/mesh/cracks.hpp"
+#include "kiln/mesh/simplify/contrast.hpp"
 #include "kiln/mesh/triangle_tree.hpp"
 
 namespace kiln::mesh {
@@ -144,6 +145,7 @@ void Surface::measure(Face& face) const {
   const double size = length(normal);
   face.area = static_cast<float>(size / 2);
   face.normal = size > 0 ? vec3(normal / size) : vec3(0);
+  if (!paints_.empty()) face.steepness = steepness2(points_, face.points, paint(face));
 }
 
 bool Surface::is_seam(const Face& face, int corner, const Face& other, int other_corner) const {
@@ -180,6 +182,16 @@ EdgeKind Surface::kind_between(const Spoke& own, const Spoke& other) const {
   return differs ? EdgeKind::seam : EdgeKind::smooth;
 }
 
+float Surface::contrast_across(const Spoke& own, std::span<const Spoke> edge) const {
+  const auto look = [&](const Spoke& spoke) {
+    const Face& face = faces_[spoke.face];
+    return look_beside(points_, face.points, spoke.edge, paint(face));
+  };
+  const auto other =
+      std::ranges::find_if(edge, [&](const Spoke& spoke) { return spoke.apex != own.apex; });
+  return contrast2(look(own), look(*other));
+}
+
 void Surface::classify_edges(uint32_t vertex) {
   spokes_.clear();
   for (const uint32_t index : vertices_[vertex].faces) {
@@ -199,8 +211,16 @@ void Surface::classify_edges(uint32_t vertex) {
       EdgeKind& kind = faces_[own.face].edges[own.edge] = EdgeKind::border;
       if (is_open) continue;
       for (const Spoke& other : edge) kind = std::min(kind, kind_between(own, other));
+      if (kind == EdgeKind::seam && !paints_.empty())
+        faces_[own.face].contrasts[own.edge] = contrast_across(own, edge);
     }
   }
+}
+
+void Fan::gather_star(const Surface& surface, uint32_t vertex) {
+  gather(surface, vertex, vertex);
+  for (Blade& blade : blades) blade.dies = false;
+  dying = 0;
 }
 
 void Fan::gather(const Surface& surface, uint32_t first, uint32_t second) {

@@ -24,6 +24,9 @@ struct Face {
   bool alive = true;
   uint32_t primitive = 0;
   Triangle level_vertices{};  ///< As they were when the level began.
+  /// Squared, of the colours on the two sides of each seam.
+  std::array<float, 3> contrasts{};
+  float steepness = 0;  ///< Squared, of its texture's colours, for a unit of UV.
 
   /// -1 if the vertex is not one of its own.
   int corner_of(uint32_t vertex) const {
@@ -63,6 +66,10 @@ class Surface {
   vec3 position(uint32_t vertex) const { return vertices_[vertex].position; }
   Corners corners(const Face& face) const {
     return {position(face.vertices[0]), position(face.vertices[1]), position(face.vertices[2])};
+  }
+
+  const Paint& paint(const Face& face) const {
+    return paints_.empty() ? paint_of({}, {}) : *paints_[face.primitive];
   }
 
   /// The vertex's part of a row, in the mesh's own units.
@@ -111,6 +118,7 @@ class Surface {
   void classify_edges(uint32_t vertex);
   static bool is_border(std::span<const Spoke> edge);
   EdgeKind kind_between(const Spoke& own, const Spoke& other) const;
+  float contrast_across(const Spoke& own, std::span<const Spoke> edge) const;
   bool is_seam(const Face& face, int corner, const Face& other, int other_corner) const;
 
   Points points_;
@@ -145,6 +153,8 @@ struct Fan {
   std::vector<Blade> blades;
 
   void gather(const Surface& surface, uint32_t first, uint32_t second);
+  /// The faces round one vertex, which is both `a` and `b`. None dies.
+  void gather_star(const Surface& surface, uint32_t vertex);
   bool has(uint32_t vertex) const { return vertex == a || vertex == b; }
 
   /// Calls `visit(face, edge)` for the seams, rims and borders that end at `a` or `b`.

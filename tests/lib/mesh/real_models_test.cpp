@@ -60,6 +60,7 @@ TEST_CASE("real models: every one keeps the invariants and meets its counts") {
     REQUIRE(parts.size() == source.meshes.size());
     double stored = 0;
     double given = 0;
+    double posed_last = 0;
     for (size_t i = 0; i < parts.size(); ++i) {
       CAPTURE(parts[i].name);
       CHECK(broken_invariants(parts[i]).empty());
@@ -67,7 +68,11 @@ TEST_CASE("real models: every one keeps the invariants and meets its counts") {
       CHECK((missed_targets(parts[i]) == 0 || parts[i].levels.back().triangles() == 4));
       stored += static_cast<double>(parts[i].point_count);
       given += static_cast<double>(source.meshes[i].points.size());
+      for (const runtime::Range range : parts[i].levels.back().ranges) posed_last += range.count;
     }
+    const auto is_on_target = [](const BakedPart& part) { return missed_targets(part) == 0; };
+    if (source.triangle_count() > 500 && std::ranges::all_of(parts, is_on_target))
+      CHECK(posed_last <= 0.25 * given);
     CHECK(stored / given <= (hard_edged.contains(name) || given < 200 ? 3 : 2.2));
   }
 }
@@ -96,6 +101,24 @@ TEST_CASE("real models: the errors are well below meshoptimizer's") {
   }
   CHECK(std::pow(rms, 1.0 / 18) <= 0.8);
   CHECK(std::pow(max, 1.0 / 18) <= 1.5);
+}
+
+TEST_CASE("real models: with one budget a body in six parts is nearer than meshoptimizer's") {
+  REQUIRE_CORPUS();
+  const Sandbox box;
+  box.must_run(
+      "kiln-mrm \"$CORPUS/models/makehuman_parts.glb\" -o out.glb --ratios 1,0.5,0.25,0.1 --budget "
+      "shared");
+  const std::vector<BakedPart> parts = read_baked(box.bytes("out.glb"));
+  for (const BakedPart& part : parts) CHECK(broken_invariants(part).empty());
+  CHECK(most_open_edges(parts) == 0);
+  size_t level = 0;
+  for (const std::string ratio : {"0.5", "0.25", "0.1"}) {
+    const std::vector<Corners> reduced = draw_all(parts, ++level);
+    CHECK(static_cast<double>(reduced.size()) <= std::stod(ratio) * 26756 + 1);
+    CHECK(surface_error(draw_all(parts, 0), reduced, 50000).rms <
+          best_peer("makehuman_parts.glb", ratio).rms);
+  }
 }
 
 TEST_CASE("real models: a body in six parts stays sealed whether baked whole or in turns") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -103,7 +104,7 @@ struct Skin {
 inline void skin_points(float* positions, float* normals, const Skin& skin, const Range* ranges,
                         size_t range_count) {
   for_each_point(ranges, range_count, [&](size_t point) {
-    float matrix[16] = {};
+    std::array<float, 16> matrix{};
     for (size_t at = point * skin.influences; at < (point + 1) * skin.influences; ++at) {
       const float* joint = skin.matrices + size_t{16} * skin.joints[at];
       for (int i = 0; i < 16; ++i) matrix[i] += skin.weights[at] * joint[i];

@@ -4,7 +4,7 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/parallel.hpp"
-#include "kiln/mesh/stand_in.hpp"
+#include "kiln/mesh/crowd/stand_in.hpp"
 
 namespace kiln::mesh {
 namespace {
@@ -29,21 +29,23 @@ std::array<uint8_t, 2> pack_normal(dvec3 normal) {
   return {static_cast<uint8_t>(folded.x), static_cast<uint8_t>(folded.y)};
 }
 
-void pack_frame(std::span<const vec3> positions, std::span<const Triangle> triangles,
-                const Box& box, std::span<runtime::PackedVertex> packed) {
+/// Vertices that differ only in colour share their normal.
+void pack_frame(std::span<const vec3> positions, const StandIn& stand_in, const Box& box,
+                std::span<runtime::PackedVertex> packed) {
   std::vector<dvec3> normals(positions.size(), dvec3(0));
-  for (const auto [a, b, c] : triangles) {
+  for (const auto [a, b, c] : stand_in.figure.mesh.primitives[0].triangles) {
     const dvec3 normal = area_normal<dvec3>({positions[a], positions[b], positions[c]});
     for (const uint32_t vertex : {a, b, c}) normals[vertex] += normal;
   }
-  for (size_t i = 0; i < positions.size(); ++i) {
+  for (size_t i = 0; i < packed.size(); ++i) {
+    const uint32_t point = stand_in.coloring.points[i];
     for (int axis = 0; axis < 3; ++axis) {
       const double low = box.low[axis];
       const double size = box.high[axis] - low;
-      const double share = size > 0 ? (positions[i][axis] - low) / size : 0;
+      const double share = size > 0 ? (positions[point][axis] - low) / size : 0;
       packed[i].position[axis] = static_cast<uint16_t>(std::lround(share * 65535));
     }
-    packed[i].normal = pack_normal(unit_or(normals[i], dvec3(0, 1, 0)));
+    packed[i].normal = pack_normal(unit_or(normals[point], dvec3(0, 1, 0)));
   }
 }
 
@@ -58,7 +60,8 @@ void add_clip(const Scene& model, const Clip& clip, const StandIn& stand_in, Cro
   std::vector<std::vector<vec3>> frames(static_cast<size_t>(count));
   parallel_for(frames.size(), [&](size_t frame) {
     const double time = std::min(static_cast<double>(frame) / crowd.fps, duration);
-    frames[frame] = stand_in.positions_in(model, pose_at(model, clip, time));
+    const Moment moment = stand_in.figure.moment(model, pose_at(model, clip, time));
+    frames[frame] = moment.positions_of(stand_in.figure.mesh.points);
   });
   Box box;
   for (const std::vector<vec3>& positions : frames) {
@@ -77,7 +80,7 @@ void add_clip(const Scene& model, const Clip& clip, const StandIn& stand_in, Cro
                          clip.name});
   for (const std::vector<vec3>& positions : frames) {
     crowd.frames.resize(crowd.frames.size() + vertices);
-    pack_frame(positions, crowd.triangles, box, std::span(crowd.frames).last(vertices));
+    pack_frame(positions, stand_in, box, std::span(crowd.frames).last(vertices));
   }
 }
 
@@ -103,8 +106,10 @@ double count_crowd_frames(const Scene& model, double fps) {
 
 Crowd build_crowd(const Scene& model, const Paints& paints, size_t triangles, double fps) {
   const StandIn stand_in = make_stand_in(model, paints, triangles);
-  Crowd crowd{fps, std::ranges::any_of(paints, &Paint::double_sided), stand_in.mesh.triangles(),
-              stand_in.colors};
+  Crowd crowd{fps, std::ranges::any_of(paints, &Paint::double_sided), stand_in.coloring.triangles,
+              stand_in.coloring.colors};
+  crowd.outline_iou = stand_in.outline.iou;
+  crowd.outline_lost = stand_in.outline.lost;
   constexpr double most_stored_vertices = 1 << 27;
   const double frames = count_crowd_frames(model, fps);
   if (frames * static_cast<double>(crowd.colors.size()) > most_stored_vertices) {

@@ -18,6 +18,9 @@ struct Crowd {
   std::vector<vec3> colors;  ///< One for each vertex, in linear light.
   std::vector<Clip> clips;
   std::vector<runtime::PackedVertex> frames;  ///< One frame after another.
+  /// How well it keeps the source's outline, as `OutlineMatch` has it. Files do not hold these.
+  double outline_iou = 1;
+  double outline_lost = 0;
 
   size_t frame_count() const { return frames.size() / colors.size(); }
   /// `frame` counts from the clip's first.

@@ -139,6 +139,47 @@ TriangleTree::Hit TriangleTree::nearest(vec3 point, float near_enough, uint32_t 
   return best;
 }
 
+std::optional<TriangleTree::Hit> TriangleTree::first_front(
+    vec3 from, vec3 to, const std::function<bool(const Hit&)>& counts) const {
+  const vec3 along = (to - from) * scale_;
+  from *= scale_;
+  const vec3 slowness = clamp(1.0F / along, -1e30F, 1e30F);
+  std::optional<Hit> first;
+  float end = 1;
+  std::array<uint32_t, max_depth + 1> put_off{0};
+  for (size_t waiting = 1; waiting > 0;) {
+    const uint32_t index = put_off[--waiting];
+    const Branch& branch = branches_[index];
+    const vec3 low = (branch.box.low - from) * slowness;
+    const vec3 high = (branch.box.high - from) * slowness;
+    const vec3 in = min(low, high);
+    const vec3 out = max(low, high);
+    if (std::max({in.x, in.y, in.z, 0.0F}) > std::min({out.x, out.y, out.z, end})) continue;
+    if (branch.count == 0) {
+      put_off[waiting++] = branch.first;
+      put_off[waiting++] = index + 1;
+    }
+    for (uint32_t i = branch.first; i < branch.first + branch.count; ++i) {
+      // Moeller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
+      const auto [a, b, c] = corners(order_[i]);
+      const vec3 normal = cross(b - a, c - a);
+      const float facing = -dot(normal, along);
+      if (!(facing > 0)) continue;
+      const vec3 turned = cross(from - a, along) / facing;
+      const float u = dot(c - a, turned);
+      const float v = -dot(b - a, turned);
+      const float share = dot(from - a, normal) / facing;
+      const bool meets = u >= 0 && v >= 0 && u + v <= 1 && share >= 0 && share < end;
+      if (!meets) continue;
+      if (const Hit hit{order_[i], {.shares = {1 - u - v, u, v}}}; counts(hit)) {
+        first = hit;
+        end = share;
+      }
+    }
+  }
+  return first;
+}
+
 float TriangleTree::farthest_from(const TriangleTree& other, float known) const {
   const auto lattice_cells = static_cast<float>(std::clamp<size_t>(triangles_.size(), 500, 4000));
   FarthestSearch search(other, known);

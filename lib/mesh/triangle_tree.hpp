@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
+
 #include "kiln/mesh/scene_types.hpp"
 #include "kiln/scene/points.hpp"
 
 namespace kiln::mesh {
 
-/// A tree of boxes that finds the nearest point of a surface.
+/// A tree of boxes that finds the nearest point of a surface, or the first along a line.
 class TriangleTree {
  public:
   struct Hit {
@@ -18,6 +20,11 @@ class TriangleTree {
 
   /// The search ends early at any point within `near_enough`. It starts from `guess`, a triangle.
   Hit nearest(vec3 point, float near_enough = 0, uint32_t guess = 0) const;
+
+  /// The first face that the segment meets from the front, of those that `counts` accepts. The
+  /// hit's distance is not filled in.
+  std::optional<Hit> first_front(vec3 from, vec3 to,
+                                 const std::function<bool(const Hit&)>& counts) const;
 
   /// How far this surface strays from the other, or `known` if that is more. It is searched for at
   /// the corners, on a lattice over large faces, and more finely where the distance is large.

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "kiln/core/glob.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/gltf/crowd_file.hpp"
@@ -99,6 +101,21 @@ void write_vat(Bake& bake, const Path& path, const mesh::Crowd& crowd) {
   write_texture_file(bake, path, texture, encoding);
 }
 
+void report_outline(Bake& bake, const mesh::Crowd& crowd) {
+  constexpr double least_iou = 0.75;
+  constexpr double most_lost = 0.01;
+  const auto rounded = [](double share) { return std::round(share * 1e4) / 1e4; };
+  bake.stats["outline"] =
+      Json::Object{{"iou", rounded(crowd.outline_iou)}, {"lost", rounded(crowd.outline_lost)}};
+  if (crowd.outline_iou >= least_iou && crowd.outline_lost <= most_lost) return;
+  bake.warn(
+      bake.input(),
+      fmt::format("{} keep its outline poorly: the silhouettes overlap by {:.0f}%, and {:.1f}% "
+                  "of the source's is lost; raise --triangles, or --omit loose parts",
+                  counted(crowd.triangles.size(), "triangle"), 100 * crowd.outline_iou,
+                  100 * crowd.outline_lost));
+}
+
 void expand(Expansion& expansion) {
   for (Job& job : list_clip_folders(expansion)) expansion.add(std::move(job));
 }
@@ -125,6 +142,7 @@ void bake_crowd(Bake& bake) {
   bake.stats["source_triangles"] = model.triangle_count();
   bake.stats["triangles"] = crowd.triangles.size();
   bake.stats["vertices"] = crowd.colors.size();
+  report_outline(bake, crowd);
   bake.stats["frames"] = crowd.frame_count();
   bake.stats["clips"] = with_velocities(gltf::describe_clips(crowd), character);
 }

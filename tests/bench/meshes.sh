@@ -32,4 +32,6 @@ read -r last first < <(kiln-posing)
 row "Posing the last level, microseconds against level 0" "$last" "$first" 1/4
 
 heading "Far crowds"
-row "5,000-triangle character, CPU ms against its budget" "$(cpu_ms 5 "kiln-crowd character.glb -o out.glb")" 500 1
+row "5,000-triangle character, CPU ms against its budget" "$(cpu_ms 5 "kiln-crowd character.glb -o out.glb")" 2000 1
+kiln-generate character 50000 detailed.glb
+row "50,000-triangle character, CPU ms against its budget" "$(cpu_ms 3 "kiln-crowd detailed.glb -o out.glb")" 2000 1

@@ -104,8 +104,14 @@ void Json::push_back(Json item) {
   std::get<Array>(value_).push_back(std::move(item));
 }
 
+/// For the variant's own `==`, GCC 12 emits an empty unwind record. Linked by lld, that hides the
+/// next function's, whose exceptions then abort.
 bool Json::operator==(const Json& other) const {
-  return is_number() && other.is_number() ? number() == other.number() : value_ == other.value_;
+  if (is_number()) return other.is_number() && number() == other.number();
+  if (is_string()) return other.is_string() && string() == other.string();
+  if (is_array()) return other.is_array() && array() == other.array();
+  if (is_object()) return other.is_object() && object() == other.object();
+  return is_bool() ? other.is_bool() && boolean() == other.boolean() : other.is_null();
 }
 
 }  // namespace kiln

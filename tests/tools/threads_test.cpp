@@ -24,6 +24,7 @@ const std::map<std::string, std::string, std::less<>> calls{
     {"brdf", "-o a.ktx2 --preview p.png"},
     {"recolor", "brick.png -o a.png --zone mask=../mask.png,color=#2060c0 --preview p.png"},
     {"fog", "-o a.ktx2 --preset smoke --size 64 --mips"},
+    {"model", "figure.glb -o a.glb --profile web --simplify 0.5 --tangents --preview p.png"},
     {"mrm", "figure.glb -o a.glb --lod-out lods.glb --save-junctions j.json --preview p.png"},
     {"crowd", "figure.glb -o a.glb --vat frames.ktx2 --preview p.png"},
     {"materials", "-o a.json --material map=maps/yard,name=brick,albedo=brick.ktx2"},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kiln/core/error.hpp"
 #include "kiln/core/json_parser.hpp"
 #include "kiln/formats/text/text_file.hpp"
 
@@ -52,9 +53,13 @@ std::string escape_stray_backslashes(std::string_view text) {
 }  // namespace
 
 Json parse_edited_json(ByteView bytes) {
-  std::string text = escape_stray_backslashes(decode_text(bytes));
-  blank_trailing_commas(text);
-  return parse_json(text, JsonComments::skipped);
+  try {
+    return parse_json(text_of(bytes), JsonComments::skipped);  // Most files need no mending.
+  } catch (const Error&) {
+    std::string text = escape_stray_backslashes(decode_text(bytes));
+    blank_trailing_commas(text);
+    return parse_json(text, JsonComments::skipped);
+  }
 }
 
 }  // namespace kiln

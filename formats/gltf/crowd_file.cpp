@@ -66,7 +66,8 @@ Json describe_clips(const Crowd& crowd) {
   return clips;
 }
 
-void write_crowd(const Crowd& crowd, std::string_view copyright, ByteSink& sink) {
+GlbSizes write_crowd(const Crowd& crowd, std::string_view copyright, ByteSink& sink,
+                     Geometry geometry) {
   scene::Scene model{.nodes = {{.name = "crowd", .mesh = 0}},
                      .meshes = {crowd.frame_mesh(crowd.clips.front(), 0)},
                      .materials = {{.metallic = 0, .double_sided = crowd.double_sided}},
@@ -74,18 +75,25 @@ void write_crowd(const Crowd& crowd, std::string_view copyright, ByteSink& sink)
   scene::Mesh& first_frame = model.meshes.front();
   first_frame.name = "crowd";
   first_frame.primitives.front().material = 0;
-  SceneWriter writer(model);
-  const int indices = writer.glb().add_accessor(bytes_of(crowd.triangles),
-                                                {Component::u32, Shape::scalar, Target::indices});
+  SceneWriter writer(model, geometry);
+  GlbBuilder& glb = writer.glb();
+  // Players of plain files have been promised indices of 32 bits.
+  const int indices = geometry == Geometry::plain
+                          ? glb.add_accessor(bytes_of(crowd.triangles),
+                                             {Component::u32, Shape::scalar, Target::indices})
+                          : add_triangles(glb, crowd.triangles, crowd.colors.size());
+  const ByteView frames = bytes_of(crowd.frames);
   const Json extension = Json::Object{
       {"version", 1},
       {"fps", crowd.fps == std::floor(crowd.fps) ? Json(std::lround(crowd.fps)) : Json(crowd.fps)},
-      {"bufferView", writer.glb().add_view(bytes_of(crowd.frames))},
+      {"bufferView", glb.add_records(frames, sizeof(runtime::PackedVertex), true)},
       {"clips", describe_clips(crowd)}};
   writer.add_mesh(
       first_frame,
       {first_frame.points, {.color_alpha = false}, {indices}, crowd_extension, extension});
-  std::move(writer).write(sink);
+  GlbSizes sizes = std::move(writer).write(sink);
+  sizes.gpu_geometry += frames.size();
+  return sizes;
 }
 
 std::optional<Crowd> read_crowd(const GlbReader& glb) {

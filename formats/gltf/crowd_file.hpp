@@ -10,7 +10,9 @@ namespace kiln::gltf {
 
 inline constexpr std::string_view crowd_extension = "KILN_crowd";
 
-void write_crowd(const mesh::Crowd& crowd, std::string_view copyright, ByteSink& sink);
+/// The frames count as the clips' bytes. They decode to the same under every `geometry`.
+GlbSizes write_crowd(const mesh::Crowd& crowd, std::string_view copyright, ByteSink& sink,
+                     Geometry geometry = Geometry::plain);
 
 /// Empty if the file's first mesh lacks the extension.
 std::optional<mesh::Crowd> read_crowd(const GlbReader& glb);

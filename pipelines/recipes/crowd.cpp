@@ -5,8 +5,10 @@
 #include "kiln/formats/gltf/crowd_file.hpp"
 #include "kiln/formats/gltf/members.hpp"
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
+#include "kiln/pipelines/recipes/common/encoding.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
+#include "kiln/pipelines/recipes/common/shipping.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 namespace kiln {
@@ -135,8 +137,10 @@ void bake_crowd(Bake& bake) {
   if (std::cmp_greater(crowd.triangles.size(), options.get(triangles))) {
     fail(ErrorKind::limit, "it cannot be reduced below {} triangles", crowd.triangles.size());
   }
-  bake.outputs.write(bake.job.output,
-                     [&](ByteSink& sink) { gltf::write_crowd(crowd, model.copyright, sink); });
+  bake.outputs.write(bake.job.output, [&](ByteSink& sink) {
+    note_sizes(bake, plain_sizes(model),
+               gltf::write_crowd(crowd, model.copyright, sink, geometry_of(options)));
+  });
   if (vat_path) write_vat(bake, *vat_path, crowd);
   if (options.has(preview_option)) write_preview(bake, draw_crowd(crowd));
   bake.stats["source_triangles"] = model.triangle_count();
@@ -159,7 +163,7 @@ Recipe crowd_recipe() {
           .input_extensions = model_extensions(),
           .output_extensions = glb_extension(),
           .options = {&triangles, &fps, &clip_option, &clips_option, &in_place_option, &omit, &vat,
-                      &scale_option},
+                      &scale_option, &geometry_option, &profile_option},
           .expand = expand,
           .bake = bake_crowd,
           .overrides = {&scale_option}};

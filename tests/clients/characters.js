@@ -19,7 +19,7 @@ export function bakeCharacters() {
   const figure = join(demo, "characters/figure.glb");
   kiln("mrm", figure, "-o", "figure.glb");
   kiln("mrm", figure, "-o", "figure_meshopt.glb", "--geometry", "meshopt");
-  kiln("crowd", figure, "-o", "figure_far.glb");
+  kiln("crowd", figure, "-o", "figure_far.glb", "--profile", "web");
 
   const worm = wormGltf(
     (bytes) => `data:application/octet-stream;base64,${Buffer.from(bytes).toString("base64")}`,

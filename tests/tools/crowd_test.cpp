@@ -121,6 +121,39 @@ TEST_CASE("crowd: the vertex animation texture holds the frames' own numbers") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("crowd: every geometry holds the same frames, each in fewer bytes than the last") {
+  const Sandbox box;
+  box.write("in.glb", glb_of(samples::character(600)));
+  const std::string command = "kiln-crowd in.glb --triangles 9999 --json -o ";
+  box.must_run(command + "plain.glb");
+  const Crowd plain = load_crowd(box / "plain.glb");
+  size_t last_size = box.bytes("plain.glb").size();
+  for (const std::string options : {"--profile web --geometry quantized", "--profile web"}) {
+    CAPTURE(options);
+    const Json stats =
+        box.must_run(fmt::format("{}out.glb {}", command, options)).job().at("stats");
+    const Crowd crowd = load_crowd(box / "out.glb");
+    const size_t frame_bytes = bytes_of(plain.frames).size();
+    CHECK(std::ranges::equal(bytes_of(crowd.frames), bytes_of(plain.frames)));
+    const auto by_least_corner = [](std::vector<scene::Triangle> triangles) {
+      for (scene::Triangle& each : triangles)
+        std::ranges::rotate(each, std::ranges::min_element(each));
+      return triangles;
+    };
+    CHECK(by_least_corner(crowd.triangles) == by_least_corner(plain.triangles));
+    REQUIRE(crowd.colors.size() == plain.colors.size());
+    for (size_t i = 0; i < crowd.colors.size(); ++i) {
+      CHECK(distance(sqrt(crowd.colors[i]), sqrt(plain.colors[i])) < 2.0F / 255);
+    }
+    CHECK(std::cmp_less(stats.at("animation").at("bytes").integer(), frame_bytes) ==
+          (options == "--profile web"));
+    CHECK(std::cmp_greater(stats.at("gpu_bytes").integer(), frame_bytes));
+    CHECK(box.bytes("out.glb").size() < std::exchange(last_size, box.bytes("out.glb").size()));
+  }
+  box.must_run(command + "out.glb --profile mobile");
+  CHECK((box.bytes("out.glb") == box.bytes("plain.glb")));
+}
+
 TEST_CASE("crowd: an unknown clip fails and a model without clips gets one frame") {
   const Sandbox box;
   box.write("in.glb", glb_of(samples::character(600)));

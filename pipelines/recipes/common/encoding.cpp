@@ -53,7 +53,7 @@ const Option<Quality> quality_option = choice_option<Quality>(
 
 const Option<Profile> profile_option = choice_option<Profile>(
     "profile", {{"desktop", Profile::desktop}, {"mobile", Profile::mobile}, {"web", Profile::web}},
-    "Pick each texture's format by what it holds. The BRDF table and fog keep theirs.",
+    "Pick the formats of textures and meshes for a platform. The BRDF table and fog keep theirs.",
     Default::none);
 
 const Option<BlockFit> fit_blocks_option = choice_option<BlockFit>(

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "kiln/formats/bsp/read_map.hpp"
 
 // One reader for each family of maps, and what they share.
@@ -15,6 +18,20 @@ LitMap read_titanfall(const MapFile& file, const ReadOptions& options);
 
 /// Which of the map's sets to read. Empty if it has none.
 std::optional<lightmap::Set> choose_set(const LitMap& map, const ReadOptions& options);
+
+/// Collects a survey's materials. Several records of a map may share a name.
+class DrawnMaterials {
+ public:
+  /// Returns the material if its name is new, for the first record to describe it. Else null.
+  /// `rendering` is empty for a face that is hidden at the start.
+  DrawnMaterial* add(const std::string& name, std::optional<lightmap::Rendering> rendering);
+  std::vector<DrawnMaterial> finish() &&;
+
+ private:
+  std::vector<DrawnMaterial> materials_;
+  std::map<std::string, size_t> places_;
+  std::set<std::pair<size_t, lightmap::Rendering>> uses_;
+};
 
 /// `known` lists the versions that are read.
 [[noreturn]] void fail_version(std::string_view family, int version, std::string_view known);

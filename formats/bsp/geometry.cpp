@@ -1,13 +1,12 @@
 #include "kiln/formats/bsp/geometry.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
+#include <map>
+#include <tuple>
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
-#include "kiln/formats/text/encodings.hpp"
 
 namespace kiln::bsp {
 namespace {
@@ -16,54 +15,10 @@ namespace {
 constexpr int64_t max_corners = 4096;
 constexpr double max_mesh_elements = 1 << 26;
 
-struct Entity {
-  std::string_view classname;
-  std::string_view model;
-  std::string_view origin;
-  std::string_view wad;
-};
-
-/// Blocks in braces, of quoted keys and values.
-std::vector<Entity> parse_entities(std::string_view text) {
-  std::vector<Entity> entities;
-  std::optional<std::string> key;
-  for (size_t at = 0; (at = text.find_first_of("{\"", at)) != std::string_view::npos; ++at) {
-    if (text[at] == '{') {
-      entities.emplace_back();
-      key.reset();
-      continue;
-    }
-    const size_t start = at + 1;
-    at = text.find('"', start);
-    if (at == std::string_view::npos || entities.empty()) break;
-    const std::string_view word = text.substr(start, at - start);
-    if (key == "classname") entities.back().classname = word;
-    if (key == "model") entities.back().model = word;
-    if (key == "origin") entities.back().origin = word;
-    if (key == "wad") entities.back().wad = word;
-    key = key ? std::nullopt : std::optional(fold_case(word));
-  }
-  return entities;
-}
-
-/// As engines read it: what is missing or no number is 0.
-glm::vec3 parse_vector(std::string_view text) {
-  glm::vec3 vector{};
-  for (int axis = 0; axis < 3; ++axis) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t+"), text.size()));
-    const char* end = std::from_chars(text.data(), text.data() + text.size(), vector[axis]).ptr;
-    text.remove_prefix(end - text.data());
-    if (!std::isfinite(vector[axis])) vector[axis] = 0;
-  }
-  return vector;
-}
-
-/// The n of "*n", or 0.
-size_t model_number(std::string_view model) {
-  size_t number = 0;
-  if (model.starts_with('*'))
-    std::from_chars(model.data() + 1, model.data() + model.size(), number);
-  return number;
+Table models_of(Lumps& lumps, Game game) {
+  const bool has_hulls = game == Game::quake || game == Game::goldsrc;
+  const size_t size = has_hulls ? 64 : 48;
+  return lumps.table("models", game == Game::quake3 ? 40 : size);
 }
 
 }  // namespace
@@ -73,15 +28,21 @@ std::optional<glm::ivec2> size_at(const ByteReader& record, size_t offset) {
   return size.x > 0 && size.y > 0 ? std::optional(size) : std::nullopt;
 }
 
-lightmap::Material material_of(std::string name, std::optional<glm::ivec2> size) {
-  return {std::move(name), size ? std::nullopt : std::optional(unknown_texture_size)};
+lightmap::Material material_of(std::string name, std::optional<glm::ivec2> size,
+                               lightmap::Rendering rendering) {
+  return {std::move(name), size ? std::nullopt : std::optional(unknown_texture_size), rendering};
 }
 
-std::vector<std::string> listed_wads(Lumps& lumps) {
-  const std::vector<Entity> entities = parse_entities(text_of(lumps.bytes("entities")));
+void read_entities(Lumps& lumps, Game game, LitMap& map) {
+  map.entities = parse_entities(text_of(lumps.bytes("entities")));
+  start_game(game, models_of(lumps, game), map.entities);
+  map.lighting.styles_off = styles_off_at_start(map.entities);
+}
+
+std::vector<std::string> listed_wads(const Entity& world) {
   std::vector<std::string> names;
-  for (const std::string_view path : split(entities.empty() ? "" : entities[0].wad, ';')) {
-    if (!path.empty()) names.push_back(decode_name(path.substr(path.find_last_of("/\\") + 1)));
+  for (const std::string_view path : split(world.value("wad"), ';')) {
+    if (!path.empty()) names.emplace_back(path.substr(path.find_last_of("/\\") + 1));
   }
   return names;
 }
@@ -133,23 +94,49 @@ glm::vec2 Projection::operator()(glm::dvec3 point) const {
   return {along(0), along(1)};
 }
 
-Placements::Placements(Lumps& lumps, size_t model_size, size_t range_offset, const Table& faces)
-    : origins_(faces.size(), glm::vec3(0)) {
-  const Table models = lumps.table("models", model_size);
-  std::vector<bool> is_placed(models.size());
-  for (const Entity& entity : parse_entities(text_of(lumps.bytes("entities")))) {
-    const size_t number = model_number(entity.model);
-    if (number == 0 || number >= models.size() || is_placed[number]) continue;
-    is_placed[number] = true;
-    const ByteReader model = models[static_cast<int64_t>(number)];
-    const auto first = model.at<int32_t>(range_offset);
-    const auto count = model.at<int32_t>(range_offset + 4);
-    if (count == 0) continue;
-    concerning(fmt::format("model {}", number), [&] { faces.require(first, count); });
-    const bool is_trigger = entity.classname.starts_with("trigger_");
-    std::fill_n(origins_.begin() + first, count,
-                is_trigger ? std::nullopt : std::optional(parse_vector(entity.origin)));
+Placements::Placements(Lumps& lumps, Game game, const Table& faces, LitMap& map)
+    : entities_(map.entities), owners_(faces.size()) {
+  const Table models = models_of(lumps, game);
+  std::map<size_t, uint32_t> owner_of_model;
+  size_t copies = 0;
+  for (uint32_t index = 1; index < entities_.size(); ++index) {
+    const size_t model = entities_[index].brush_model();
+    if (model == 0 || model >= models.size()) continue;
+    const auto [entry, is_first] = owner_of_model.try_emplace(model, index);
+    if (is_first || entities_[index].is_hidden) continue;
+    if (entities_[entry->second].is_hidden) {
+      entry->second = index;
+    } else {
+      ++copies;
+    }
   }
+  if (copies > 0) {
+    map.warnings.push_back(fmt::format(
+        "{} of its entities show the model of another, which is drawn only once", copies));
+  }
+
+  std::vector<std::tuple<int64_t, int64_t, uint32_t>> ranges;
+  for (const auto& [model, owner] : owner_of_model) {
+    const ByteReader record = models[static_cast<int64_t>(model)];
+    const size_t at = game == Game::quake3 ? 24 : record.size() - 8;
+    const int64_t first = record.at<int32_t>(at);
+    const int64_t count = record.at<int32_t>(at + 4);
+    concerning(fmt::format("model {}", model), [&] { faces.require(first, count); });
+    if (count > 0) ranges.emplace_back(first, first + count, owner);
+  }
+  // In order, so that each face is visited once even if models overlap.
+  std::ranges::sort(ranges);
+  int64_t face = 0;
+  for (const auto& [first, end, owner] : ranges) {
+    for (face = std::max(face, first); face < end; ++face) owners_[face] = owner;
+  }
+}
+
+void Placements::place(int face, lightmap::Surface surface, bool is_sky,
+                       lightmap::MeshBuilder& mesh) const {
+  surface.face = face;
+  surface.entity = owners_[face];
+  mesh.add(std::move(surface), entity_of(face).origin, entity_of(face).rotation, is_sky);
 }
 
 }  // namespace kiln::bsp

@@ -6,7 +6,9 @@
 #include <optional>
 #include <vector>
 
+#include "kiln/formats/bsp/game_start.hpp"
 #include "kiln/formats/bsp/lumps.hpp"
+#include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/lightmap/mesh.hpp"
 
 // The geometry that families store alike.
@@ -18,7 +20,8 @@ inline const glm::ivec2 unknown_texture_size(64, 64);
 /// A texture's width and height. Empty unless both are positive.
 std::optional<glm::ivec2> size_at(const ByteReader& record, size_t offset);
 
-lightmap::Material material_of(std::string name, std::optional<glm::ivec2> size);
+lightmap::Material material_of(std::string name, std::optional<glm::ivec2> size,
+                               lightmap::Rendering rendering = {});
 
 /// A family's own lumps, and those that Source has kept in the places where Quake had them.
 template <size_t Count>
@@ -38,8 +41,11 @@ constexpr auto with_quakes_lumps(const std::array<LumpName, Count>& own) {
   return names;
 }
 
-/// The file names of the WADs that the map's first entity lists.
-std::vector<std::string> listed_wads(Lumps& lumps);
+/// Fills in `map.entities`, as they are at the start of a game, and the styles that are off then.
+void read_entities(Lumps& lumps, Game game, LitMap& map);
+
+/// The file names of the WADs that the world lists.
+std::vector<std::string> listed_wads(const Entity& world);
 
 /// The corners of faces in Quake, Quake 2 and Source, which go through two lists of edges.
 class Outlines {
@@ -80,17 +86,25 @@ struct Projection {
   glm::vec2 operator()(glm::dvec3 point) const;
 };
 
-/// Where the faces of the map's models stand, by the entities that name them as "*n".
+/// Which entity each face belongs to, by the models that they name as "*n".
 class Placements {
  public:
-  /// A model's record has its first face at `range_offset`, and then their count.
-  Placements(Lumps& lumps, size_t model_size, size_t range_offset, const Table& faces);
+  /// Refers to `map.entities`, and may add a warning.
+  Placements(Lumps& lumps, Game game, const Table& faces, LitMap& map);
 
-  /// Empty for the faces of triggers, which are never drawn, whatever their texture.
-  const std::optional<glm::vec3>& origin_of(int face) const { return origins_[face]; }
+  const Entity& entity_of(int face) const { return entities_[owners_[face]]; }
+  bool is_shown(int face) const { return !entity_of(face).is_hidden; }
+  /// Empty unless it is shown.
+  std::optional<lightmap::Rendering> rendering_of(int face) const {
+    return is_shown(face) ? std::optional(entity_of(face).rendering) : std::nullopt;
+  }
+
+  /// Adds the surface of that face where its entity stands.
+  void place(int face, lightmap::Surface surface, bool is_sky, lightmap::MeshBuilder& mesh) const;
 
  private:
-  std::vector<std::optional<glm::vec3>> origins_;
+  std::span<const Entity> entities_;
+  std::vector<uint32_t> owners_;
 };
 
 /// A face's light styles: the numbers before the first that has all bits set.

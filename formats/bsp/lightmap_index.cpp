@@ -30,7 +30,7 @@ Json face_entry(const lightmap::LitFace& face, const lightmap::Place& place) {
 
 void write_lightmap_index(const LitMap& map, const lightmap::Atlas& atlas,
                           std::span<const std::vector<LayerFile>> files, std::string_view mesh_file,
-                          ByteSink& sink) {
+                          std::optional<float> gain, ByteSink& sink) {
   // Each page and each face has a line, and only one is in memory at a time.
   const auto write_list = [&](std::string_view key, size_t count, const auto& entry) {
     sink.text(fmt::format(",\n \"{}\": [", key));
@@ -41,6 +41,7 @@ void write_lightmap_index(const LitMap& map, const lightmap::Atlas& atlas,
   sink.text(fmt::format(R"({{"version": 1, "format": "{}", "variant": "{}", "set": {})", map.format,
                         map.variant, (set ? Json(name_of(*set)) : Json()).dump()));
   sink.text(", \"mesh\": " + (map.mesh ? Json(mesh_file) : Json()).dump());
+  sink.text(", \"gain\": " + (gain ? Json(*gain) : Json()).dump());
   write_list("pages", files.size(), [&](size_t i) { return page_entry(atlas.pages[i], files[i]); });
   write_list("faces", atlas.places.size(),
              [&](size_t i) { return face_entry(map.lighting.faces[i], atlas.places[i]); });

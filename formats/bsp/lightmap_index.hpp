@@ -17,9 +17,9 @@ struct LayerFile {
 };
 
 /// Writes lightmaps.json. `files` follows the atlas's pages and their layers. `mesh_file` is named
-/// if the map has a mesh.
+/// if the map has a mesh. `gain` is the engine's factor on the light as it was written.
 void write_lightmap_index(const LitMap& map, const lightmap::Atlas& atlas,
                           std::span<const std::vector<LayerFile>> files, std::string_view mesh_file,
-                          ByteSink& sink);
+                          std::optional<float> gain, ByteSink& sink);
 
 }  // namespace kiln::bsp

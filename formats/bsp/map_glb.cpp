@@ -1,5 +1,6 @@
 #include "kiln/formats/bsp/map_glb.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <compare>
@@ -9,6 +10,7 @@
 #include "kiln/core/srgb.hpp"
 #include "kiln/formats/gltf/scene_writer.hpp"
 #include "kiln/formats/textures/write_texture.hpp"
+#include "kiln/lightmap/styles.hpp"
 
 namespace kiln::bsp {
 namespace {
@@ -38,6 +40,10 @@ glm::vec3 vertex_color(glm::vec3 display, int overbright) {
   return {linear(0), linear(1), linear(2)};
 }
 
+bool has_alpha(const Surface* surface) {
+  return std::ranges::any_of(surface->vertices, [](const auto& each) { return each.alpha != 1; });
+}
+
 class MapScene {
  public:
   MapScene(std::span<const lightmap::Page> pages, const lightmap::Look& look)
@@ -46,8 +52,11 @@ class MapScene {
   scene::Scene of(const lightmap::Mesh& mesh) && {
     std::map<Group, Surfaces> groups;
     size_t point_count = 0;
+    std::map<std::string_view, int> first_of_name;  // Renderings make no difference here.
     for (const Surface& surface : mesh.surfaces) {
-      groups[{surface.material, surface.page, surface.is_lit_by_vertex}].push_back(&surface);
+      const std::string& name = mesh.materials[surface.material].name;
+      const int material = first_of_name.try_emplace(name, surface.material).first->second;
+      groups[{material, surface.page, surface.is_lit_by_vertex}].push_back(&surface);
       point_count += surface.vertices.size();
     }
     scene_.nodes.push_back({.name = "map", .mesh = groups.empty() ? scene::none : 0});
@@ -65,9 +74,10 @@ class MapScene {
     scene::Mesh& mesh = scene_.meshes.front();
     const scene::PointFormat& format = mesh.points.format();
     const bool has_colors = !group.page && group.is_lit_by_vertex;
+    const bool has_alphas = std::ranges::any_of(surfaces, has_alpha);
     scene::Primitive& primitive = mesh.primitives.emplace_back(scene::Primitive{
         .material = static_cast<uint32_t>(scene_.materials.size()),
-        .attributes = {group.page ? 2 : 1, has_colors ? 1 : 0, false},
+        .attributes = {group.page ? 2 : 1, has_colors || has_alphas ? 1 : 0, false},
         .passthrough = {Json::Object{{"page", group.page ? Json(*group.page) : Json()}}}});
     for (const Surface* surface : surfaces) {
       for (const auto& [a, b, c] : surface->triangles) {
@@ -81,7 +91,7 @@ class MapScene {
         scene::store(row, format.uv(lightmap_uv_set), vertex.lightmap);
         const glm::vec3 color =
             has_colors ? vertex_color(vertex.light, look_.overbright) : glm::vec3(1);
-        scene::store(row, format.color(0), glm::vec4(color, 1));
+        scene::store(row, format.color(0), glm::vec4(color, vertex.alpha));
       }
     }
   }
@@ -91,7 +101,7 @@ class MapScene {
     const auto [entry, is_new] = pictures_.try_emplace(page, scene_.pictures.size());
     if (!is_new) return entry->second;
     MemorySink png;
-    write_texture(Texture(for_viewing(pages_[page].layers.front(), look_)), {Container::png}, png);
+    write_texture(Texture(for_viewing(light_at_start(pages_[page]), look_)), {Container::png}, png);
     scene_.pictures.push_back({fmt::format("page{}", page), "image/png", std::move(png).take()});
     return entry->second;
   }

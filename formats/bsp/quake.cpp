@@ -5,6 +5,7 @@
 #include <set>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/bsp/entity_lamps.hpp"
 #include "kiln/formats/bsp/families.hpp"
 
 namespace kiln::bsp {
@@ -80,8 +81,8 @@ struct Texture {
   Kind kind = Kind::solid;
   /// Without a lightmap the face is black, and not at full brightness as liquids are.
   bool needs_light = false;
-
-  bool is_in_mesh() const { return kind != Kind::tool && kind != Kind::sky; }
+  bool is_sky = false;  ///< Whether or not the sky is drawn with this texture.
+  std::optional<lightmap::Rendering> rendering;  ///< In place of the entity's.
 };
 
 bool has_tool_name(std::string_view folded) {
@@ -107,6 +108,7 @@ Texture embedded_texture(const ByteReader& texinfo, Lumps& lumps) {
   if (folded.starts_with('*') || folded.starts_with('!')) texture.kind = Kind::liquid;
   if (folded.starts_with("sky")) texture.kind = Kind::sky;
   if (has_tool_name(folded)) texture.kind = Kind::tool;
+  texture.is_sky = texture.kind == Kind::sky;
   return texture;
 }
 
@@ -120,6 +122,8 @@ std::optional<glm::ivec2> wal_size(const MapFile& file, const std::string& name)
 Texture quake2_texture(const ByteReader& texinfo) {
   constexpr uint32_t sky_flag = 0x4;
   constexpr uint32_t warp_flag = 0x8;
+  constexpr uint32_t third_opaque_flag = 0x10;
+  constexpr uint32_t two_thirds_opaque_flag = 0x20;
   constexpr uint32_t tool_flags = 0x80 | 0x100 | 0x200;  // Nodraw, hint and skip.
   const auto flags = texinfo.at<uint32_t>(32);
   Texture texture{materials::tidy_name(name_at(texinfo, 40, 32))};
@@ -130,6 +134,12 @@ Texture quake2_texture(const ByteReader& texinfo) {
   if (is_sky) texture.kind = Kind::sky;
   // The box that is drawn for Quake 2's own sky owes nothing to the face's texture.
   if ((flags & (sky_flag | tool_flags)) != 0 || has_tool_name(folded)) texture.kind = Kind::tool;
+  texture.is_sky = texture.kind == Kind::sky || (flags & sky_flag) != 0;
+  if ((flags & warp_flag) != 0) texture.rendering = lightmap::Rendering{.is_unlit = true};
+  if ((flags & two_thirds_opaque_flag) != 0)
+    texture.rendering = lightmap::Rendering{.opacity = 0.66F, .is_unlit = true};
+  if ((flags & third_opaque_flag) != 0)
+    texture.rendering = lightmap::Rendering{.opacity = 0.33F, .is_unlit = true};
   return texture;
 }
 
@@ -148,7 +158,7 @@ class Textures {
   Texture read(const ByteReader& texinfo) {
     if (!is_quake2_) return embedded_texture(texinfo, lumps_);
     Texture texture = quake2_texture(texinfo);
-    if (!texture.is_in_mesh()) return texture;
+    if (texture.kind == Kind::tool) return texture;
     if (!wal_sizes_.contains(texture.name))
       wal_sizes_[texture.name] = wal_size(file_, texture.name);
     texture.size = wal_sizes_[texture.name];
@@ -169,8 +179,7 @@ lightmap::Mesh read_mesh(std::span<const Face> faces, Textures textures,
   for_each_face(faces.size(), [&](int index) {
     const Face& face = faces[index];
     const Texture& texture = textures[face.texinfo];
-    const std::optional<glm::vec3>& origin = placements.origin_of(index);
-    if (!origin || !texture.is_in_mesh()) return;
+    if (!placements.is_shown(index) || (texture.kind == Kind::tool && !texture.is_sky)) return;
     const glm::vec2 size = texture.size.value_or(unknown_texture_size);
     std::vector<lightmap::Vertex> corners;
     corners.reserve(face.corners.size());
@@ -180,11 +189,11 @@ lightmap::Mesh read_mesh(std::span<const Face> faces, Textures textures,
                          .lightmap = face.to_luxels(point) / face.luxel_size - face.first_luxel});
     }
     lightmap::Surface surface = polygon_surface(std::move(corners));
-    surface.face = index;
-    surface.material = mesh.material(material_of(texture.name, texture.size));
+    const auto rendering = texture.rendering.value_or(placements.entity_of(index).rendering);
+    surface.material = mesh.material(material_of(texture.name, texture.size, rendering));
     // Compilers leave out the lightmap of a face that no light reaches.
-    surface.is_lit_by_vertex = is_map_lit && texture.needs_light && !face.is_lit;
-    mesh.add(std::move(surface), *origin);
+    surface.is_lit_by_vertex = is_map_lit && texture.needs_light && !texture.is_sky && !face.is_lit;
+    placements.place(index, std::move(surface), texture.is_sky, mesh);
   });
   return std::move(mesh).finish();
 }
@@ -203,19 +212,27 @@ std::vector<std::string> next_frames(const Table& texinfos, int64_t first) {
 
 std::vector<DrawnMaterial> survey(std::span<const Face> faces, Lumps& lumps, const Table& texinfos,
                                   const Placements& placements, bool is_quake2) {
-  std::vector<DrawnMaterial> drawn;
-  std::set<uint32_t> seen;
-  std::set<std::string> names;
+  DrawnMaterials drawn;
+  std::set<std::pair<uint32_t, std::optional<lightmap::Rendering>>> seen;
   for_each_face(faces.size(), [&](int index) {
     const uint32_t texinfo = faces[index].texinfo;
-    if (!placements.origin_of(index) || !seen.insert(texinfo).second) return;
+    std::optional<lightmap::Rendering> rendering = placements.rendering_of(index);
+    if (placements.entity_of(index).is_volume || !seen.emplace(texinfo, rendering).second) return;
     const Texture texture =
         is_quake2 ? quake2_texture(texinfos[texinfo]) : embedded_texture(texinfos[texinfo], lumps);
-    if (texture.kind == Kind::tool || !names.insert(texture.name).second) return;
-    drawn.push_back({texture.name, texture.kind});
-    if (is_quake2) drawn.back().next_frames = next_frames(texinfos, texinfo);
+    if (texture.kind == Kind::tool) return;
+    if (rendering && texture.rendering) rendering = texture.rendering;
+    DrawnMaterial* material = drawn.add(texture.name, rendering);
+    if (material == nullptr) return;
+    material->kind = texture.kind;
+    if (is_quake2) material->next_frames = next_frames(texinfos, texinfo);
   });
-  return drawn;
+  return std::move(drawn).finish();
+}
+
+Game game_of(const LitMap& map) {
+  if (map.format == "quake2") return Game::quake2;
+  return map.format == "goldsrc" ? Game::goldsrc : Game::quake;
 }
 
 }  // namespace
@@ -229,14 +246,18 @@ LitMap read_quake(const MapFile& file, const ReadOptions& options) {
   const Table texinfos = lumps.table("texinfo", is_quake2 ? 76 : 40);
   std::vector<Face> faces = read_faces(lumps, records, texinfos, wide);
   map.face_count = faces.size();
-  const size_t model_size = is_quake2 ? 48 : 64;
-  const auto placements = [&] { return Placements(lumps, model_size, model_size - 8, records); };
+  const Game game = game_of(map);
+  read_entities(lumps, game, map);
+  // Quake 2 doubles its textures instead of its light.
+  map.lighting.display = {.gain = 2, .most = 2, .keeps_hue = is_quake2};
+  const auto placements = [&] { return Placements(lumps, game, records, map); };
   if (options.only_survey) {
     map.materials = survey(faces, lumps, texinfos, placements(), is_quake2);
-    map.wads = listed_wads(lumps);
+    map.wads = listed_wads(map.entities.front());
     return map;
   }
   quake::read_lighting(file, options, lumps, faces, map);
+  map.lamps = entity_lamps(game, map.entities, map.lighting);
   if (options.mesh) {
     map.mesh = read_mesh(faces, {file, lumps, texinfos, is_quake2}, placements(),
                          !map.lighting.is_empty());

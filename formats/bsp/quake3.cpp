@@ -4,6 +4,7 @@
 #include <set>
 
 #include "kiln/core/text.hpp"
+#include "kiln/formats/bsp/entity_lamps.hpp"
 #include "kiln/formats/bsp/families.hpp"
 
 namespace kiln::bsp {
@@ -12,6 +13,7 @@ namespace {
 using lightmap::Vertex;
 using quake3::Dialect;
 using quake3::PageNumbers;
+using quake3::shader_name;
 
 constexpr auto lump_names = std::to_array<LumpName>({
     {0, "entities"},
@@ -36,8 +38,12 @@ Dialect dialect_of(ByteView bytes, int version) {
   return {"rbsp", 148, 36, 4, 80, 52, 128, {0x2000, 0x200000, 0, 0, 0x2 | 0x4 | 0x20000, 0x8}};
 }
 
-std::string shader_name(const ByteReader& shader) {
-  return materials::tidy_name(name_at(shader, 0, 64));
+/// Quake 3 in a window shifts its light by two bits, DarkPlaces doubles it as it draws, and Raven's
+/// games do neither.
+lightmap::DisplayEquation equation_of(const LitMap& map) {
+  if (map.variant == "rbsp") return {};
+  if (is_for_nexuiz(map.entities)) return {.gain = 2, .most = 2};
+  return {.gain = 4, .most = 1, .keeps_hue = true};
 }
 
 bool has_triangles(const ByteReader& surface) {
@@ -45,44 +51,47 @@ bool has_triangles(const ByteReader& surface) {
   return type >= SurfaceType::planar && type <= SurfaceType::triangles;
 }
 
-std::vector<DrawnMaterial> survey(Lumps& lumps, const Table& surfaces, const Dialect& dialect) {
-  const Placements placements(lumps, 40, 24, surfaces);
+std::vector<DrawnMaterial> survey(Lumps& lumps, const Table& surfaces, const Dialect& dialect,
+                                  const Placements& placements) {
   const Table shaders = lumps.table("shaders", 72);
-  std::vector<DrawnMaterial> drawn;
-  std::set<int32_t> seen;
+  DrawnMaterials drawn;
+  std::set<std::pair<int32_t, bool>> seen;
   for_each_face(surfaces.size(), [&](int face) {
     const auto index = surfaces[face].at<int32_t>(0);
-    if (!placements.origin_of(face) || !has_triangles(surfaces[face])) return;
-    if (!seen.insert(index).second) return;
+    if (placements.entity_of(face).is_volume || !has_triangles(surfaces[face])) return;
+    if (!seen.emplace(index, placements.is_shown(face)).second) return;
     const ByteReader shader = shaders[index];
     const auto flags = shader.at<uint32_t>(64);
     const auto contents = shader.at<uint32_t>(68);
     const quake3::Flags& known = dialect.flags;
     if ((flags & known.nodraw) != 0) return;
-    DrawnMaterial& material = drawn.emplace_back(DrawnMaterial{shader_name(shader)});
+    DrawnMaterial* added = drawn.add(shader_name(shader), placements.rendering_of(face));
+    if (added == nullptr) return;
+    DrawnMaterial& material = *added;
     if ((contents & known.fog_contents) != 0) material.kind = materials::Kind::fog;
     if ((contents & known.liquid_contents) != 0) material.kind = materials::Kind::liquid;
     if ((flags & known.sky) != 0) material.kind = materials::Kind::sky;
     if ((flags & known.dust) != 0) material.surface = "dirt";
     if ((flags & known.metal) != 0) material.surface = "metal";
   });
-  return drawn;
+  return std::move(drawn).finish();
 }
 
 class MeshReader {
  public:
-  MeshReader(Lumps& lumps, const Table& surfaces, const Dialect& dialect, int patch_steps)
+  MeshReader(Lumps& lumps, const Table& surfaces, const Dialect& dialect,
+             const Placements& placements, int patch_steps)
       : dialect_(dialect),
         patch_steps_(patch_steps),
         surfaces_(surfaces),
-        placements_(lumps, 40, 24, surfaces),
+        placements_(placements),
         shaders_(lumps.table("shaders", 72)),
         vertices_(lumps.table("vertices", dialect.vertex_size)),
         indices_(lumps.table("indices", 4)) {}
 
   lightmap::Mesh read(const PageNumbers& page_of) && {
     check_mesh_size(surfaces_.size(), [&](int face) { return elements_of(face); });
-    for_each_face(surfaces_.size(), [&](int face) { add(face, page_of); });
+    for_each_face(surfaces_.size(), [&](int face) { add(face, page_of[face]); });
     return std::move(mesh_).finish();
   }
 
@@ -93,10 +102,13 @@ class MeshReader {
     std::vector<Vertex> vertices(count);
     for (int i = 0; i < count; ++i) {
       const ByteReader record = vertices_[first + i];
-      const ByteView color = record.view(dialect_.vertex_normal + 12, 3);
-      vertices[i] = {vec3_at(record, 0), vec3_at(record, dialect_.vertex_normal),
-                     vec2_at(record, 12), has_page ? vec2_at(record, 20) : glm::vec2(0),
-                     glm::vec3(color[0], color[1], color[2]) / 255.0F};
+      const ByteView color = record.view(dialect_.vertex_normal + 12, 4);
+      vertices[i] = {vec3_at(record, 0),
+                     vec3_at(record, dialect_.vertex_normal),
+                     vec2_at(record, 12),
+                     has_page ? vec2_at(record, 20) : glm::vec2(0),
+                     glm::vec3(color[0], color[1], color[2]) / 255.0F,
+                     static_cast<float>(color[3]) / 255};
     }
     return vertices;
   }
@@ -136,11 +148,14 @@ class MeshReader {
 
   ByteReader shader_of(const ByteReader& record) const { return shaders_[record.at<int32_t>(0)]; }
 
+  bool has_flag(const ByteReader& record, uint32_t flag) const {
+    return (shader_of(record).at<uint32_t>(64) & flag) != 0;
+  }
+
   bool is_drawn(int face) const {
     const ByteReader record = surfaces_[face];
-    const uint32_t hidden = dialect_.flags.sky | dialect_.flags.nodraw;
-    return placements_.origin_of(face) && has_triangles(record) &&
-           (shader_of(record).at<uint32_t>(64) & hidden) == 0;
+    return placements_.is_shown(face) && has_triangles(record) &&
+           (!has_flag(record, dialect_.flags.nodraw) || has_flag(record, dialect_.flags.sky));
   }
 
   /// Throws for vertices or indices that are not there.
@@ -158,25 +173,24 @@ class MeshReader {
     return vertices + indices / 3.0;
   }
 
-  void add(int face, const PageNumbers& page_of) {
+  void add(int face, std::optional<int> page) {
     if (!is_drawn(face)) return;
     const ByteReader record = surfaces_[face];
     const auto image = record.at<int32_t>(dialect_.surface_pages);
-    std::vector<Vertex> vertices = read_vertices(record, page_of.contains(image));
+    std::vector<Vertex> vertices = read_vertices(record, page.has_value());
     lightmap::Surface surface = is_patch(record)
                                     ? patch_surface(vertices, patch_size(record).x, patch_steps_)
                                     : read_triangles(record, std::move(vertices));
-    surface.face = face;
     surface.material = mesh_.material({shader_name(shader_of(record))});
-    if (page_of.contains(image)) surface.page = page_of.at(image);
-    surface.is_lit_by_vertex = image == lit_by_vertex;
-    mesh_.add(std::move(surface), placements_.origin_of(face).value_or(glm::vec3(0)));
+    surface.page = page;
+    surface.is_lit_by_vertex = !page && image == lit_by_vertex;
+    placements_.place(face, std::move(surface), has_flag(record, dialect_.flags.sky), mesh_);
   }
 
   const Dialect& dialect_;
   int patch_steps_;
   const Table& surfaces_;
-  Placements placements_;
+  const Placements& placements_;
   Table shaders_;
   Table vertices_;
   Table indices_;
@@ -185,6 +199,10 @@ class MeshReader {
 
 }  // namespace
 
+std::string quake3::shader_name(const ByteReader& shader) {
+  return materials::tidy_name(name_at(shader, 0, 64));
+}
+
 LitMap read_quake3(const MapFile& file, const ReadOptions& options) {
   const auto version = ByteReader(file.bytes, "the map's directory").at<int32_t>(4);
   const Dialect dialect = dialect_of(file.bytes, version);
@@ -192,13 +210,18 @@ LitMap read_quake3(const MapFile& file, const ReadOptions& options) {
   const Table surfaces = lumps.table("surfaces", dialect.surface_size);
   LitMap map{"quake3", std::string(dialect.variant), version};
   map.face_count = surfaces.size();
+  read_entities(lumps, Game::quake3, map);
+  map.lighting.display = equation_of(map);
+  const auto placements = [&] { return Placements(lumps, Game::quake3, surfaces, map); };
   if (options.only_survey) {
-    map.materials = survey(lumps, surfaces, dialect);
+    map.materials = survey(lumps, surfaces, dialect, placements());
     return map;
   }
   const PageNumbers page_of = quake3::read_lighting(file, options, lumps, surfaces, dialect, map);
+  map.lamps = entity_lamps(Game::quake3, map.entities, map.lighting);
   if (options.mesh) {
-    map.mesh = MeshReader(lumps, surfaces, dialect, options.patch_steps).read(page_of);
+    map.mesh =
+        MeshReader(lumps, surfaces, dialect, placements(), options.patch_steps).read(page_of);
   }
   return map;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <map>
+#include <optional>
+#include <vector>
 
 #include "kiln/formats/bsp/geometry.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
@@ -30,10 +31,13 @@ struct Dialect {
   Flags flags;
 };
 
-/// From the index that a surface gives to its place in `Lighting::pages`.
-using PageNumbers = std::map<int, int>;
+std::string shader_name(const ByteReader& shader);
 
-/// Reads the pages in the map or beside it, and pairs deluxemaps with their light.
+/// For each surface, its place in `Lighting::pages`.
+using PageNumbers = std::vector<std::optional<int>>;
+
+/// Reads the pages in the map, beside it or in its materials, and pairs deluxemaps with their
+/// light.
 PageNumbers read_lighting(const MapFile& file, const ReadOptions& options, Lumps& lumps,
                           const Table& surfaces, const Dialect& dialect, LitMap& map);
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/lightmap/styles.hpp"
 
 namespace kiln::bsp {
 namespace {
@@ -79,17 +79,14 @@ LitMap read_map(const MapFile& file, const ReadOptions& options) {
   const Reader reader = reader_for(file.bytes);
   if (reader == nullptr) fail_unknown(file.bytes);
   LitMap map = reader(file, options);
+  if (options.sum_styles) lightmap::sum_styles(map.lighting);
   add_warnings(map);
   return map;
 }
 
 LitMap survey_map(ByteView bytes) {
   FileReader unused(no_files());
-  LitMap map = read_map({bytes, {}, unused}, {.mesh = false, .only_survey = true});
-  // Several records of a map may share a name. The first speaks for all.
-  std::set<std::string> seen;
-  std::erase_if(map.materials, [&](const auto& each) { return !seen.insert(each.name).second; });
-  return map;
+  return read_map({bytes, {}, unused}, {.mesh = false, .only_survey = true});
 }
 
 std::span<const std::string_view> map_extensions() {
@@ -104,6 +101,19 @@ std::optional<lightmap::Set> choose_set(const LitMap& map, const ReadOptions& op
          name_of(*options.set), name_of(map.sets.front()));
   }
   return options.set.value_or(map.sets.front());
+}
+
+DrawnMaterial* DrawnMaterials::add(const std::string& name,
+                                   std::optional<lightmap::Rendering> rendering) {
+  const auto [entry, is_new] = places_.try_emplace(name, materials_.size());
+  if (is_new) materials_.push_back({name});
+  if (rendering) uses_.emplace(entry->second, *rendering);
+  return is_new ? &materials_.back() : nullptr;
+}
+
+std::vector<DrawnMaterial> DrawnMaterials::finish() && {
+  for (const auto& [place, rendering] : uses_) materials_[place].renderings.push_back(rendering);
+  return std::move(materials_);
 }
 
 void fail_version(std::string_view family, int version, std::string_view known) {

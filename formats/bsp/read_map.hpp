@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -7,8 +8,10 @@
 #include <vector>
 
 #include "kiln/core/error.hpp"
+#include "kiln/formats/bsp/entities.hpp"
 #include "kiln/formats/files/file_reader.hpp"
 #include "kiln/formats/materials/material.hpp"
+#include "kiln/lightmap/lamp.hpp"
 #include "kiln/lightmap/lighting.hpp"
 #include "kiln/lightmap/mesh.hpp"
 
@@ -16,10 +19,12 @@ namespace kiln::bsp {
 
 /// A material that the map draws, with what its flags or its name say about it.
 struct DrawnMaterial {
-  std::string name;  ///< As in the mesh, which has no sky.
+  std::string name;  ///< As in the mesh.
   materials::Kind kind = materials::Kind::solid;
   std::string surface;
   std::vector<std::string> next_frames;  ///< Of an animation.
+  /// All with which it is drawn at the start, in order. Empty if it can only appear later.
+  std::vector<lightmap::Rendering> renderings;
 };
 
 /// A map of any family. The names in `format`, `variant` and `features` appear in reports.
@@ -35,6 +40,8 @@ struct LitMap {
   std::vector<DrawnMaterial> materials;  ///< Only from `survey_map`.
   std::vector<std::string> wads;         ///< Likewise: the file names of those that it asks for.
   Warnings warnings;
+  std::vector<Entity> entities;       ///< The world first. Titanfall's are not read.
+  std::vector<lightmap::Lamp> lamps;  ///< Those that are on at the start. Not from `survey_map`.
 };
 
 struct ReadOptions {
@@ -43,6 +50,7 @@ struct ReadOptions {
   bool mesh = true;
   int patch_steps = 8;  ///< Quads along each side of a Bezier piece.
   bool only_survey = false;
+  bool sum_styles = false;  ///< Adds the layer `start`.
 };
 
 struct MapFile {
@@ -51,6 +59,8 @@ struct MapFile {
   FileReader& files;  ///< ...and read through this.
   /// Side files that lie elsewhere. Each is known by the end of its path, and comes first.
   std::vector<Path> strays;
+  /// By the name of a Quake 3 material, the image that its shader draws with `tcGen lightmap`.
+  std::map<std::string, Path> material_pages;
 
   /// `name` leads from the map's folder. Empty if there is no such file.
   std::optional<Bytes> read_side_file(const Path& name) const;
@@ -62,7 +72,8 @@ bool is_map(ByteView bytes);
 /// Errors name the lump or face.
 LitMap read_map(const MapFile& file, const ReadOptions& options = {});
 
-/// Only its format and what it draws, in a small part of the time. It reads no side file.
+/// Only its format, its entities and what it draws, in a small part of the time. It reads no side
+/// file.
 LitMap survey_map(ByteView bytes);
 
 /// The extensions that a search of a folder takes for maps.

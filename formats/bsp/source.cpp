@@ -6,6 +6,7 @@
 #include <array>
 #include <set>
 
+#include "kiln/core/text.hpp"
 #include "kiln/formats/bsp/families.hpp"
 
 namespace kiln::bsp {
@@ -17,8 +18,8 @@ using source::Face;
 using source::texinfo_size;
 using source::TextureData;
 
-/// 2D sky, sky, trigger, nodraw, hint and skip.
-constexpr uint32_t tool_flags = 0x2 | 0x4 | 0x40 | 0x80 | 0x100 | 0x200;
+constexpr uint32_t sky_flags = 0x2 | 0x4;                     // With and without the 3D sky.
+constexpr uint32_t tool_flags = 0x40 | 0x80 | 0x100 | 0x200;  // Trigger, nodraw, hint and skip.
 constexpr uint32_t water_flag = 0x8;
 
 Face read_face(const ByteReader& record, bool wide) {
@@ -53,33 +54,51 @@ std::vector<Face> read_faces(const Table& records, const Table& texinfos, bool w
   return faces;
 }
 
+bool is_sky(const Face& face) { return (face.flags & sky_flags) != 0; }
+
 bool is_drawn(const Face& face) {
-  return face.texinfo >= 0 && (face.flags & tool_flags) == 0 && face.edge_count != 0;
+  return face.texinfo >= 0 && (is_sky(face) || (face.flags & tool_flags) == 0) &&
+         face.edge_count != 0;
 }
 
-std::vector<DrawnMaterial> survey(Lumps& lumps, const Table& records, std::span<const Face> faces) {
-  const Placements placements(lumps, 48, 40, records);
+/// Older compilers set no flag for these. Some tools, such as toolsblack, are meant to be seen.
+bool has_tool_name(std::string_view material) {
+  constexpr auto starts = std::to_array<std::string_view>(
+      {"areaportal", "block", "clip", "fog", "hint", "invisible", "nodraw", "npcclip", "occluder",
+       "origin", "playerclip", "skip", "trigger"});
+  constexpr std::string_view folder = "tools/tools";
+  const std::string name = fold_case(material);
+  return name.starts_with(folder) && std::ranges::any_of(starts, [&](std::string_view start) {
+           return std::string_view(name).substr(folder.size()).starts_with(start);
+         });
+}
+
+std::vector<DrawnMaterial> survey(Lumps& lumps, const Placements& placements,
+                                  std::span<const Face> faces) {
   const Table texinfos = lumps.table("texinfo", texinfo_size);
   const TextureData textures(lumps);
-  std::vector<DrawnMaterial> drawn;
-  std::set<int32_t> seen;
+  DrawnMaterials drawn;
+  std::set<std::pair<int32_t, std::optional<lightmap::Rendering>>> seen;
   for_each_face(faces.size(), [&](int index) {
     const Face& face = faces[index];
-    if (!placements.origin_of(index) || !is_drawn(face)) return;
+    if (placements.entity_of(index).is_volume || !is_drawn(face) || is_sky(face)) return;
+    const std::optional<lightmap::Rendering> rendering = placements.rendering_of(index);
     const auto texture = texinfos[face.texinfo].at<int32_t>(68);
-    if (!seen.insert(texture).second) return;
-    drawn.push_back({textures.name(texture), (face.flags & water_flag) != 0
-                                                 ? materials::Kind::liquid
-                                                 : materials::Kind::solid});
+    if (!seen.emplace(texture, rendering).second) return;
+    const std::string name = textures.name(texture);
+    DrawnMaterial* material = has_tool_name(name) ? nullptr : drawn.add(name, rendering);
+    if (material != nullptr && (face.flags & water_flag) != 0) {
+      material->kind = materials::Kind::liquid;
+    }
   });
-  return drawn;
+  return std::move(drawn).finish();
 }
 
 class MeshReader {
  public:
-  MeshReader(Lumps& lumps, const Table& faces, int version, bool wide)
+  MeshReader(Lumps& lumps, const Placements& placements, int version, bool wide)
       : outlines_(lumps, wide),
-        placements_(lumps, 48, 40, faces),
+        placements_(placements),
         texinfos_(lumps.table("texinfo", texinfo_size)),
         texture_data_(lumps),
         displacements_(lumps.table("displacements", displacement_size(lumps, version))),
@@ -95,7 +114,7 @@ class MeshReader {
   static constexpr int max_power = 6;  // A displacement has 2^power quads a side.
 
   struct Texture {
-    int material = 0;
+    std::optional<int> material;  ///< Empty for a tool.
     glm::vec2 size{};
   };
 
@@ -104,19 +123,22 @@ class MeshReader {
     return wide ? 232 : 176;
   }
 
-  Texture read_texture(int32_t index) {
+  Texture read_texture(int32_t index, lightmap::Rendering rendering) {
+    std::string name = texture_data_.name(index);
+    if (has_tool_name(name)) return {};
     const std::optional<glm::ivec2> size = texture_data_.size(index);
-    return {mesh_.material(material_of(texture_data_.name(index), size)),
+    return {mesh_.material(material_of(std::move(name), size, rendering)),
             size.value_or(unknown_texture_size)};
   }
 
-  const Texture& texture(int32_t index) {
-    if (!textures_.contains(index)) textures_[index] = read_texture(index);
-    return textures_[index];
+  const Texture& texture(int32_t index, lightmap::Rendering rendering) {
+    const auto [entry, is_new] = textures_.try_emplace({index, rendering});
+    if (is_new) entry->second = read_texture(index, rendering);
+    return entry->second;
   }
 
   double elements_of(int index, const Face& face) const {
-    if (!placements_.origin_of(index) || !is_drawn(face)) return 0;
+    if (!placements_.is_shown(index) || !is_drawn(face)) return 0;
     if (face.displacement < 0) return polygon_elements(face.edge_count);
     const int side =
         1 << std::clamp(displacements_[face.displacement].at<int32_t>(20), 0, max_power);
@@ -146,14 +168,20 @@ class MeshReader {
       const ByteReader vertex = displacement_vertices_[first + i];
       offsets.push_back(vec3_at(vertex, 0) * vertex.at<float>(12));
     }
-    return lightmap::displaced_surface(std::span(corners).first<4>(), offsets);
+    lightmap::Surface surface = lightmap::displaced_surface(std::span(corners).first<4>(), offsets);
+    for (int i = 0; i < side * side; ++i) {
+      const float alpha = displacement_vertices_[first + i].at<float>(16) / 255;
+      surface.vertices[i].alpha = alpha > 0 ? std::min(alpha, 1.0F) : 0;
+    }
+    return surface;
   }
 
   void add(int index, const Face& face) {
-    const std::optional<glm::vec3>& origin = placements_.origin_of(index);
-    if (!origin || !is_drawn(face)) return;
+    const Entity& entity = placements_.entity_of(index);
+    if (entity.is_hidden || !is_drawn(face)) return;
     const ByteReader texinfo = texinfos_[face.texinfo];
-    const auto [material, size] = texture(texinfo.at<int32_t>(68));
+    const auto [material, size] = texture(texinfo.at<int32_t>(68), entity.rendering);
+    if (!material) return;
     const Projection to_texels(texinfo, 0);
     const Projection to_luxels(texinfo, 32);
     std::vector<Vertex> corners;
@@ -164,18 +192,17 @@ class MeshReader {
     }
     lightmap::Surface surface = face.displacement >= 0 ? displace(face, std::move(corners))
                                                        : polygon_surface(std::move(corners));
-    surface.face = index;
-    surface.material = material;
-    mesh_.add(std::move(surface), *origin);
+    surface.material = *material;
+    placements_.place(index, std::move(surface), is_sky(face), mesh_);
   }
 
   Outlines outlines_;
-  Placements placements_;
+  const Placements& placements_;
   Table texinfos_;
   TextureData texture_data_;
   Table displacements_;
   Table displacement_vertices_;
-  std::map<int32_t, Texture> textures_;
+  std::map<std::pair<int32_t, lightmap::Rendering>, Texture> textures_;
   lightmap::MeshBuilder mesh_;
 };
 
@@ -194,12 +221,15 @@ LitMap read_source(const MapFile& file, const ReadOptions& options) {
   const Table records = lumps.table(face_lump, wide ? 72 : 56);
   const std::vector<Face> faces = read_faces(records, lumps.table("texinfo", texinfo_size), wide);
   map.face_count = faces.size();
+  read_entities(lumps, Game::source, map);
+  map.lighting.display = {.gain = 2, .most = 2};
+  const auto placements = [&] { return Placements(lumps, Game::source, records, map); };
   if (options.only_survey) {
-    map.materials = survey(lumps, records, faces);
+    map.materials = survey(lumps, placements(), faces);
     return map;
   }
   if (map.lighting.set) source::read_lighting(lumps, faces, map);
-  if (options.mesh) map.mesh = MeshReader(lumps, records, version, wide).read(faces);
+  if (options.mesh) map.mesh = MeshReader(lumps, placements(), version, wide).read(faces);
   return map;
 }
 

@@ -24,6 +24,7 @@ enum class Slot {
   glow,
   layer,  ///< Any other colour: detail, a reflection, a side of a sky box.
   mask,   ///< Any other data.
+  light,  ///< A page of a map's baked light.
 };
 
 struct ImageUse {

@@ -76,6 +76,7 @@ bool is_reflection(const Block& stage) {
 
 /// What a stage says that it is, if not colour.
 std::optional<Slot> declared_slot(const Block& stage) {
+  if (draws_light(stage)) return Slot::light;
   return slot_named(word_after(stage, stage.find("stage") != nullptr ? "stage" : "blend"));
 }
 
@@ -168,6 +169,16 @@ Blend blend_of(const Block& stage) {
 }
 
 bool is_lightmap(const Block& stage) { return word_after(stage, "map") == "$lightmap"; }
+
+bool draws_light(const Block& stage) {
+  return is_lightmap(stage) || word_after(stage, "tcgen") == "lightmap" ||
+         word_after(stage, "texgen") == "lightmap";
+}
+
+bool has_own_page(const Shader& shader) {
+  const auto first = std::ranges::find_if(shader.stages, draws_light);
+  return first != shader.stages.end() && !images_of(*first).empty();
+}
 
 const Block* albedo_stage(const Shader& shader) {
   const auto rank = [&](const Block& stage) {

@@ -45,6 +45,13 @@ Blend blend_of(const Block& stage);
 
 bool is_lightmap(const Block& stage);
 
+/// Whether the stage draws baked light: the map's own, or an image with `tcGen lightmap`.
+bool draws_light(const Block& stage);
+
+/// Whether the first such stage draws an image, as for q3map2's large pages. That is the first one
+/// in `Slot::light`. Later stages hold further styles.
+bool has_own_page(const Shader& shader);
+
 /// The stage that draws the surface's own colour, or null.
 const Block* albedo_stage(const Shader& shader);
 

@@ -1,5 +1,8 @@
 #include "kiln/lightmap/light.hpp"
 
+#include <glm/common.hpp>
+#include <glm/exponential.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,32 +11,31 @@
 #include "kiln/core/error.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/core/small_floats.hpp"
+#include "kiln/lightmap/styles.hpp"
 #include "kiln/texture/preview.hpp"
 
 namespace kiln::lightmap {
 namespace {
 
+constexpr float display_gamma = 2.2F;
+
+/// 2^exponent / 255, by the exponent's byte.
+constexpr std::array<double, 256> exponent_scales = [] {
+  std::array<double, 256> scales{1.0 / 255};
+  for (int byte = 1; byte < 128; ++byte) scales[byte] = scales[byte - 1] * 2;
+  for (int byte = 255; byte >= 128; --byte) scales[byte] = scales[(byte + 1) % 256] / 2;
+  return scales;
+}();
+
 /// Sets each sample of `out`, which is RGB, to `convert(light)`.
 template <class Convert>
 void decode_into(const PageLayer& layer, Image& out, Convert convert) {
-  std::array<double, 256> scales{};
-  for (int byte = 0; byte < 256; ++byte) {
-    scales[byte] = std::ldexp(1.0 / 255, byte < 128 ? byte : byte - 256);
-  }
-  const auto decode = [&](const uint8_t* texel) -> std::array<float, 3> {
-    if (layer.encoding == Encoding::rgb9e5) {
-      uint32_t bits = 0;
-      std::memcpy(&bits, texel, sizeof(bits));
-      return unpack_rgb9e5(bits);
-    }
-    const auto channel = [&](int c) { return static_cast<float>(texel[c] * scales[texel[3]]); };
-    return {channel(0), channel(1), channel(2)};
-  };
   parallel_rows(out.height(), out.width(), [&](int first, int end) {
     auto* sample = out.row<decltype(convert(0.0F))>(first);
     const uint8_t* last = layer.image.row(end);
     for (const uint8_t* texel = layer.image.row(first); texel != last; texel += 4) {
-      for (const float light : decode(texel)) *sample++ = convert(light);
+      const glm::vec3 light = decode_exponent(layer.encoding, texel);
+      for (int c = 0; c < 3; ++c) *sample++ = convert(light[c]);
     }
   });
 }
@@ -41,11 +43,29 @@ void decode_into(const PageLayer& layer, Image& out, Convert convert) {
 auto engine_curve(float exposure) {
   return [gain = std::exp2(exposure)](float light) -> uint8_t {
     if (!(light > 0)) return 0;
-    return std::lrint(127.5F * std::pow(std::min(light * gain, 4.0F), 1 / 2.2F));
+    return std::lrint(127.5F * std::pow(std::min(light * gain, 4.0F), 1 / display_gamma));
   };
 }
 
+/// Linear light, or display values in 0..1.
+glm::vec3 texel_light(const PageLayer& layer, int x, int y) {
+  const Image& image = layer.image;
+  if (has_exponent(layer.encoding)) return decode_exponent(layer.encoding, image.texel(x, y));
+  if (image.layout().is_gray()) return glm::vec3(image.value(x, y, 0));
+  return {image.value(x, y, 0), image.value(x, y, 1), image.value(x, y, 2)};
+}
+
 }  // namespace
+
+glm::vec3 decode_exponent(Encoding encoding, const uint8_t* luxel) {
+  if (encoding == Encoding::rgb9e5) {
+    uint32_t bits = 0;
+    std::memcpy(&bits, luxel, sizeof(bits));
+    const auto [r, g, b] = unpack_rgb9e5(bits);
+    return {r, g, b};
+  }
+  return glm::dvec3(luxel[0], luxel[1], luxel[2]) * exponent_scales[luxel[3]];
+}
 
 Image decode_exponents(const PageLayer& layer, Image spare) {
   const Layout layout = layout_for(Encoding::linear, Channels::rgb);
@@ -95,6 +115,38 @@ bool hold_directions(std::span<const Image* const> pages) {
     }
   }
   return 2 * unit > used;
+}
+
+Image engine_light(const Page& page, const Lighting& lighting, std::optional<int> overbright) {
+  const PageLayer& layer = light_at_start(page);
+  const float most = lighting.most_gain();
+  const float gamma = lighting.is_linear() ? 1 : 1 / display_gamma;
+  const auto factor_of = [&](glm::vec3 light) {
+    if (layer.encoding == Encoding::display) return engine_light(light, lighting, overbright);
+    // Written so that NaN in an external page becomes 0.
+    for (int c = 0; c < 3; ++c) light[c] = light[c] > 0 ? light[c] : 0;
+    return min(gamma == 1 ? light : pow(light, glm::vec3(gamma)), most);
+  };
+  Image factors(page.width(), page.height(), {Channels::rgb, Sample::f32, Content::data});
+  parallel_rows(page.height(), page.width(), [&](int first, int end) {
+    auto* sample = factors.row<float>(first);
+    for (int y = first; y < end; ++y) {
+      for (int x = 0; x < page.width(); ++x) {
+        const glm::vec3 factor = factor_of(texel_light(layer, x, y));
+        for (int c = 0; c < 3; ++c) *sample++ = factor[c];
+      }
+    }
+  });
+  return factors;
+}
+
+glm::vec3 engine_light(glm::vec3 vertex_light, const Lighting& lighting,
+                       std::optional<int> overbright) {
+  DisplayEquation equation = lighting.display;
+  if (overbright) equation.gain = std::ldexp(1.0F, *overbright);
+  const glm::vec3 factor = equation(vertex_light);
+  if (!lighting.is_linear()) return factor;
+  return min(pow(factor, glm::vec3(display_gamma)), lighting.most_gain());
 }
 
 Image for_viewing(const PageLayer& layer, const Look& look) {

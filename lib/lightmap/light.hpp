@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "kiln/lightmap/lighting.hpp"
@@ -10,6 +11,9 @@ namespace kiln::lightmap {
 inline bool has_exponent(Encoding encoding) {
   return encoding == Encoding::rgbexp32 || encoding == Encoding::rgb9e5;
 }
+
+/// Linear light, from the four bytes of a luxel that `has_exponent`.
+glm::vec3 decode_exponent(Encoding encoding, const uint8_t* luxel);
 
 /// Linear light, from a layer that `has_exponent`. An earlier result can be passed as `spare`: for
 /// a large page, fresh memory costs more than the decoding.
@@ -25,6 +29,13 @@ Image apply_overbright(Image image, int bits);
 
 /// Whether these 8-bit RGB pages are deluxemaps: their texels, where not black, are unit vectors.
 bool hold_directions(std::span<const Image* const> pages);
+
+/// The factor by which the engine multiplies a texture at the start of a game, in float RGB. It is
+/// on display values, unless `lighting.is_linear()`. For those, 2^`overbright` replaces the gain.
+Image engine_light(const Page& page, const Lighting& lighting, std::optional<int> overbright = {});
+/// The same for a `Vertex::light`, which holds display values in every family.
+glm::vec3 engine_light(glm::vec3 vertex_light, const Lighting& lighting,
+                       std::optional<int> overbright = {});
 
 /// How light is brought to the screen.
 struct Look {

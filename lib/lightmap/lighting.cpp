@@ -1,5 +1,7 @@
 #include "kiln/lightmap/lighting.hpp"
 
+#include <glm/common.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -21,6 +23,22 @@ Layout layout_for(Encoding encoding, Channels channels) {
 std::string layer_name(size_t slot, std::string_view part) {
   if (slot == 0) return std::string(part.empty() ? "light" : part);
   return "light" + std::to_string(slot) + (part.empty() ? "" : "_") + std::string(part);
+}
+
+glm::vec3 DisplayEquation::operator()(glm::vec3 light) const {
+  light *= gain;
+  const float largest = std::max({light.x, light.y, light.z});
+  return min(keeps_hue && largest > most ? light * (most / largest) : light, most);
+}
+
+bool Lighting::is_linear() const {
+  return layers.empty() ? set == Set::hdr : layers.front().encoding != Encoding::display;
+}
+
+// The ranges of Source's pages of 16 and of 8 bits.
+float Lighting::most_gain() const {
+  if (!is_linear()) return display.most;
+  return set == Set::hdr ? 16 : 4;
 }
 
 int64_t Lighting::luxel_count() const {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <glm/vec3.hpp>
+
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -89,13 +92,22 @@ struct Tiling {
 /// Faces may share one and the same range.
 Tiling measure_tiling(std::vector<ByteRange> ranges, int64_t size, int64_t alignment = 1);
 
+/// How an engine turns display values of light into the factor on a texture's display values.
+struct DisplayEquation {
+  float gain = 1;
+  float most = 1;
+  bool keeps_hue = false;  ///< A colour that passes `most` is scaled back as a whole.
+
+  glm::vec3 operator()(glm::vec3 light) const;
+};
+
 /// One set of lighting: either a lightmap for each face, or ready-made pages.
 struct Lighting {
   std::optional<Set> set;
   std::string origin;  ///< The lump or side file that holds it, for people.
 
-  std::vector<StoredLayer> layers;
-  std::vector<LitFace> faces;  ///< By rising index.
+  std::vector<StoredLayer> layers;  ///< The main light first.
+  std::vector<LitFace> faces;       ///< By rising index.
   Bytes bytes;
   std::optional<Tiling> tiling;
   /// The tiling's gaps are filled exactly by a second set of lightmaps, kept for older engines.
@@ -105,7 +117,13 @@ struct Lighting {
   size_t faces_on_pages = 0;
   /// The bits by which display values are shifted to be as bright as those of other families.
   int usual_overbright = 0;
+  DisplayEquation display;
+  std::set<int> styles_off;  ///< At the start of a game.
 
+  /// Whether the pages hold linear light, and not display values.
+  bool is_linear() const;
+  /// The largest factor that `engine_light` gives.
+  float most_gain() const;
   bool is_empty() const { return faces.empty() && pages.empty(); }
   size_t lit_face_count() const { return faces.size() + faces_on_pages; }
   /// Of one layer.

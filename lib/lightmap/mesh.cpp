@@ -63,7 +63,7 @@ Vertex mix(const Vertex& a, const Vertex& b, float t) {
   if (t == 0 || t == 1) return t == 0 ? a : b;
   const auto blend = [&](auto member) { return a.*member + (b.*member - a.*member) * t; };
   return {blend(&Vertex::position), blend(&Vertex::normal), blend(&Vertex::texture),
-          blend(&Vertex::lightmap), blend(&Vertex::light)};
+          blend(&Vertex::lightmap), blend(&Vertex::light),  blend(&Vertex::alpha)};
 }
 
 /// Point `step` of a chain of quadratic Bezier curves, whose controls lie `stride` apart.
@@ -195,14 +195,18 @@ size_t Mesh::triangle_count() const {
 }
 
 int MeshBuilder::material(Material material) {
-  const auto [entry, is_new] =
-      material_indices_.try_emplace(material.name, static_cast<int>(mesh_.materials.size()));
+  const auto [entry, is_new] = material_indices_.try_emplace(
+      {material.name, material.rendering}, static_cast<int>(mesh_.materials.size()));
   if (is_new) mesh_.materials.push_back(std::move(material));
   return entry->second;
 }
 
-void MeshBuilder::add(Surface surface, glm::vec3 origin) {
-  for (Vertex& vertex : surface.vertices) vertex.position += origin;
+void MeshBuilder::add(Surface surface, glm::vec3 origin, const glm::mat3& rotation, bool is_sky) {
+  const bool is_turned = rotation != glm::mat3(1);
+  for (Vertex& vertex : surface.vertices) {
+    vertex.position = (is_turned ? rotation * vertex.position : vertex.position) + origin;
+    if (is_turned) vertex.normal = rotation * vertex.normal;
+  }
   mesh_.mended_vertices += mend_coordinates(surface.vertices);
   std::erase_if(surface.triangles, [&](const Triangle& triangle) {
     return !has_direction(area_vector(surface.vertices, triangle));
@@ -210,7 +214,7 @@ void MeshBuilder::add(Surface surface, glm::vec3 origin) {
   if (surface.triangles.empty()) return;
   drop_unused_vertices(surface);
   complete_normals(surface);
-  mesh_.surfaces.push_back(std::move(surface));
+  (is_sky ? mesh_.sky : mesh_.surfaces).push_back(std::move(surface));
 }
 
 }  // namespace kiln::lightmap

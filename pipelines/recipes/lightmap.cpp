@@ -1,9 +1,12 @@
+#include <cmath>
 #include <utility>
 
 #include "kiln/formats/bsp/lightmap_index.hpp"
 #include "kiln/formats/bsp/map_glb.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/lightmap/atlas.hpp"
+#include "kiln/lightmap/styles.hpp"
+#include "kiln/pipelines/recipe/record.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
@@ -33,6 +36,8 @@ const auto overbright = integer_option(
     "overbright", std::nullopt, {0, 4},
     "Brighten 8-bit light by this many bits and keep its hue. Quake 3's own is 2 without hardware "
     "gamma, and 1 with it.");
+const auto sum_styles = toggle_option(
+    "sum-styles", false, "Add the layer start: the light of all styles that are on at the start.");
 const auto mesh = toggle_option("mesh", true, "Write map.glb.");
 const auto patch_steps = integer_option("patch-steps", 8, {1, 64},
                                         "Quads along each side of a piece of a curved patch.");
@@ -40,6 +45,19 @@ const auto side_file =
     input_option("side-file",
                  "A .lit file, external page or WAL that does not lie where the map looks for it.")
         .repeated("FILE");
+
+const auto page_material =
+    text_option({.name = "material", .value_name = "NAME", .help = "As the map names it."});
+const auto page_file = input_option("file", "The image that its shader draws with tcGen lightmap.");
+
+std::pair<std::string, Path> make_material_page(const OptionValues& fields) {
+  if (!fields.has(page_material) || !fields.has(page_file)) refuse("give material=NAME,file=FILE");
+  return {fields.get(page_material), fields.get(page_file)};
+}
+
+const auto material_page = records_option(
+    "material-page", {&page_material, &page_file},
+    "A page that q3map2 left to a shader, and so the map does not name.", make_material_page);
 
 constexpr std::string_view mesh_file = "map.glb";
 
@@ -156,12 +174,31 @@ lightmap::AtlasSettings atlas_settings(Bake& bake, const lightmap::Lighting& lig
           .mips = options.get(mips) && !is_ready_made};
 }
 
-void bake_lightmap(Bake& bake) {
+/// The engine's factor on light that was written in this encoding. Empty if it is not light.
+std::optional<float> gain_of(Encoding written, const lightmap::Lighting& lighting,
+                             const OptionValues& options) {
+  if (written == Encoding::data) return std::nullopt;
+  if (written != Encoding::display) return 1.0F;
+  // Source's curve halves the light.
+  if (lighting.is_linear()) return 2 / std::exp2(options.get(exposure) / 2.2F);
+  return std::ldexp(lighting.display.gain, -options.find(overbright).value_or(0));
+}
+
+bsp::LitMap read_input(Bake& bake) {
   const OptionValues& options = bake.options;
   fail_if_archive(bake.input(), "maps");
-  bsp::LitMap map = bsp::read_map(
-      {bake.files.read(bake.input()), bake.input(), bake.files, options.all(side_file)},
-      {options.get(set), options.get(mesh), options.get(patch_steps)});
+  const auto pages = options.all(material_page);
+  return bsp::read_map({bake.files.read(bake.input()),
+                        bake.input(),
+                        bake.files,
+                        options.all(side_file),
+                        {pages.rbegin(), pages.rend()}},
+                       {options.get(set), options.get(mesh), options.get(patch_steps)});
+}
+
+void bake_lightmap(Bake& bake) {
+  const OptionValues& options = bake.options;
+  bsp::LitMap map = read_input(bake);
   lightmap::Lighting& lighting = map.lighting;
   bake.warn(bake.input(), map.warnings);
   if (lighting.is_empty()) bake.warn(bake.input(), "the map has no lighting, so it gets no pages");
@@ -173,15 +210,12 @@ void bake_lightmap(Bake& bake) {
                             {"luxels", lighting.luxel_count()}};
 
   const lightmap::AtlasSettings settings = atlas_settings(bake, lighting);
-  const Atlas atlas = build_atlas(lighting, settings);
+  if (options.get(sum_styles) || (map.mesh && starts_with_other_styles(lighting))) {
+    lightmap::sum_styles(lighting);
+  }
+  Atlas atlas = build_atlas(lighting, settings);
   bake.stats["pages"] = atlas.pages.size();
   bake.stats["occupancy"] = atlas.occupancy ? Json(static_cast<float>(*atlas.occupancy)) : Json();
-  // Faces are packed in whole blocks, and would bleed if their page were stretched.
-  const BlockFit fit = lighting.faces.empty() ? block_fit(bake.job) : BlockFit::none;
-  const auto files = PageWriter(bake, settings.level_count(), fit).write(atlas.pages);
-  bake.outputs.write(bake.job.output / "lightmaps.json", [&](ByteSink& sink) {
-    write_lightmap_index(map, atlas, files, mesh_file, sink);
-  });
 
   const lightmap::Look look{options.get(exposure),
                             options.find(overbright).value_or(lighting.usual_overbright)};
@@ -192,26 +226,40 @@ void bake_lightmap(Bake& bake) {
       bsp::write_map_glb(*map.mesh, atlas.pages, look, sink);
     });
   }
+  for (lightmap::Page& page : atlas.pages) {
+    const bool was_for_mesh =
+        !options.get(sum_styles) && page.layers.back().name == lightmap::start_layer;
+    if (was_for_mesh) page.layers.pop_back();
+  }
+
+  // Faces are packed in whole blocks, and would bleed if their page were stretched.
+  const BlockFit fit = lighting.faces.empty() ? block_fit(bake.job) : BlockFit::none;
+  const auto files = PageWriter(bake, settings.level_count(), fit).write(atlas.pages);
+  const std::optional<float> gain =
+      files.empty() ? std::nullopt : gain_of(files[0][0].encoding, lighting, options);
+  bake.outputs.write(bake.job.output / "lightmaps.json", [&](ByteSink& sink) {
+    write_lightmap_index(map, atlas, files, mesh_file, gain, sink);
+  });
   if (options.has(preview_option)) write_preview(bake, draw_pages(atlas.pages, look));
 }
 
 }  // namespace
 
 Recipe lightmap_recipe() {
-  return {
-      .name = "lightmap",
-      .summary = "Turn a BSP map's baked light into pages and a mesh that uses them",
-      .examples = {"de_dust2.bsp -o baked",
-                   "maps -o baked --to png --exposure 1 --preview 'previews/{stem}.png'",
-                   "q3dm1.bsp -o baked --overbright 2 --format bc1 --no-mesh"},
-      .input_extensions = bsp::map_extensions(),
-      .output = Recipe::Output::folder,
-      .output_extensions = container_extensions(),
-      .options = with_encoding_options({&set, &page_size, &power_of_two, &padding, &mips, &raw,
-                                        &exposure, &overbright, &mesh, &patch_steps, &side_file}),
-      .check = check,
-      .bake = bake_lightmap,
-      .overrides = {&zstd_option}};
+  return {.name = "lightmap",
+          .summary = "Turn a BSP map's baked light into pages and a mesh that uses them",
+          .examples = {"de_dust2.bsp -o baked",
+                       "maps -o baked --to png --exposure 1 --preview 'previews/{stem}.png'",
+                       "q3dm1.bsp -o baked --overbright 2 --format bc1 --no-mesh"},
+          .input_extensions = bsp::map_extensions(),
+          .output = Recipe::Output::folder,
+          .output_extensions = container_extensions(),
+          .options = with_encoding_options({&set, &page_size, &power_of_two, &padding, &mips, &raw,
+                                            &exposure, &overbright, &sum_styles, &mesh,
+                                            &patch_steps, &side_file, &material_page}),
+          .check = check,
+          .bake = bake_lightmap,
+          .overrides = {&zstd_option}};
 }
 
 }  // namespace kiln

@@ -45,6 +45,14 @@ Json describe(const Lighting& lighting) {
   return set;
 }
 
+/// By name, and without the sky's.
+size_t count_materials(const lightmap::Mesh& mesh) {
+  std::set<std::string_view> names;
+  for (const lightmap::Surface& surface : mesh.surfaces)
+    names.insert(mesh.materials[surface.material].name);
+  return names.size();
+}
+
 void count_embedded_files(Bake& bake) {
   try {
     if (const std::optional<ArchiveListing> listing = list_archive(bake.input())) {
@@ -71,7 +79,7 @@ void inspect_map(Bake& bake, ByteView bytes) {
                        {"faces", map.face_count}};
   if (map.mesh) {
     stats["triangles"] = map.mesh->triangle_count();
-    stats["materials"] = map.mesh->materials.size();
+    stats["materials"] = count_materials(*map.mesh);
   }
   count_embedded_files(bake);
   stats["sets"] = Json::Object();

@@ -62,6 +62,11 @@ class ModernPlanner {
     Step& step =
         conversion_.steps.emplace_back(Step{"lightmap", file.path, parent, settings_.encoding});
     for (const Path& stray : map.strays) step.options["side-file"].push_back(stray.string());
+    for (const auto& [material, page] : map.material_pages) {
+      step.options["material-page"].push_back(
+          Json::Object{{"material", material}, {"file", page.string()}});
+    }
+    if (settings_.overbright) step.options["overbright"] = *settings_.overbright;
   }
 
   void plan_texture(const Asset& asset) {

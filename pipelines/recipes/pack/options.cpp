@@ -69,6 +69,8 @@ const auto compress = choice_option<Compression>(
     "BC1, BC3 and BC5, or ASTC, for the modern target's textures. It wins over --profile.");
 const auto max_size = integer_option("max-size", std::nullopt, {1, max_image_side},
                                      "Shrink textures until no side is longer.");
+const auto overbright = integer_option("overbright", std::nullopt, {0, 4},
+                                       "Brighten the maps' 8-bit light by this many bits.");
 
 OptionList handed_on_options() {
   return {&profile_option, &quality_option, &fit_blocks_option, &zstd_option, &measure_option};
@@ -99,7 +101,7 @@ OptionList all_options() {
   OptionList all{&target_option, &base,     &used_only, &color_table, &rule,    &rules,
                  &role,          &strength, &gloss,     &name,        &compress};
   std::ranges::copy(handed_on_options(), std::back_inserter(all));
-  all.insert(all.end(), {&max_size, &emit_manifest_option});
+  all.insert(all.end(), {&max_size, &overbright, &emit_manifest_option});
   return all;
 }
 
@@ -115,6 +117,8 @@ void check(const Job& job) {
   if (is_add_on && (options.get(zstd_option) || options.get(compress) != Compression::none)) {
     refuse("--compress and --zstd need --target modern; an add-on holds PNG files");
   }
+  if (is_add_on && options.has(overbright))
+    refuse("--overbright is for maps, and an add-on holds none");
   if (!is_add_on && options.has(name))
     refuse("--name names an add-on, which needs another --target");
 }
@@ -134,7 +138,8 @@ Settings settings_of(const Job& job) {
           .name = options.find(name).value_or(""),
           .compression = options.get(compress),
           .encoding = encoding_of(options),
-          .max_size = options.find(max_size)};
+          .max_size = options.find(max_size),
+          .overbright = options.find(overbright)};
 }
 
 Settings read_settings(const Job& job, FileReader& files) {

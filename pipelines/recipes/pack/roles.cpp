@@ -42,6 +42,7 @@ Role role_in(const FoundMaterial& material, Slot slot) {
   if (slot == Slot::specular) return Role::specular;
   if (slot == Slot::height) return Role::height;
   if (slot == Slot::mask) return Role::mask;
+  if (slot == Slot::light) return Role::lightmap;
   if (material.kind == Kind::sky) return Role::sky;
   if (material.kind == Kind::liquid || material.kind == Kind::fog) return Role::liquid;
   if (material.kind == Kind::tool) return Role::tool;

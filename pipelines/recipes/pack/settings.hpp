@@ -31,6 +31,7 @@ struct Settings {
   Compression compression = Compression::none;
   Json::Object encoding;  ///< The options that each job with a KTX2 output is given.
   std::optional<int> max_size;
+  std::optional<int> overbright;  ///< In bits, for maps whose light has 8.
 };
 
 }  // namespace kiln::pack

@@ -96,6 +96,8 @@ void Survey::survey_map(SurveyedMap& map) {
     const FoundMaterial& found =
         map.materials.emplace_back(library_.find(map.format, drawn, preferred));
     missing.insert(found.missing.begin(), found.missing.end());
+    const File* page = found.file_in(materials::Slot::light);
+    if (page != nullptr && has_own_page(*found.shader)) map.material_pages[found.name] = page->path;
   }
   map.missing.assign(missing.begin(), missing.end());
   map.strays = find_strays(map, lookup_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,8 +14,9 @@ struct SurveyedMap {
   const File* file = nullptr;
   std::string format;  ///< Empty if it is broken.
   std::vector<FoundMaterial> materials;
-  std::vector<std::string> missing;  ///< Sorted.
-  std::vector<Path> strays;          ///< Its side files that lie in other packs.
+  std::vector<std::string> missing;            ///< Sorted.
+  std::vector<Path> strays;                    ///< Its side files that lie in other packs.
+  std::map<std::string, Path> material_pages;  ///< As `bsp::MapFile` takes them.
 };
 
 /// All that is known about the packs before any image is decoded. Its parts point to each other.

@@ -1,5 +1,6 @@
 #include "kiln/formats/bsp/quake3.hpp"
 
+#include <algorithm>
 #include <array>
 #include <set>
 
@@ -23,6 +24,8 @@ constexpr auto lump_names = std::to_array<LumpName>({
     {11, "indices"},
     {13, "surfaces"},
     {14, "lightmaps"},
+    {15, "light grid"},
+    {17, "light grid indices"},
 });
 
 enum class SurfaceType { planar = 1, patch = 2, triangles = 3 };
@@ -206,7 +209,8 @@ std::string quake3::shader_name(const ByteReader& shader) {
 LitMap read_quake3(const MapFile& file, const ReadOptions& options) {
   const auto version = ByteReader(file.bytes, "the map's directory").at<int32_t>(4);
   const Dialect dialect = dialect_of(file.bytes, version);
-  Lumps lumps(file.bytes, read_plain_directory(file.bytes, 8, 17), lump_names);
+  const size_t lump_count = dialect.style_count == 1 ? 17 : 18;
+  Lumps lumps(file.bytes, read_plain_directory(file.bytes, 8, lump_count), lump_names);
   const Table surfaces = lumps.table("surfaces", dialect.surface_size);
   LitMap map{"quake3", std::string(dialect.variant), version};
   map.face_count = surfaces.size();
@@ -219,10 +223,20 @@ LitMap read_quake3(const MapFile& file, const ReadOptions& options) {
   }
   const PageNumbers page_of = quake3::read_lighting(file, options, lumps, surfaces, dialect, map);
   map.lamps = entity_lamps(Game::quake3, map.entities, map.lighting);
-  if (options.mesh) {
-    map.mesh =
-        MeshReader(lumps, surfaces, dialect, placements(), options.patch_steps).read(page_of);
+  const bool guesses =
+      options.guess_direction && !std::ranges::all_of(map.lighting.pages, lightmap::has_directions);
+  if (!options.mesh && !guesses) return map;
+  lightmap::Mesh mesh =
+      MeshReader(lumps, surfaces, dialect, placements(), options.patch_steps).read(page_of);
+  if (guesses) {
+    if (const auto grid = quake3::read_light_grid(lumps, dialect, map.entities.front())) {
+      lightmap::guess_directions(mesh, *grid, map.lighting.pages);
+      map.lighting.has_guessed_directions = true;
+    } else {
+      map.warnings.emplace_back("it has no light grid that fits it, so no direction is guessed");
+    }
   }
+  if (options.mesh) map.mesh = std::move(mesh);
   return map;
 }
 

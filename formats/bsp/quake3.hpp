@@ -5,6 +5,7 @@
 
 #include "kiln/formats/bsp/geometry.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
+#include "kiln/lightmap/light_grid.hpp"
 
 // What the two halves of the reader for Quake 3 and its descendants share.
 namespace kiln::bsp::quake3 {
@@ -40,5 +41,9 @@ using PageNumbers = std::vector<std::optional<int>>;
 /// light.
 PageNumbers read_lighting(const MapFile& file, const ReadOptions& options, Lumps& lumps,
                           const Table& surfaces, const Dialect& dialect, LitMap& map);
+
+/// Empty if the map has none, or one that does not fit the world's bounds.
+std::optional<lightmap::LightGrid> read_light_grid(Lumps& lumps, const Dialect& dialect,
+                                                   const Entity& world);
 
 }  // namespace kiln::bsp::quake3

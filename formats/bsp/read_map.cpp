@@ -80,6 +80,9 @@ LitMap read_map(const MapFile& file, const ReadOptions& options) {
   if (reader == nullptr) fail_unknown(file.bytes);
   LitMap map = reader(file, options);
   if (options.sum_styles) lightmap::sum_styles(map.lighting);
+  if (options.guess_direction && map.format != "quake3") {
+    map.warnings.emplace_back("only Quake 3 maps have a light grid, so no direction is guessed");
+  }
   add_warnings(map);
   return map;
 }

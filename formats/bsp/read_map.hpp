@@ -50,7 +50,8 @@ struct ReadOptions {
   bool mesh = true;
   int patch_steps = 8;  ///< Quads along each side of a Bezier piece.
   bool only_survey = false;
-  bool sum_styles = false;  ///< Adds the layer `start`.
+  bool sum_styles = false;       ///< Adds the layer `start`.
+  bool guess_direction = false;  ///< Adds the layer `direction` to Quake 3's pages that lack it.
 };
 
 struct MapFile {

@@ -115,6 +115,7 @@ struct Lighting {
 
   std::vector<Page> pages;
   size_t faces_on_pages = 0;
+  bool has_guessed_directions = false;
   /// The bits by which display values are shifted to be as bright as those of other families.
   int usual_overbright = 0;
   DisplayEquation display;

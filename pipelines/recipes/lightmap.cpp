@@ -38,6 +38,9 @@ const auto overbright = integer_option(
     "gamma, and 1 with it.");
 const auto sum_styles = toggle_option(
     "sum-styles", false, "Add the layer start: the light of all styles that are on at the start.");
+const auto guess_direction = toggle_option(
+    "guess-direction", false,
+    "Make the layer direction from the light grid of a Quake 3 map that has no deluxemap.");
 const auto mesh = toggle_option("mesh", true, "Write map.glb.");
 const auto patch_steps = integer_option("patch-steps", 8, {1, 64},
                                         "Quads along each side of a piece of a curved patch.");
@@ -193,7 +196,10 @@ bsp::LitMap read_input(Bake& bake) {
                         bake.files,
                         options.all(side_file),
                         {pages.rbegin(), pages.rend()}},
-                       {options.get(set), options.get(mesh), options.get(patch_steps)});
+                       {.set = options.get(set),
+                        .mesh = options.get(mesh),
+                        .patch_steps = options.get(patch_steps),
+                        .guess_direction = options.get(guess_direction)});
 }
 
 void bake_lightmap(Bake& bake) {
@@ -208,6 +214,8 @@ void bake_lightmap(Bake& bake) {
                             {"faces", map.face_count},
                             {"lit_faces", lighting.lit_face_count()},
                             {"luxels", lighting.luxel_count()}};
+  if (options.get(guess_direction))
+    bake.stats["guessed_direction"] = lighting.has_guessed_directions;
 
   const lightmap::AtlasSettings settings = atlas_settings(bake, lighting);
   if (options.get(sum_styles) || (map.mesh && starts_with_other_styles(lighting))) {
@@ -255,8 +263,8 @@ Recipe lightmap_recipe() {
           .output = Recipe::Output::folder,
           .output_extensions = container_extensions(),
           .options = with_encoding_options({&set, &page_size, &power_of_two, &padding, &mips, &raw,
-                                            &exposure, &overbright, &sum_styles, &mesh,
-                                            &patch_steps, &side_file, &material_page}),
+                                            &exposure, &overbright, &sum_styles, &guess_direction,
+                                            &mesh, &patch_steps, &side_file, &material_page}),
           .check = check,
           .bake = bake_lightmap,
           .overrides = {&zstd_option}};

@@ -68,6 +68,7 @@ size_t EdgeLumps::add(const std::vector<glm::vec3>& outline) const {
 }
 
 Bytes entity_lump(const MapScene& scene) {
+  if (!scene.entities.empty()) return {scene.entities.begin(), scene.entities.end()};
   const glm::vec3 origin = scene.door_origin;
   const std::string text = fmt::format(R"({{
 "classname" "worldspawn"
@@ -94,7 +95,10 @@ Bytes model_lump(const MapScene& scene, size_t record_size, size_t range_offset,
   int64_t first = 0;
   for (int model = 0; model < 3; ++model) {
     const int64_t count = std::ranges::count(scene.faces, model, &MapFace::model);
-    Record(lump, record_size, order).put(range_offset, first, count);
+    Record(lump, record_size, order)
+        .vector(0, scene.bounds[0])
+        .vector(12, scene.bounds[1])
+        .put(range_offset, first, count);
     first += count;
   }
   return lump;

@@ -3,8 +3,10 @@
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
+#include <array>
 #include <bit>
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -26,8 +28,10 @@ struct MapFace {
   /// How far its middle is pushed back: Source makes it a displacement, and Quake 3 a patch. Its
   /// edges must lie on the grid of 16.
   float dent = 0;
-  int t_junctions = 0;  ///< Further corners along its first edge.
-  int model = 0;        ///< 1 is a door and 2 a trigger. Faces come in this order.
+  int t_junctions = 0;           ///< Further corners along its first edge.
+  int model = 0;                 ///< 1 is a door and 2 a trigger. Faces come in this order.
+  std::optional<uint8_t> alpha;  ///< Of the vertices of Quake 3, and of a displacement.
+  uint32_t quake2_flags = 0;
 };
 
 struct MapScene {
@@ -35,6 +39,10 @@ struct MapScene {
   glm::vec3 door_origin{};
   /// At a point in the world, for a normal.
   std::function<glm::vec3(glm::vec3, glm::vec3)> light;
+  std::string entities;               ///< In place of those of the world, the door and the trigger.
+  std::array<glm::vec3, 2> bounds{};  ///< Of each model.
+  /// Quake 3's points: an ambient and a directed colour, and two angles.
+  std::vector<std::array<uint8_t, 8>> light_grid;
 };
 
 /// Every texture has this size, and a texel to the unit.

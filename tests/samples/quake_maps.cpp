@@ -105,7 +105,8 @@ void add_texinfo(Bytes& lump, const MapFace& face, size_t index, bool is_quake2)
   const bool is_sky = face.material == "sky1";
   Record texinfo(lump, is_quake2 ? 76 : 40);
   texinfo.vector(0, face.u).vector(16, face.v);
-  if (is_quake2) texinfo.put(32, is_sky ? 4 : 0).text(40, is_sky ? "clouds" : face.material);
+  if (is_quake2)
+    texinfo.put(32, is_sky ? 4 : face.quake2_flags).text(40, is_sky ? "clouds" : face.material);
   if (!is_quake2) texinfo.put(32, index, is_sky ? 1 : 0);
 }
 
@@ -134,7 +135,24 @@ void add_quake3_vertex(Bytes& lump, bool is_raven, const MapFace& face, glm::vec
       .vector(0, point)
       .put<float>(12, texture.x, texture.y, lightmap.x, lightmap.y)
       .vector(normal, face.t_junctions > 0 ? glm::vec3(0) : cross(face.u, face.v))
-      .put<uint8_t>(normal + 12, 64, 32, 16, 255);
+      .put<uint8_t>(normal + 12, 64, 32, 16, face.alpha.value_or(255));
+}
+
+/// Raven's points have room for four styles, and are found through a list. Here they are reversed.
+void add_light_grid(std::span<Bytes> lumps, bool is_raven, const MapScene& scene) {
+  const size_t count = scene.light_grid.size();
+  for (size_t i = 0; i < count; ++i) {
+    if (!is_raven) {
+      append(lumps[15], scene.light_grid[i]);
+      continue;
+    }
+    const std::array<uint8_t, 8>& point = scene.light_grid[count - 1 - i];
+    Record(lumps[15], 30)
+        .put<uint8_t>(0, point[0], point[1], point[2])
+        .put<uint8_t>(12, point[3], point[4], point[5])
+        .put<uint8_t>(28, point[6], point[7]);
+    Record(lumps[17], 2).put<uint16_t>(0, count - 1 - i);
+  }
 }
 
 }  // namespace
@@ -210,6 +228,7 @@ Bytes quake3_map(const MapScene& scene, std::string_view magic, const std::vecto
   lumps[0] = entity_lump(scene);
   lumps[7] = model_lump(scene, 40, 24);
   for (const Image& page : pages) append(lumps[14], page.bytes());
+  add_light_grid(lumps, is_raven, scene);
   int left = 0;
   for (const MapFace& face : scene.faces) {
     const std::vector<glm::vec3> points = quake3_points(face);

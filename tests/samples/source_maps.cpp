@@ -67,7 +67,9 @@ class SourceWriter {
         .put(20, 2);
     // Row 1 and column 2, so that a transposed grid shows.
     for (int i = 0; i < 25; ++i) {
-      record(33, 20).vector(0, cross(face.v, face.u)).put<float>(12, i == 7 ? face.dent : 0);
+      record(33, 20)
+          .vector(0, cross(face.v, face.u))
+          .put<float>(12, i == 7 ? face.dent : 0, face.alpha.value_or(0));
     }
   }
 

@@ -63,8 +63,11 @@ std::vector<BakedMap::Corner> corners_of(const gltf::GlbReader& glb, const Json&
     };
     corners[i] = {z_up(positions), z_up(normals), {textures.at(2 * i), textures.at(2 * i + 1)}};
     if (!lightmaps.empty()) corners[i].lightmap = {lightmaps.at(2 * i), lightmaps.at(2 * i + 1)};
-    if (!colors.empty())
-      corners[i].color = {colors.at(3 * i), colors.at(3 * i + 1), colors.at(3 * i + 2)};
+    if (colors.empty()) continue;
+    const size_t channels = colors.size() / corners.size();
+    const float* color = &colors.at(channels * i);
+    corners[i].color = {color[0], color[1], color[2]};
+    if (channels == 4) corners[i].alpha = color[3];
   }
   return corners;
 }

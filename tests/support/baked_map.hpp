@@ -25,6 +25,7 @@ class BakedMap {
     glm::vec2 texture{};
     glm::vec2 lightmap{};
     std::optional<glm::vec3> color;
+    float alpha = 1;
   };
   struct Triangle {
     std::array<Corner, 3> corners;

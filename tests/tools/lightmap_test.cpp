@@ -158,7 +158,7 @@ TEST_CASE("kiln-lightmap: Quake and its relatives keep their bytes") {
   CHECK(encoding_of(map, "light") == "display");
   CHECK(map.pages[0].at("light").layout().is_gray() == (kind < 2));
   CHECK(map.light_error("light", room_light()) < stored_error);
-  CHECK(map.light_error("embedded", room_light()) < stored_error);
+  CHECK(map.light_error("embedded", room_light(), std::not_fn(is_wall)) < stored_error);
   CHECK(map.light_error("light2", room_light(layer_gain(2, 0)), faces_east) < stored_error);
   CHECK(color_of_dark_face(map) == (is_quake2 ? std::nullopt : std::optional(glm::vec3(0))));
   check_room_mesh(map, is_quake2 ? glm::ivec2(64) : samples::map_texture_size);
@@ -254,10 +254,10 @@ TEST_CASE("kiln-lightmap: external pages are read in any format and missed with 
 
 TEST_CASE("kiln-lightmap: 8-bit output of linear light follows the engine's curve") {
   const std::string options = GENERATE("--to png", "--to tga", "--to dds --format rgba8");
-  const BakedMap map = bake(Sandbox(), source_map(room), options + " --exposure 1.5");
+  const BakedMap map = bake(Sandbox(), source_map(room), options + " --exposure 1.5 --sum-styles");
   const BakedMap linear = bake(Sandbox(), source_map(room), "--format rgba32f");
   CHECK(encoding_of(map, "light") == "display");
-  CHECK(max_difference(map.pages[0].at("light"), map.pages[0].at("embedded")) == 0);
+  CHECK(max_difference(map.pages[0].at("start"), map.pages[0].at("embedded")) == 0);
   for (const Json& face : map.index.at("faces").array()) {
     const glm::vec3 expected =
         pow(linear.luxel(face, 1, 0) * std::exp2(1.5F), glm::vec3(1 / 2.2F)) / 2.0F;

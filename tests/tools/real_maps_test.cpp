@@ -126,6 +126,36 @@ TEST_CASE("kiln-lightmap: real maps give their known counts and luxels and do no
   }
 }
 
+TEST_CASE("kiln-lightmap: a guessed direction is nearer to a real deluxemap than the normal is") {
+  REQUIRE_CORPUS();
+  const Sandbox box;
+  box.must_run(
+      "cd \"$CORPUS/maps/quake3\" && cp --parents aggressor.bsp aggressor/lm_0000.tga \"$OLDPWD\"");
+  box.must_run("kiln-lightmap aggressor.bsp -o out --guess-direction");
+  const BakedMap map(box / "out/aggressor");
+  const Image truth = load_image(corpus() / "maps/quake3/aggressor/lm_0001.tga");
+  const Image& guess = map.pages.at(0).at("direction");
+  double guess_error = 0;
+  double normal_error = 0;
+  for (const BakedMap::Triangle& triangle : map.triangles) {
+    if (!triangle.page) continue;
+    const auto& [a, b, c] = triangle.corners;
+    const glm::ivec2 luxel =
+        (a.lightmap + b.lightmap + c.lightmap) / 3.0F * glm::vec2(truth.width(), truth.height());
+    const auto direction_in = [&](const Image& image) {
+      const uint8_t* bytes = image.texel(luxel.x, luxel.y);
+      return glm::vec3(bytes[0], bytes[1], bytes[2]) - 127.5F;
+    };
+    const auto error_of = [&](glm::vec3 direction) {
+      return length(triangle.area()) *
+             distance(normalize(direction), normalize(direction_in(truth)));
+    };
+    guess_error += error_of(direction_in(guess));
+    normal_error += error_of(a.normal + b.normal + c.normal);
+  }
+  CHECK(guess_error < 0.85 * normal_error);
+}
+
 TEST_CASE("kiln-lightmap: real rooms face inwards and real tool faces are gone") {
   REQUIRE_CORPUS();
   const Sandbox box;

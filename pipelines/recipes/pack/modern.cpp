@@ -67,6 +67,20 @@ class ModernPlanner {
           Json::Object{{"material", material}, {"file", page.string()}});
     }
     if (settings_.overbright) step.options["overbright"] = *settings_.overbright;
+    warn_of_styles(map);
+  }
+
+  /// q3map2 adds a stage to a shader for each further style.
+  void warn_of_styles(const SurveyedMap& map) {
+    const size_t count = std::ranges::count_if(map.materials, [&](const FoundMaterial& material) {
+      const int own_pages = map.material_pages.contains(material.name) ? 1 : 0;
+      return std::ranges::count(material.images, Slot::light, &materials::ImageUse::slot) >
+             own_pages;
+    });
+    if (count == 0) return;
+    conversion_.notes.warn(
+        map.file->path, fmt::format("its pages lack the further light styles in the shaders of {}",
+                                    counted(count, "material")));
   }
 
   void plan_texture(const Asset& asset) {

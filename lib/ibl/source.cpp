@@ -109,6 +109,29 @@ EnvironmentSource unfold_environment(Texture texture) {
        name_of(texture.shape), known_layouts);
 }
 
+void decode_rgbm(Texture& texture, float range) {
+  for (Image& image : texture.levels[0]) {
+    if (image.layout().channels != Channels::rgba || image.layout().sample != Sample::u8) continue;
+    Image light(image.width(), image.height(), radiance_layout);
+    for (size_t i = 0; i < image.texel_count(); ++i) {
+      const uint8_t* texel = image.row(0) + 4 * i;
+      const float gain = range * static_cast<float>(texel[3]) / (255 * 255);
+      light.row<glm::vec3>(0)[i] = glm::vec3(texel[0], texel[1], texel[2]) * gain;
+    }
+    image = std::move(light);
+  }
+}
+
+Environment from_z_up(const Environment& cube) {
+  Environment turned = Environment::black(cube.grid);
+  for_each_texel(cube.grid, [&](const Texel& at) {
+    const glm::dvec3 way = cube.grid.centre(at);
+    const FacePoint from = cube.grid.locate({way.x, -way.z, way.y});
+    turned[at] = cube[{from.face, static_cast<int>(from.x), static_cast<int>(from.y)}];
+  });
+  return turned;
+}
+
 RadianceRepairs repair_radiance(Environment& environment) {
   std::vector<Texel> faulty;
   for_each_texel(environment.grid, [&](const Texel& at) {

@@ -22,6 +22,12 @@ struct EnvironmentSource {
 /// dropped. Throws an `invalid` error for any other shape.
 EnvironmentSource unfold_environment(Texture texture);
 
+/// Makes level 0 linear light, as colour * alpha * `range`, if it has four channels of 8 bits.
+void decode_rgbm(Texture& texture, float range);
+
+/// The same cube for a world with +Y up: what lay at (x, y, z) lies at (x, z, -y).
+Environment from_z_up(const Environment& cube);
+
 /// How many texels had each fault, in any channel.
 struct RadianceRepairs {
   size_t nan = 0;

@@ -1,6 +1,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/ibl/harmonics.hpp"
 #include "kiln/ibl/prefilter.hpp"
+#include "kiln/ibl/source.hpp"
 #include "kiln/ibl/spheres.hpp"
 #include "kiln/pipelines/recipes/common/engine_preset.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
@@ -28,6 +29,13 @@ const auto curve = choice_option<MipCurve>(
     Default::none);
 const auto rotate =
     number_option("rotate", 0, {-360, 360}, "Degrees to turn the light by, from +Z towards +X.");
+enum class Up { y, z };
+const auto up =
+    choice_option<Up>("up", {{"y", Up::y}, {"z", Up::z}},
+                      "The axis that points up in a cube source. Source's cubemaps have z.");
+const auto rgbm = number_option(
+    "rgbm", std::nullopt, {1, 65536},
+    "An 8-bit source with alpha holds linear light as colour * alpha * this. 16 for a .hdr.vtf.");
 const auto spread = toggle_option(
     "spread", true, "Spread light that is too bright for the format, instead of clamping it.");
 const auto irradiance = output_option("irradiance", container_extensions(),
@@ -76,6 +84,13 @@ void check(const Job& job) {
   if (job.inputs.size() != 1 && job.inputs.size() != 6) {
     refuse("--join takes six faces (+X -X +Y -Y +Z -Z), not {}", job.inputs.size());
   }
+}
+
+/// Nothing in such a file says so but its name.
+void complete(Job& job) {
+  const bool is_valves_hdr =
+      !job.inputs.empty() && fold_case(job.inputs[0].native()).ends_with(".hdr.vtf");
+  if (is_valves_hdr && !job.options.has(rgbm)) job.options.set(rgbm, 16.0F);
 }
 
 /// Writes them wherever they are wanted: to `--sh`, and into the texture for Filament.
@@ -141,11 +156,22 @@ Texture bake_chain(Bake& bake, const LightTree& light, const Chain& chain) {
   return texture;
 }
 
+Environment oriented_source(Bake& bake, const EnginePreset& engine) {
+  Environment source = read_source(bake, bake.options.find(rgbm));
+  const bool is_z_up = bake.options.get(up) == Up::z;
+  if (is_z_up && source.grid.is_cube()) {
+    source = from_z_up(source);  // It is in a map's axes, and no skybox of the engine's.
+  } else {
+    if (is_z_up) bake.warn(bake.input(), "--up is for cubes; an equirect's top row is always up");
+    source.grid.frame = engine.source_frame(source.grid.projection);
+  }
+  source.grid.frame = turn_about_y(bake.options.get(rotate)) * source.grid.frame;
+  return source;
+}
+
 void bake_env(Bake& bake) {
   const Chain chain(bake.job);
-  Environment source = read_source(bake);
-  source.grid.frame =
-      turn_about_y(bake.options.get(rotate)) * chain.engine.source_frame(source.grid.projection);
+  const Environment source = oriented_source(bake, chain.engine);
   const LightTree light(source);
 
   warn_of_container(bake, chain);
@@ -179,10 +205,11 @@ Recipe env_recipe() {
       .input_extensions = image_extensions(),
       .output_extensions = container_extensions(),
       .options =
-          with_encoding_options({&size, &levels, &preset, &layout, &curve, &rotate, &irradiance,
-                                 &irradiance_size, &irradiance_format, &sh, &spread}),
+          with_encoding_options({&size, &levels, &preset, &layout, &curve, &rotate, &up, &rgbm,
+                                 &irradiance, &irradiance_size, &irradiance_format, &sh, &spread}),
       .default_extension = preset_container,
       .check = check,
+      .complete = complete,
       .bake = bake_env,
       .ignores_names = true,
       .overrides = {&zstd_option}};

@@ -47,9 +47,10 @@ void repair(Bake& bake, Environment& source) {
 
 }  // namespace
 
-Environment read_source(Bake& bake) {
+Environment read_source(Bake& bake, std::optional<float> rgbm) {
   Texture texture =
       bake.job.inputs.size() > 1 ? read_faces(bake) : read_picture(bake, bake.input());
+  if (rgbm) decode_rgbm(texture, *rgbm);
   EnvironmentSource source =
       concerning(bake.input().string(), [&] { return unfold_environment(std::move(texture)); });
   bake.stats["source"] = source.layout;

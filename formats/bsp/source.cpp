@@ -45,15 +45,6 @@ Face read_face(const ByteReader& record, bool wide) {
           {i32(36), i32(40)}};
 }
 
-std::vector<Face> read_faces(const Table& records, const Table& texinfos, bool wide) {
-  std::vector<Face> faces(records.size());
-  for_each_face(faces.size(), [&](int index) {
-    Face& face = faces[index] = read_face(records[index], wide);
-    if (face.texinfo >= 0) face.flags = texinfos[face.texinfo].at<uint32_t>(64);
-  });
-  return faces;
-}
-
 bool is_sky(const Face& face) { return (face.flags & sky_flags) != 0; }
 
 bool is_drawn(const Face& face) {
@@ -208,6 +199,19 @@ class MeshReader {
 
 }  // namespace
 
+source::FaceLump source::read_faces(OpenMap& map, std::optional<Set> set) {
+  const std::string_view name = face_lump_for(map.lumps, set);
+  const bool wide = map.version == cso2_version || map.lumps.entry(name).version == 2;
+  const Table records = map.lumps.table(name, wide ? 72 : 56);
+  const Table texinfos = map.lumps.table("texinfo", texinfo_size);
+  std::vector<Face> faces(records.size());
+  for_each_face(faces.size(), [&](int index) {
+    Face& face = faces[index] = read_face(records[index], wide);
+    if (face.texinfo >= 0) face.flags = texinfos[face.texinfo].at<uint32_t>(64);
+  });
+  return {wide, records, std::move(faces)};
+}
+
 LitMap read_source(const MapFile& file, const ReadOptions& options) {
   source::OpenMap opened = source::open_map(file.bytes);
   const int version = opened.version;
@@ -216,20 +220,18 @@ LitMap read_source(const MapFile& file, const ReadOptions& options) {
   if (lumps.has("HDR lighting")) map.sets.push_back(Set::hdr);
   if (lumps.has("lighting")) map.sets.push_back(Set::ldr);
   map.lighting.set = choose_set(map, options);
-  const std::string_view face_lump = source::face_lump_for(lumps, map.lighting.set);
-  const bool wide = version == source::cso2_version || lumps.entry(face_lump).version == 2;
-  const Table records = lumps.table(face_lump, wide ? 72 : 56);
-  const std::vector<Face> faces = read_faces(records, lumps.table("texinfo", texinfo_size), wide);
+  const source::FaceLump lump = source::read_faces(opened, map.lighting.set);
+  const std::vector<Face>& faces = lump.faces;
   map.face_count = faces.size();
   read_entities(lumps, Game::source, map);
   map.lighting.display = {.gain = 2, .most = 2};
-  const auto placements = [&] { return Placements(lumps, Game::source, records, map); };
+  const auto placements = [&] { return Placements(lumps, Game::source, lump.records, map); };
   if (options.only_survey) {
     map.materials = survey(lumps, placements(), faces);
     return map;
   }
   if (map.lighting.set) source::read_lighting(lumps, faces, map);
-  if (options.mesh) map.mesh = MeshReader(lumps, placements(), version, wide).read(faces);
+  if (options.mesh) map.mesh = MeshReader(lumps, placements(), version, lump.is_wide).read(faces);
   return map;
 }
 

@@ -18,7 +18,6 @@ constexpr auto lump_names = with_quakes_lumps(std::to_array<LumpName>({
     {5, "nodes"},
     {10, "leaves"},
     {15, "lamps"},
-    {16, "leaf faces"},
     {26, "displacements"},
     {33, "displacement vertices"},
     {35, "game lumps"},
@@ -27,6 +26,7 @@ constexpr auto lump_names = with_quakes_lumps(std::to_array<LumpName>({
     {43, "texture names"},
     {44, "texture name offsets"},
     {45, "overlays"},
+    {50, "water overlays"},
     {51, "HDR ambient index"},
     {52, "ambient index"},
     {53, "HDR lighting"},
@@ -92,6 +92,15 @@ OpenMap open_map(ByteView file) {
   Lumps lumps(file, std::move(entries), lump_names, order);
   if (lumps.has_packed_lumps()) features.emplace_back("lzma");
   return {version, variant, std::move(features), order, std::move(lumps)};
+}
+
+Table limited(Lumps& lumps, std::string_view name, size_t record_size, size_t most) {
+  Table table = lumps.table(name, record_size);
+  if (table.size() > most) {
+    fail(ErrorKind::limit, "{} has {} records; the most is {}", lumps.title(name), table.size(),
+         most);
+  }
+  return table;
 }
 
 std::string_view face_lump_for(const Lumps& lumps, std::optional<lightmap::Set> set) {

@@ -26,6 +26,9 @@ struct OpenMap {
 /// Reads the directory. The result refers to `file`.
 OpenMap open_map(ByteView file);
 
+/// A lump's table, for a reader that keeps each record. Throws a `limit` error if it has too many.
+Table limited(Lumps& lumps, std::string_view name, size_t record_size, size_t most = 1 << 20);
+
 /// Each set has its own faces. A map that has only HDR may keep stale ones for LDR.
 std::string_view face_lump_for(const Lumps& lumps, std::optional<lightmap::Set> set);
 

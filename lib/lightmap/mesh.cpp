@@ -58,14 +58,6 @@ class EarClipper {
   glm::dvec3 normal_{};
 };
 
-/// Exact at both ends and between equal points, so that seams and collapsed edges stay closed.
-Vertex mix(const Vertex& a, const Vertex& b, float t) {
-  if (t == 0 || t == 1) return t == 0 ? a : b;
-  const auto blend = [&](auto member) { return a.*member + (b.*member - a.*member) * t; };
-  return {blend(&Vertex::position), blend(&Vertex::normal), blend(&Vertex::texture),
-          blend(&Vertex::lightmap), blend(&Vertex::light),  blend(&Vertex::alpha)};
-}
-
 /// Point `step` of a chain of quadratic Bezier curves, whose controls lie `stride` apart.
 Vertex on_curve(const Vertex* controls, ptrdiff_t stride, int step, int steps) {
   const Vertex* piece = controls + step / steps * 2 * stride;
@@ -146,6 +138,13 @@ void complete_normals(Surface& surface) {
 }
 
 }  // namespace
+
+Vertex mix(const Vertex& a, const Vertex& b, float t) {
+  if (t == 0 || t == 1) return t == 0 ? a : b;
+  const auto blend = [&](auto member) { return a.*member + (b.*member - a.*member) * t; };
+  return {blend(&Vertex::position), blend(&Vertex::normal), blend(&Vertex::texture),
+          blend(&Vertex::lightmap), blend(&Vertex::light),  blend(&Vertex::alpha)};
+}
 
 Surface polygon_surface(std::vector<Vertex> corners) {
   constexpr double weld_tolerance = 0.1;  // How far off its edge a compiler may put a corner.

@@ -28,6 +28,9 @@ struct Vertex {
   float alpha = 1;  ///< For materials that blend by it, as terrain does.
 };
 
+/// Exact at both ends and between equal points, so that seams and collapsed edges stay closed.
+Vertex mix(const Vertex& a, const Vertex& b, float t);
+
 /// Counter-clockwise, seen from the front.
 using Triangle = std::array<uint32_t, 3>;
 

@@ -211,6 +211,25 @@ float TriangleTree::farthest_from(const TriangleTree& other, float known) const 
   return search.farthest();
 }
 
+void TriangleTree::for_each_in(Box box, const std::function<void(uint32_t)>& visit) const {
+  box = {box.low * scale_, box.high * scale_};
+  std::array<uint32_t, max_depth + 1> put_off{0};
+  for (size_t waiting = 1; waiting > 0;) {
+    const uint32_t index = put_off[--waiting];
+    const Branch& branch = branches_[index];
+    if (!meet(branch.box, box)) continue;
+    if (branch.count == 0) {
+      put_off[waiting++] = branch.first;
+      put_off[waiting++] = index + 1;
+    }
+    for (uint32_t i = branch.first; i < branch.first + branch.count; ++i) {
+      Box own;
+      for (const vec3 corner : corners(order_[i])) own.add(corner);
+      if (meet(own, box)) visit(order_[i]);
+    }
+  }
+}
+
 float largest_distance(const TriangleTree& a, const TriangleTree& b) {
   return b.farthest_from(a, a.farthest_from(b, 0));
 }

@@ -30,6 +30,9 @@ class TriangleTree {
   /// the corners, on a lattice over large faces, and more finely where the distance is large.
   float farthest_from(const TriangleTree& other, float known) const;
 
+  /// Visits each triangle whose own box meets this one.
+  void for_each_in(Box box, const std::function<void(uint32_t triangle)>& visit) const;
+
  private:
   struct Branch {
     Box box;
@@ -57,6 +60,10 @@ class TriangleTree {
   std::vector<uint32_t> order_;
   std::vector<Branch> branches_;
 };
+
+inline bool meet(const Box& a, const Box& b) {
+  return all(lessThanEqual(a.low, b.high)) && all(lessThanEqual(b.low, a.high));
+}
 
 /// From either surface to the other.
 float largest_distance(const TriangleTree& a, const TriangleTree& b);

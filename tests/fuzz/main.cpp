@@ -17,8 +17,9 @@ constexpr std::string_view pair_separator = "\n=====\n";
 // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread.
 Target choose_target() {
   const char* name = std::getenv("KILN_FUZZ");
-  for (const Targets& group : {image_targets(), map_targets(), model_targets(), fbx_targets(),
-                               obj_targets(), text_targets(), archive_targets()}) {
+  for (const Targets& group :
+       {image_targets(), map_targets(), model_targets(), fbx_targets(), obj_targets(),
+        source_targets(), text_targets(), archive_targets()}) {
     for (const Target& target : group) {
       if (name == nullptr) fmt::print("{}\n", target.name);
       if (name != nullptr && target.name == name) return target;

@@ -28,6 +28,7 @@ Targets image_targets();
 Targets map_targets();
 Targets model_targets();
 Targets obj_targets();
+Targets source_targets();
 Targets text_targets();
 
 /// One input that stands for two files.

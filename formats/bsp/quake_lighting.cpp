@@ -218,8 +218,23 @@ class FaceReader {
     const int64_t size = std::ssize(store_.bytes);
     const lightmap::Tiling by_luxels = measure_tiling(ranges, size, 4 * store_.stride);
     if (by_luxels.is_exact()) return by_luxels;
-    return std::ranges::min(by_luxels, measure_tiling(ranges, size, 4), {},
-                            &lightmap::Tiling::gaps);
+    const int64_t spare = spare_bytes(ranges);
+    lightmap::Tiling tiling = std::ranges::min(by_luxels, measure_tiling(ranges, size - spare, 4),
+                                               {}, &lightmap::Tiling::gaps);
+    if (tiling.gaps != by_luxels.gaps) tiling.padding += spare;
+    return tiling;
+  }
+
+  /// GoldSrc reads 17 x 17 luxels of each style, even of a smaller face. So that it stays inside
+  /// the lump, Vluzacn's compiler ends that with zeros.
+  int64_t spare_bytes(const std::vector<ByteRange>& ranges) const {
+    constexpr size_t most = size_t{17} * 17 * 3 * 4;
+    size_t end = 0;
+    for (const ByteRange& range : ranges) end = std::max<size_t>(end, range.end);
+    const ByteView rest = store_.bytes.subspan(std::min(end, store_.bytes.size()));
+    const bool is_spare =
+        end > 0 && rest.size() < most && std::ranges::count(rest, 0) == std::ssize(rest);
+    return is_spare ? std::ssize(rest) : 0;
   }
 
   const Store& store_;

@@ -202,6 +202,20 @@ TEST_CASE("bsp: ranges that do not tile get a warning") {
   CHECK(contains(read(with(map, 4, 20)).warnings.at(0), "the variant may be misread"));
 }
 
+TEST_CASE("bsp: zeros after the last face's light are padding") {
+  const Bytes map = quake_map(room, QuakeVariant::goldsrc);
+  const Bytes light = read(map).lighting.bytes;
+  const auto warnings_with = [&](const Bytes& tail) {
+    Bytes longer = with(with(map, 4 + 8 * 8, map.size()), 8 + 8 * 8, light.size() + tail.size());
+    samples::append(longer, light);
+    samples::append(longer, tail);
+    return read(longer).warnings.size();
+  };
+  CHECK(warnings_with(Bytes(819, 0)) == 0);
+  CHECK(warnings_with(Bytes(819, 1)) == 1);
+  CHECK(warnings_with(Bytes(9000, 0)) == 1);
+}
+
 TEST_CASE("bsp: a face whose light was never filled in is not lit") {
   const Bytes map = quake_map(room, QuakeVariant::quake2);
   const size_t sky = word_at(map, 8 + 8 * 6) + 3 * 20;

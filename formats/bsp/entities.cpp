@@ -16,7 +16,7 @@ namespace {
 
 /// Engines stop at a few ten thousand entities.
 constexpr size_t max_entities = 1 << 18;
-constexpr size_t max_keys = 1 << 22;
+constexpr size_t max_keys = 1 << 20;
 
 bool is_space(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
 
@@ -106,7 +106,7 @@ std::vector<Entity> parse_entities(std::string_view text) {
       awaits_value = !awaits_value;
     }
     if (entities.size() > max_entities) fail(ErrorKind::limit, "it has over 2^18 entities");
-    if (key_count > max_keys) fail(ErrorKind::limit, "its entities have over 2^22 keys");
+    if (key_count > max_keys) fail(ErrorKind::limit, "its entities have over 2^20 keys");
   }
   if (entities.empty()) entities.emplace_back();
   return entities;

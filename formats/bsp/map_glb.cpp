@@ -77,7 +77,7 @@ class MapScene {
     const bool has_alphas = std::ranges::any_of(surfaces, has_alpha);
     scene::Primitive& primitive = mesh.primitives.emplace_back(scene::Primitive{
         .material = static_cast<uint32_t>(scene_.materials.size()),
-        .attributes = {group.page ? 2 : 1, has_colors || has_alphas ? 1 : 0, false},
+        .attributes = {group.page ? 2 : 1, has_colors || has_alphas ? 1 : 0, has_alphas},
         .passthrough = {Json::Object{{"page", group.page ? Json(*group.page) : Json()}}}});
     for (const Surface* surface : surfaces) {
       for (const auto& [a, b, c] : surface->triangles) {

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <utility>
 
+#include "kiln/formats/bsp/left_out.hpp"
 #include "kiln/formats/bsp/lightmap_index.hpp"
 #include "kiln/formats/bsp/map_glb.hpp"
 #include "kiln/formats/bsp/read_map.hpp"
@@ -191,23 +192,24 @@ bsp::LitMap read_input(Bake& bake) {
   const OptionValues& options = bake.options;
   fail_if_archive(bake.input(), "maps");
   const auto pages = options.all(material_page);
-  return bsp::read_map({bake.files.read(bake.input()),
-                        bake.input(),
-                        bake.files,
-                        options.all(side_file),
-                        {pages.rbegin(), pages.rend()}},
-                       {.set = options.get(set),
-                        .mesh = options.get(mesh),
-                        .patch_steps = options.get(patch_steps),
-                        .guess_direction = options.get(guess_direction)});
+  const Bytes bytes = bake.files.read(bake.input());
+  bsp::LitMap map = bsp::read_map(
+      {bytes, bake.input(), bake.files, options.all(side_file), {pages.rbegin(), pages.rend()}},
+      {.set = options.get(set),
+       .mesh = options.get(mesh),
+       .patch_steps = options.get(patch_steps),
+       .guess_direction = options.get(guess_direction)});
+  bake.warn(bake.input(), map.warnings);
+  if (map.lighting.is_empty())
+    bake.warn(bake.input(), "the map has no lighting, so it gets no pages");
+  if (options.get(mesh)) bake.warn(bake.input(), bsp::left_out_of_mesh(bytes, map));
+  return map;
 }
 
 void bake_lightmap(Bake& bake) {
   const OptionValues& options = bake.options;
   bsp::LitMap map = read_input(bake);
   lightmap::Lighting& lighting = map.lighting;
-  bake.warn(bake.input(), map.warnings);
-  if (lighting.is_empty()) bake.warn(bake.input(), "the map has no lighting, so it gets no pages");
   bake.stats = Json::Object{{"format", map.format},
                             {"variant", map.variant},
                             {"set", lighting.set ? Json(name_of(*lighting.set)) : Json()},

@@ -1,6 +1,7 @@
 #include <glm/geometric.hpp>
 
 #include "kiln/core/error.hpp"
+#include "kiln/core/text.hpp"
 #include "kiln/tests/support/baked_map.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/sandbox.hpp"
@@ -37,7 +38,11 @@ void check_set(const Path& file, const std::string& name, const Json& expected) 
   box.write("map.bsp", read_bytes(file));
   if (name == "lit") box.write("map.lit", read_bytes(Path(file).replace_extension("lit")));
   const std::string set = name == "hdr" ? "hdr" : "ldr";
-  CHECK_FALSE(contains(box.must_run("kiln-lightmap map.bsp -o . --set " + set).err, "warning"));
+  const Json job = box.must_run("kiln-lightmap map.bsp -o . --json --set " + set).job();
+  const bool has_props =
+      is_one_of(file.stem().string(), "bumped_bright", "tf2_test2", "x360_shack.360");
+  REQUIRE(job.at("warnings").array().size() == (has_props ? 1 : 0));
+  if (has_props) CHECK(contains(job.at("warnings").at(0).string(), "the mesh lacks its "));
   const BakedMap map(box / "map");
   const Json::Array& faces = map.index.at("faces").array();
   const BakedMap::Summary summary = map.summarise(faces);

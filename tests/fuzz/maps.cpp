@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "kiln/formats/bsp/read_map.hpp"
 #include "kiln/tests/fuzz/targets.hpp"
 #include "kiln/tests/samples/archives.hpp"
@@ -13,7 +15,8 @@ void parse_map_and_side_file(ByteView input) {
   const FilePair pair(input);
   const PairSource source(pair, "maps/a.bsp");
   FileReader files(source);
-  bsp::read_map({pair.first, "maps/a.bsp", files}, {.patch_steps = 2});
+  bsp::read_map({pair.first, "maps/a.bsp", files},
+                {.patch_steps = 2, .sum_styles = true, .guess_direction = true});
   bsp::survey_map(pair.first);
 }
 
@@ -27,6 +30,8 @@ samples::MapScene closet() {
   scene.faces[2].material = "sky1";
   scene.faces[2].styles = {};
   scene.faces[3].model = 1;
+  scene.bounds[1] = {64, 32, 32};
+  scene.light_grid = {{9, 9, 9, 9, 9, 9, 30, 60}, {}};
   return scene;
 }
 
@@ -68,14 +73,36 @@ Seeds source_maps() {
 
 Seeds titanfall_maps() { return {samples::titanfall_map(29, 4), samples::titanfall_map(37, 9)}; }
 
-/// The input is the entity lump of a sound map.
+/// The input is the entity lump of a sound map of each game.
 void parse_entities(ByteView input) {
-  static const Bytes sound = quake_map(closet(), QuakeVariant::quake);
-  Bytes map = sound;
-  const std::array lump{static_cast<uint32_t>(sound.size()), static_cast<uint32_t>(input.size())};
-  std::ranges::copy(bytes_of(lump), map.begin() + 4);
-  samples::append(map, input);
-  parse_map_and_side_file(map);
+  samples::MapScene scene = closet();
+  scene.entities = text_of(input);
+  for (const Bytes& map :
+       {quake_map(scene, QuakeVariant::quake), quake_map(scene, QuakeVariant::goldsrc),
+        quake_map(scene, QuakeVariant::quake2), quake3_map(scene, "IBSP", {}), source_map(scene)}) {
+    FileReader files(no_files());
+    bsp::read_map({map, "maps/a.bsp", files}, {.patch_steps = 2, .sum_styles = true});
+  }
+}
+
+Seeds entity_lumps() {
+  Seeds seeds{entity_lump(closet())};
+  for (
+      const std::string_view keys :
+      {R"("classname" "func_door" "spawnflags" "1" "angle" "-1" "lip" "4" "movedir" "0 90 0")",
+       R"("classname" "func_door_rotating" "spawnflags" "67" "distance" "45" "angles" "1 2 3")",
+       R"("classname" "func_plat" "height" "9" "rendermode" "2" "renderamt" "99" "alpha" "0.5")",
+       R"("classname" "func_tracktrain" "target" "a" "gametypefilter" "-race" "StartDisabled" "0")"}) {
+    seeds.push_back(copy_of(fmt::format(R"(// A comment.
+{{ "classname" "worldspawn" "_sunlight" "200" "_sun_mangle" "30 -60 0" "wad" "a.wad;b.wad" }}
+{{ "model" "*1" {} }}
+{{ "classname" "light" "targetname" "a" "target" "b" "_light" "255 128 0 200" "style" "32" "delay" "2" }}
+{{ classname info_player_intermission targetname b target a origin "8 16 24" }}
+{{ "classname" "light_spot" "style" "33" "spawnflags" "1" "_cone" "30" "pitch" "-90" }}
+)",
+                                        keys)));
+  }
+  return seeds;
 }
 
 }  // namespace
@@ -86,7 +113,7 @@ Targets map_targets() {
       {"quake3", parse_map_and_side_file, quake3_maps},
       {"source", parse_map_and_side_file, source_maps},
       {"titanfall", parse_map_and_side_file, titanfall_maps},
-      {"entities", parse_entities, [] { return Seeds{entity_lump(closet())}; }, true},
+      {"entities", parse_entities, entity_lumps, true},
   };
 }
 

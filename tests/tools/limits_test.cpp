@@ -208,6 +208,18 @@ TEST_CASE("limits: maps") {
             "--patch-steps 64");
   check_map(quake_copies({.size = {16000, 16000}}, 4400), "over 4 GiB");
   check_map(quake_copies({.size = {1024, 1024}}, 1), "use --page-size", "--page-size 64");
+
+  samples::MapScene crowded = scene_of(plain);
+  crowded.entities = std::string((1 << 18) + 1, '{');
+  check_map(source_map(crowded), "over 2^18 entities");
+  crowded.entities = "{" + std::string(4 * ((size_t{1} << 20) + 1), '"');
+  check_map(source_map(crowded), "over 2^20 keys");
+
+  samples::MapScene covered = scene_of({.u = {1, 0, 0}, .v = {0, 1, 0}, .size = {2032, 2032}});
+  covered.light_grid.resize(1);
+  const Bytes once = quake3_map(covered, "IBSP", {quake3_page(covered, 128)});
+  check_map(with_repeated_face(once, 8 + 8 * 13, 8200, 8 + 8 * 7, 24), "over 2^28 luxels",
+            "--guess-direction");
 }
 
 TEST_CASE("limits: models") {

@@ -29,8 +29,8 @@ PATH=$root/build/bin:$root/$work/node_modules/.bin:$PATH
 prettier --check --log-level warn --print-width 100 '{examples,tests/clients}/**/*.{js,html}'
 eslint --config tests/clients/eslint.config.js examples tests/clients
 tsc --project tests/clients
-$python -m flake8 --max-line-length 100 tests/clients/{,in_blender/}*.py
-$python -m mypy --strict --ignore-missing-imports --cache-dir "$work/mypy" tests/clients/{,in_blender/}*.py
+$python -m flake8 --max-line-length 100 tests/clients/{,in_blender/}*.py examples/blender/*.py
+$python -m mypy --strict --ignore-missing-imports --cache-dir "$work/mypy" tests/clients/{,in_blender/}*.py examples/blender/*.py
 
 rm -rf "$work"/{demo,baked,renders} examples/three/baked
 kiln-build -q examples/three/kiln.json

@@ -9,6 +9,7 @@
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/samples/packs.hpp"
 #include "kiln/tests/samples/skies.hpp"
+#include "kiln/tests/samples/source_game.hpp"
 #include "kiln/tests/samples/textures.hpp"
 
 namespace kiln {
@@ -30,6 +31,10 @@ void stage_demo(OutputSet& outputs, const Path& folder) {
   stage(outputs, folder / "skies/noon.hdr", samples::sunny_sky(256));
   outputs.write(folder / "maps/courtyard.bsp", source_map(samples::courtyard(9)));
   outputs.write(folder / "packs/yard.pk3", samples::yard_pack());
+  samples::MapScenery scenery = samples::depot_scenery();
+  scenery.cubemaps.resize(1);  // The other is unbuilt, and would get a warning.
+  outputs.write(folder / "packs/depot.zip",
+                samples::pk3_of(depot_game(samples::depot_faces(), scenery)));
   stage(outputs, folder / "masks/brick_face.png", samples::brick_mask(128));
   stage(outputs, folder / "masks/brick_mortar.png", samples::mortar_mask(128));
   outputs.write(folder / "characters/figure.glb", samples::glb_of(samples::character(2400)));

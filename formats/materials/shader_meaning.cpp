@@ -1,83 +1,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 
-#include "kiln/formats/materials/shader_script.hpp"
+#include "kiln/formats/materials/shader_words.hpp"
 
 namespace kiln::materials {
 namespace {
 
-/// Daemon's keywords, which are also what ioquake3's `stage` takes.
-constexpr auto slot_keywords = std::to_array<std::pair<std::string_view, Slot>>({
-    {"normalmap", Slot::normal},
-    {"bumpmap", Slot::normal},
-    {"normalheightmap", Slot::normal},
-    {"normalparallaxmap", Slot::normal},
-    {"heightmap", Slot::height},
-    {"specularmap", Slot::specular},
-    {"physicalmap", Slot::specular},
-    {"glowmap", Slot::glow},
-});
-
-std::optional<Slot> slot_named(std::string_view keyword) {
-  for (const auto& [name, slot] : slot_keywords) {
-    if (name == keyword) return slot;
-  }
-  return std::nullopt;
-}
-
-std::string word_after(const Block& block, std::string_view keyword) {
-  const Statement* statement = block.find(keyword);
-  return statement != nullptr ? statement->word() : "";
-}
-
-/// Without the images that engines make themselves: $lightmap, *white, _black.
-bool names_a_file(std::string_view name) {
-  return !name.empty() && name != "-" && name.find_first_of("$*_") != 0;
-}
-
-/// One image, or the frames of an animation.
-std::vector<std::string> images_of(const Block& stage) {
-  std::vector<std::string> names;
-  for (const auto& [keyword, arguments, extent] : stage.statements) {
-    if (arguments.empty()) continue;
-    if (keyword == "map" || keyword == "clampmap" || keyword == "diffusemap") {
-      names = {arguments[0]};
-    } else if (keyword == "animmap" || keyword == "clampanimmap") {
-      names.assign(arguments.begin() + 1, arguments.end());
-    }
-  }
-  std::erase_if(names, [](const std::string& name) { return !names_a_file(name); });
-  return names;
-}
-
-/// The factors of source and destination.
-std::pair<std::string, std::string> factors_of(const Block& stage) {
-  const Statement* blend = stage.find("blendfunc");
-  if (blend == nullptr) blend = stage.find("blend");
-  if (blend == nullptr) return {"gl_one", "gl_zero"};
-  if (blend->word() == "add") return {"gl_one", "gl_one"};
-  if (blend->word() == "filter") return {"gl_dst_color", "gl_zero"};
-  if (blend->word() == "blend") return {"gl_src_alpha", "gl_one_minus_src_alpha"};
-  return {blend->word(0), blend->word(1)};
-}
-
 bool blends_by(const Block& stage, std::string_view factor) {
   const auto [source, destination] = factors_of(stage);
   return source.ends_with(factor) || destination.ends_with(factor);
-}
-
-bool is_reflection(const Block& stage) {
-  return word_after(stage, "tcgen") == "environment" ||
-         word_after(stage, "texgen") == "environment";
-}
-
-/// What a stage says that it is, if not colour.
-std::optional<Slot> declared_slot(const Block& stage) {
-  if (draws_light(stage)) return Slot::light;
-  return slot_named(word_after(stage, stage.find("stage") != nullptr ? "stage" : "blend"));
 }
 
 bool draws_color(const Block& stage) { return !images_of(stage).empty() && !declared_slot(stage); }
@@ -105,11 +38,8 @@ void read_surface_parameter(const std::string& word, Material& material) {
 
 void read_sky_box(const Statement& statement, Material& material) {
   material.kind = Kind::sky;
-  // Early compilers took these two words for the shape of the clouds, and old scripts keep them.
-  const std::string box = statement.word();
-  if (!names_a_file(box) || box == "full" || box == "half") return;
-  for (const char* side : {"_rt", "_lf", "_bk", "_ft", "_up", "_dn"}) {
-    material.images.push_back({Slot::layer, statement.arguments[0] + side, true});
+  for (std::string& name : sky_box_of(statement)) {
+    material.images.push_back({Slot::layer, std::move(name), true});
   }
 }
 
@@ -143,11 +73,8 @@ void read_general_statements(const Shader& shader, Material& material) {
 }
 
 void read_alpha_test(const Block& stage, Material& material) {
-  const std::string test = word_after(stage, "alphafunc");
-  if (test == "gt0") material.alpha_test = 0.002F;  // Half of an 8-bit step.
-  if (test == "ge128" || test == "lt128") material.alpha_test = 0.5F;
-  if (test == "ge192") material.alpha_test = 0.75F;
-  material.inverts_alpha_test = test == "lt128";
+  material.alpha_test = alpha_test_of(stage);
+  material.inverts_alpha_test = word_after(stage, "alphafunc") == "lt128";
 }
 
 void read_motion(const Block& stage, Material& material) {

@@ -42,10 +42,7 @@ void read_transparency(const Vmt& vmt, Material& material) {
   if (vmt.is_on("$translucent")) material.blend = Blend::alpha;
   if (vmt.is_on("$additive")) material.blend = Blend::add;
   if (vmt.shader.ends_with("modulate")) material.blend = Blend::multiply;
-  if (vmt.is_on("$alphatest")) {
-    const float reference = to_number(vmt.value("$alphatestreference"));
-    material.alpha_test = reference > 0 ? std::clamp(reference, 0.002F, 1.0F) : 0.7F;
-  }
+  material.alpha_test = alpha_test_of(vmt);
 }
 
 void read_textures(const Vmt& vmt, Material& material) {
@@ -66,8 +63,17 @@ void read_textures(const Vmt& vmt, Material& material) {
 
 }  // namespace
 
+std::optional<float> alpha_test_of(const Vmt& vmt) {
+  if (!vmt.is_on("$alphatest")) return std::nullopt;
+  const float reference = to_number(vmt.value("$alphatestreference"));
+  return reference > 0 ? std::clamp(reference, 0.002F, 1.0F) : 0.7F;
+}
+
 Material read_vmt(std::string name, std::string_view text, const ReadInclude& read_include) {
-  const Vmt vmt = parse_vmt(text, read_include);
+  return describe(std::move(name), parse_vmt(text, read_include));
+}
+
+Material describe(std::string name, const Vmt& vmt) {
   Material material{std::move(name), kind_of(vmt), fold_case(vmt.value("$surfaceprop"))};
   // Source has a dozen metals: metalgrate, metalvent, solidmetal.
   if (material.surface.find("metal") != std::string::npos) material.surface = "metal";

@@ -36,14 +36,18 @@ Vector blend(const Points& points, const Triangle& triangle, vec3 shares, size_t
 
 }  // namespace
 
+vec4 texture_at(const Points& points, const Triangle& triangle, vec3 shares, const Paint& paint) {
+  const PointFormat& format = points.format();
+  if (!paint.texture || paint.uv_set >= format.uv_sets) return paint.factor;
+  return paint.factor *
+         sample(paint, blend<vec2>(points, triangle, shares, format.uv(paint.uv_set)));
+}
+
 vec4 color_at(const Points& points, const Triangle& triangle, vec3 shares, const Paint& paint) {
   const PointFormat& format = points.format();
-  vec4 color = paint.factor;
-  if (format.color_sets > 0) color *= blend<vec4>(points, triangle, shares, format.color(0));
-  if (paint.texture && paint.uv_set < format.uv_sets) {
-    color *= sample(paint, blend<vec2>(points, triangle, shares, format.uv(paint.uv_set)));
-  }
-  return color;
+  const vec4 color = texture_at(points, triangle, shares, paint);
+  return format.color_sets > 0 ? color * blend<vec4>(points, triangle, shares, format.color(0))
+                               : color;
 }
 
 const Paint& paint_of(const Primitive& primitive, const Paints& paints) {

@@ -25,6 +25,9 @@ using Paints = std::vector<Paint>;
 /// In linear light: factor, texture and vertex colour together, at a point of a triangle.
 vec4 color_at(const Points& points, const Triangle& triangle, vec3 shares, const Paint& paint);
 
+/// The same without the vertex colour.
+vec4 texture_at(const Points& points, const Triangle& triangle, vec3 shares, const Paint& paint);
+
 /// White where there is no material.
 const Paint& paint_of(const Primitive& primitive, const Paints& paints);
 

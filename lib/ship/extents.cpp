@@ -32,7 +32,7 @@ float largest_scale(const mat4& matrix) {
 Extents measure_extents(const Scene& model) {
   const std::vector<mat4> globals = global_matrices(model, rest_pose(model));
   Extents extents{.scales = std::vector<float>(model.meshes.size())};
-  Box box;
+  Box& box = extents.box;
   std::vector<std::array<vec3, 6>> extremes(model.meshes.size());
   for (size_t i = 0; i < model.meshes.size(); ++i) {
     const Mesh& mesh = model.meshes[i];

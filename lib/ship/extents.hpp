@@ -6,7 +6,8 @@
 namespace kiln::ship {
 
 struct Extents {
-  float diagonal = 0;         ///< Of the box round all that is drawn.
+  scene::Box box;             ///< Round all that is drawn.
+  float diagonal = 0;         ///< Of that.
   std::vector<float> scales;  ///< For each mesh, the most that the scene enlarges it.
 };
 

@@ -71,6 +71,8 @@ const std::array rare_fields{
     list_field("tc-mods", "What moves the albedo", Holds::text),
     toggle_field("clamp", "The albedo does not repeat."),
     toggle_field("invert-alpha-test", "Texels that pass the test are the holes."),
+    toggle_field("unlit", "The baked light plays no part in it."),
+    toggle_field("brightens", "Its blend multiplies what lies behind it by more than 1."),
     toggle_field("glow-by-alpha", "The albedo's alpha marks what glows."),
     choice_field("specular-by-alpha", {"albedo", "normal"}, Default::none,
                  "The map whose alpha is the specular mask."),

@@ -10,6 +10,8 @@
 #include "kiln/pipelines/recipes/pack/findings.hpp"
 #include "kiln/pipelines/recipes/pack/helpers.hpp"
 #include "kiln/pipelines/recipes/pack/options.hpp"
+#include "kiln/pipelines/recipes/pack/scenes/plan_scenes.hpp"
+#include "kiln/pipelines/recipes/pack/scenes/scene_job.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
 namespace kiln {
@@ -38,11 +40,13 @@ void refuse_writing_into_packs(const Conversion& conversion) {
   }
 }
 
-void warn_of_missing_textures(const Survey& survey, Notes& notes) {
+/// A scene's job names them itself, together with those that turn out broken.
+void warn_of_missing_textures(const Survey& survey, const Target& target, Notes& notes) {
   bool lacks_any = false;
   for (const SurveyedMap& map : survey.maps()) {
     if (map.missing.empty()) continue;
     lacks_any = true;
+    if (target.makes_scenes) continue;
     notes.warn(map.file->path, fmt::format("{}: {}", counted(map.missing.size(), "missing texture"),
                                            fmt::join(map.missing, ", ")));
   }
@@ -95,12 +99,14 @@ void expand(Expansion& expansion) {
   if (notes.unreadable.empty() && std::ranges::all_of(survey.packs(), &Pack::is_base)) {
     refuse("{}", fmt::join(notes.warnings, "; "));
   }
-  warn_of_missing_textures(survey, notes);
+  warn_of_missing_textures(survey, *settings.target, notes);
   if (settings.used_only && survey.maps().empty()) {
     notes.warnings.emplace_back("--used-only keeps to what maps draw, and the inputs hold no map");
   }
   Conversion conversion{settings, survey, notes};
-  if (archive.empty()) {
+  if (settings.target->makes_scenes) {
+    plan_scenes(expansion, conversion);
+  } else if (archive.empty()) {
     plan_modern(conversion);
   } else {
     plan_add_on(conversion, archive);
@@ -132,21 +138,24 @@ void expand(Expansion& expansion) {
 }  // namespace
 
 Recipe pack_recipe() {
-  return {.name = "pack",
-          .summary =
-              "Convert legacy map packs for a modern renderer, or make an add-on for their engine",
-          .examples = {"downloads --base baseq3 -o converted",
-                       "mymap.pk3 --base baseoa --target ioq3 --used-only -o baseoa",
-                       "pak0.pak --rule 'tech*=2' --emit-manifest kiln.json"},
-          .inputs = Recipe::Inputs::packs,
-          .input_extensions = pack_extensions(),
-          .output = Recipe::Output::tree,
-          .options = all_options(),
-          .check = pack::check,
-          .expand = expand,
-          .overrides = overriding_options(),
-          .project_name = project_name,
-          .helpers = helper_recipes()};
+  return {
+      .name = "pack",
+      .summary = "Convert legacy map packs to scenes or for a modern renderer, or make an add-on",
+      .examples = {"downloads --base baseq3 -o converted",
+                   "mymap.pk3 --base baseoa --target gltf --profile web -o scenes",
+                   "mymap.pk3 --base baseoa --target ioq3 --used-only -o baseoa",
+                   "pak0.pak --rule 'tech*=2' --emit-manifest kiln.json"},
+      .inputs = Recipe::Inputs::packs,
+      .input_extensions = pack_extensions(),
+      .output = Recipe::Output::tree,
+      .options = all_options(),
+      .internal_options = internal_scene_options(),
+      .check = pack::check,
+      .expand = expand,
+      .bake = bake_scene,
+      .overrides = overriding_options(),
+      .project_name = project_name,
+      .helpers = helper_recipes()};
 }
 
 }  // namespace kiln

@@ -161,7 +161,10 @@ TEST_CASE("materials: a survey names all that a map's mesh draws, and its sky") 
     FileReader files(disk());
     const bsp::LitMap whole = bsp::read_map({bytes, "nowhere/maps/a.bsp", files});
     Names in_mesh;
-    for (const auto& material : whole.mesh->materials) in_mesh.push_back(material.name);
+    for (const lightmap::Surface& surface : whole.mesh->surfaces) {
+      const std::string& name = whole.mesh->materials[surface.material].name;
+      if (std::ranges::count(in_mesh, name) == 0) in_mesh.push_back(name);
+    }
     Names solid;
     Names skies;
     for (const bsp::DrawnMaterial& material : bsp::survey_map(bytes).materials) {

@@ -49,6 +49,22 @@ textures/yard/pond
 		tcMod scroll 0.1 0
 	}
 }
+
+textures/yard/sky
+{
+	surfaceparm sky
+	skyParms - 512 -
+	{
+		map $whiteimage
+		rgbGen const ( 0.1 0.3 0.6 )
+	}
+	{
+		map textures/yard/pond.tga
+		blendFunc add
+		rgbGen const ( 0.6 0.6 0.6 )
+		tcMod scale 3 3
+	}
+}
 )";
 
 Bytes file_of(Image image, Container container) {
@@ -91,6 +107,9 @@ Bytes yard_pack() {
   scene.faces[1].material = "textures/yard/lamp";
   scene.faces.push_back({{160, 16, 0}, {1, 0, 0}, {0, 0, 1}, {80, 48}, "textures/yard/fence"});
   scene.faces.push_back({{160, 160, 1}, {1, 0, 0}, {0, 1, 0}, {64, 64}, "textures/yard/pond"});
+  scene.faces.push_back({{0, 0, 256}, {0, 1, 0}, {1, 0, 0}, {256, 256}, "textures/yard/sky", {}});
+  scene.entities = R"({"classname" "worldspawn"}
+{"classname" "info_player_deathmatch" "origin" "240 240 24" "angle" "235"})";
   return pk3_of({{"maps/yard.bsp", quake3_map_of(scene)},
                  {"levelshots/yard.png", file_of(brick_albedo(16), Container::png)},
                  {"scripts/yard.shader", {yard_script.begin(), yard_script.end()}},

@@ -19,7 +19,7 @@ MapScene gallery(const std::vector<std::string>& materials);
 Bytes quake3_gallery(const std::vector<std::string>& materials);
 
 /// A Quake 3 map with its script and textures: brick with a normal map, dirt, a fence, a lamp,
-/// water.
+/// water and a sky.
 Bytes yard_pack();
 
 }  // namespace kiln::samples

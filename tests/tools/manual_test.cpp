@@ -70,7 +70,8 @@ void furnish(const Sandbox& box) {
 }  // namespace
 
 TEST_CASE("manual: the examples that open each tool's page work") {
-  Names pages{"README.md", "docs/archives.md", "docs/compression.md", "docs/pack.md"};
+  Names pages{"README.md", "docs/archives.md", "docs/compression.md", "docs/pack.md",
+              "docs/scenes.md"};
   for (const Recipe& recipe : all_recipes())
     pages.push_back(fmt::format("docs/{}.md", recipe.name));
   const Sandbox box;

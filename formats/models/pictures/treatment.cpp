@@ -2,6 +2,8 @@
 
 #include "kiln/core/convert.hpp"
 #include "kiln/core/measure.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/models/import.hpp"
 #include "kiln/formats/models/pictures/encode.hpp"
 #include "kiln/formats/textures/read_texture.hpp"
 #include "kiln/texture/channels.hpp"
@@ -86,6 +88,12 @@ Texture filtered(Image image, MipSettings settings) {
   return bake_normals({image}, Packing::xyz, image.layout().has_alpha(), settings);
 }
 
+Texture prepared(Image image, const Treatment& treatment) {
+  image = as_read(std::move(image), treatment.reading);
+  if (is_one_color(image)) image = first_texel(image);
+  return filtered(std::move(image), mip_settings(treatment));
+}
+
 /// For a source in the wanted format and size. Lossy coding loses more each time, so it must gain
 /// something.
 bool is_better_left(ByteView source, ByteView result, bool is_unchanged, const Treatment& wanted) {
@@ -100,6 +108,16 @@ std::string_view mime_type_of(Format format) {
   constexpr std::array<std::string_view, 5> types{"", "image/png", "image/jpeg", "image/webp",
                                                   "image/ktx2"};
   return types[static_cast<size_t>(format)];
+}
+
+std::string_view mime_type_of(ByteView file) {
+  if (has_magic(file, "WEBP", 8)) return mime_type_of(Format::webp);
+  const std::string_view plain = importing::plain_mime_type(file);
+  return plain.empty() ? mime_type_of(Format::uastc) : plain;
+}
+
+Bytes treat(Image image, const Treatment& treatment) {
+  return encode(prepared(in_role(std::move(image), treatment.reading.role), treatment), treatment);
 }
 
 Treated treat(std::span<const ByteView> sources, const Treatment& treatment) {
@@ -121,9 +139,7 @@ Treated treat(std::span<const ByteView> sources, const Treatment& treatment) {
     images.clear();
     const Size size = size_of(image);
     const Channels channels = image.layout().channels;
-    image = as_read(std::move(image), treatment.reading);
-    if (is_one_color(image)) image = first_texel(image);
-    const Texture texture = filtered(std::move(image), settings);
+    const Texture texture = prepared(std::move(image), treatment);
     result.file = encode(texture, treatment);
 
     const Layout& layout = texture.base().layout();

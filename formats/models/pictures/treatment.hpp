@@ -17,6 +17,9 @@ enum class Format { keep, png, jpeg, webp, uastc };
 /// Empty for `keep`.
 std::string_view mime_type_of(Format format);
 
+/// That of a file which Kiln has encoded or kept.
+std::string_view mime_type_of(ByteView file);
+
 /// What users choose.
 struct Settings {
   Format format = Format::keep;
@@ -82,5 +85,8 @@ struct Treated {
 
 /// `sources` are image files of any kind.
 Treated treat(std::span<const ByteView> sources, const Treatment& treatment);
+
+/// The file for a picture that is in memory already. The treatment has no picks.
+Bytes treat(Image image, const Treatment& treatment);
 
 }  // namespace kiln::pictures

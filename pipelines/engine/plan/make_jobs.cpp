@@ -178,7 +178,8 @@ class JobMaker {
       const Recipe& recipe = *plan_.requests[job.request].recipe;
       if (job.options.has(preview_option)) {
         ++uses_of(job);
-      } else if (job.tool == recipe.name && recipe.output != Recipe::Output::tree) {
+      } else if (job.tool == recipe.name &&
+                 (recipe.output != Recipe::Output::tree || !job.outputs.empty())) {
         name_after(*drawn.emplace_back(&job),
                    input_named(job.inputs.empty() ? job.tool : job.inputs[0].native(), job.name));
       }

@@ -10,9 +10,6 @@ namespace {
 
 using gltf::Geometry;
 
-const auto max_error = number_option(
-    "max-error", std::nullopt, {1e-7, 0.1},
-    "How far quantizing may move the posed surface, as a share of the model's diagonal.");
 const auto keep_attributes = toggle_option(
     "keep-attributes", false, "Keep the UVs, colours, normals and tangents that no material uses.");
 const auto keep_channels = toggle_option(
@@ -28,8 +25,12 @@ const Option<Geometry> geometry_option = choice_option<Geometry>(
     "How meshes and clips are stored: by default plain, and meshopt under --profile web.",
     Default::none);
 
+const Option<float> max_error_option = number_option(
+    "max-error", std::nullopt, {1e-7, 0.1},
+    "How far quantizing may move the posed surface, as a share of the model's diagonal.");
+
 OptionList with_geometry_options(OptionList own) {
-  own.insert(own.end(), {&geometry_option, &max_error, &keep_attributes, &keep_channels});
+  own.insert(own.end(), {&geometry_option, &max_error_option, &keep_attributes, &keep_channels});
   return own;
 }
 
@@ -38,10 +39,9 @@ Geometry geometry_of(const OptionValues& options) {
   return options.find(geometry_option).value_or(is_for_web ? Geometry::meshopt : Geometry::plain);
 }
 
-ship::Precision precision_of(const OptionValues& options) {
-  constexpr float usual_error = 5e-4F;
+ship::Precision precision_of(const OptionValues& options, float usual_error) {
   constexpr float usual_weight_error = 2e-3F;
-  const std::optional<float> given = options.find(max_error);
+  const std::optional<float> given = options.find(max_error_option);
   const bool is_fine = geometry_of(options) == Geometry::quantized || given.value_or(1) < 1e-4F;
   return {.max_error = given.value_or(usual_error),
           .max_weight_error = given ? *given * 2 / 3 : usual_weight_error,

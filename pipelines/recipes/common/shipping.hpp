@@ -8,6 +8,7 @@
 namespace kiln {
 
 extern const Option<gltf::Geometry> geometry_option;
+extern const Option<float> max_error_option;
 
 /// `own`, followed by `--geometry` and the options that refine it.
 OptionList with_geometry_options(OptionList own);
@@ -15,7 +16,8 @@ OptionList with_geometry_options(OptionList own);
 /// What `--geometry` says, or else the profile.
 gltf::Geometry geometry_of(const OptionValues& options);
 
-ship::Precision precision_of(const OptionValues& options);
+/// `usual_error` serves without `--max-error`.
+ship::Precision precision_of(const OptionValues& options, float usual_error = 5e-4F);
 
 /// Where the geometry is not plain, drops the attributes that no material uses, with a warning.
 void drop_unused_attributes(Bake& bake, scene::Scene& model);

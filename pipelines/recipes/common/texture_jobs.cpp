@@ -17,36 +17,11 @@ using pictures::Treatment;
 constexpr std::string_view helper_name = "model-texture";
 constexpr const char* result_extension = ".texture";
 
-const auto textures_option =
-    choice_option<Format>("textures",
-                          {{"keep", Format::keep},
-                           {"png", Format::png},
-                           {"jpeg", Format::jpeg},
-                           {"webp", Format::webp},
-                           {"uastc", Format::uastc}},
-                          "The format of the textures: by default keep, webp under --profile web, "
-                          "and else uastc under a profile.",
-                          Default::none);
 const auto max_size_option =
     integer_option("max-size", std::nullopt, {1, max_image_side},
                    "Shrink textures, in proportion, until no side is longer.");
-const auto lossy_option =
-    integer_option("lossy", std::nullopt, {1, 100},
-                   "The quality of webp and jpeg, in place of Kiln's own choice.");
 
 const Option<Treatment> treatment_option{{.name = "treatment"}, nullptr, from_value<Treatment>};
-
-pictures::Settings settings_of(const Job& job) {
-  const std::optional<Profile> profile = job.options.find(profile_option);
-  Format usual = Format::keep;
-  if (profile) usual = profile == Profile::web ? Format::webp : Format::uastc;
-  const Format format = job.options.find(textures_option).value_or(usual);
-  const bool can_be_lossy = format != Format::png && format != Format::uastc;
-  return {.format = format,
-          .max_size = job.options.find(max_size_option).value_or(0),
-          .lossy = can_be_lossy ? job.options.find(lossy_option).value_or(0) : 0,
-          .quality = job.options.get(quality_option)};
-}
 
 std::string file_name_of(const scene::Scene& model, const Order& order) {
   std::vector<ContentHash> contents;
@@ -91,9 +66,39 @@ Footprint footprint_of(const scene::Scene& model) {
 
 }  // namespace
 
+const Option<Format> textures_option =
+    choice_option<Format>("textures",
+                          {{"keep", Format::keep},
+                           {"png", Format::png},
+                           {"jpeg", Format::jpeg},
+                           {"webp", Format::webp},
+                           {"uastc", Format::uastc}},
+                          "The format of the textures: by default keep, webp under --profile web, "
+                          "and else uastc under a profile.",
+                          Default::none);
+const Option<int> texture_loss_option =
+    integer_option("lossy", std::nullopt, {1, 100},
+                   "The quality of webp and jpeg, in place of Kiln's own choice.");
+
+OptionList texture_options() {
+  return {&textures_option, &max_size_option, &texture_loss_option, &quality_option,
+          &profile_option};
+}
+
+pictures::Settings picture_settings_of(const Job& job) {
+  const std::optional<Profile> profile = job.options.find(profile_option);
+  Format usual = Format::keep;
+  if (profile) usual = profile == Profile::web ? Format::webp : Format::uastc;
+  const Format format = job.options.find(textures_option).value_or(usual);
+  const bool can_be_lossy = format != Format::png && format != Format::uastc;
+  return {.format = format,
+          .max_size = job.options.find(max_size_option).value_or(0),
+          .lossy = can_be_lossy ? job.options.find(texture_loss_option).value_or(0) : 0,
+          .quality = job.options.get(quality_option)};
+}
+
 Recipe with_texture_jobs(Recipe recipe) {
-  for (const OptionSpec* option : OptionList{&textures_option, &max_size_option, &lossy_option,
-                                             &quality_option, &profile_option}) {
+  for (const OptionSpec* option : texture_options()) {
     if (std::ranges::count(recipe.options, option->name, &OptionSpec::name) == 0) {
       recipe.options.push_back(option);
     }
@@ -106,10 +111,10 @@ Recipe with_texture_jobs(Recipe recipe) {
 }
 
 bool converts_textures(const Job& job) {
-  const pictures::Settings settings = settings_of(job);
+  const pictures::Settings settings = picture_settings_of(job);
   const bool converts = settings.format != Format::keep || settings.max_size > 0;
   // Under a profile it may be meant for another platform.
-  if (job.options.has(lossy_option) && !job.options.has(profile_option) &&
+  if (job.options.has(texture_loss_option) && !job.options.has(profile_option) &&
       (!converts || settings.lossy == 0)) {
     refuse("--lossy needs --textures webp or jpeg");
   }
@@ -117,7 +122,7 @@ bool converts_textures(const Job& job) {
 }
 
 void add_texture_jobs(Expansion& expansion, const scene::Scene& model, Job& job) {
-  for (const Order& order : order_pictures(model, settings_of(job)).orders) {
+  for (const Order& order : order_pictures(model, picture_settings_of(job)).orders) {
     if (!order.treatment) continue;
     Job encoding{.tool = std::string(helper_name),
                  .name = model.pictures[order.sources.front()].source,
@@ -145,7 +150,7 @@ void ship_scene_textures(Bake& bake, scene::Scene& model) {
     return wire::decode<pictures::Treated>(found->second);
   };
   const Footprint before = footprint_of(model);
-  bake.warn(bake.job.subject(), ship_pictures(model, settings_of(bake.job), supply));
+  bake.warn(bake.job.subject(), ship_pictures(model, picture_settings_of(bake.job), supply));
   const Footprint after = footprint_of(model);
   bake.stats["textures"] = Json::Object{{"source_bytes", before.bytes},
                                         {"bytes", after.bytes},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kiln/formats/models/pictures/treatment.hpp"
 #include "kiln/pipelines/recipe/expansion.hpp"
 #include "kiln/scene/scene.hpp"
 
@@ -9,6 +10,13 @@
 //
 // A picture may hold an image file of any kind, if it has no MIME type.
 namespace kiln {
+
+extern const Option<pictures::Format> textures_option;
+extern const Option<int> texture_loss_option;
+
+/// `--textures`, `--max-size`, `--lossy`, `--quality` and `--profile`, and what they say.
+OptionList texture_options();
+pictures::Settings picture_settings_of(const Job& job);
 
 /// `recipe`, with that helper, and with those of the options for textures that it lacks.
 Recipe with_texture_jobs(Recipe recipe);

@@ -7,6 +7,7 @@
 #include "kiln/pipelines/recipes/common/clip_files.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/common/model_files.hpp"
+#include "kiln/pipelines/recipes/common/scene_view.hpp"
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
 #include "kiln/scene/assemble.hpp"
 
@@ -132,6 +133,7 @@ void inspect_model(Bake& bake, ByteView bytes) {
   }
   bake.stats["parts"] = parts;
   if (!bake.options.has(preview_option)) return;
+  if (is_map_scene(model)) return write_preview(bake, draw_from_within(model));
   write_preview(bake, is_baked ? draw_levels(bake, *glb, parts.at(0).at("levels").array().size())
                                : draw_exhibits(std::array{exhibit_of(model, "at rest")},
                                                read_paints(bake, model), 1));

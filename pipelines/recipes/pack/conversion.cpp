@@ -7,15 +7,6 @@
 namespace kiln::pack {
 namespace {
 
-std::optional<Path> color_table_for(const File& image, const Conversion& conversion) {
-  if (!is_one_of(image.extension, "mip", "wal")) return std::nullopt;
-  if (conversion.settings.color_table) return conversion.settings.color_table;
-  const auto game =
-      image.extension == "wal" ? IndexedImage::Game::quake2 : IndexedImage::Game::quake;
-  const File* table = conversion.survey.lookup().find(color_table_name(game));
-  return table != nullptr ? std::optional(table->path) : std::nullopt;
-}
-
 /// Names say nothing about an image that is no albedo: only a rule for its role gives it a map.
 Subject subject_of(const Asset& asset) {
   if (asset.role != Role::albedo) return {.surface = std::string(name_of(asset.role))};
@@ -32,6 +23,15 @@ Subject subject_of(const Asset& asset) {
 
 bool Conversion::wants(const Asset& asset) const {
   return asset.is_drawn || (!settings.used_only && !asset.file->pack->is_base);
+}
+
+std::optional<Path> Conversion::color_table_for(const File& image) const {
+  if (!is_one_of(image.extension, "mip", "wal")) return std::nullopt;
+  if (settings.color_table) return settings.color_table;
+  const auto game =
+      image.extension == "wal" ? IndexedImage::Game::quake2 : IndexedImage::Game::quake;
+  const File* table = survey.lookup().find(color_table_name(game));
+  return table != nullptr ? std::optional(table->path) : std::nullopt;
 }
 
 Specular Conversion::decide_specular(const Asset& asset) const {
@@ -77,7 +77,7 @@ Step& Conversion::add_step(std::string_view tool, const File& image, std::string
   Step& step = steps.emplace_back(Step{tool, image.path, std::move(output), settings.encoding});
   if (settings.max_size) step.options["max-size"] = *settings.max_size;
   if (survey.assets().of(image).clamps) step.options["wrap"] = "clamp";
-  if (const std::optional<Path> table = color_table_for(image, *this)) {
+  if (const std::optional<Path> table = color_table_for(image)) {
     step.options["color-table"] = table->string();
   }
   return step;

@@ -7,7 +7,7 @@
 #include "kiln/pipelines/recipes/pack/steps.hpp"
 #include "kiln/pipelines/recipes/pack/survey.hpp"
 
-// What the planners of the two kinds of target share.
+// What the planners of all targets share.
 namespace kiln::pack {
 
 /// Where an image's specular map comes from, and why.
@@ -37,6 +37,8 @@ struct Conversion {
 
   /// Whether the image is among those that the user asked for.
   bool wants(const Asset& asset) const;
+  /// For an image that may hold no colours of its own.
+  std::optional<Path> color_table_for(const File& image) const;
   /// By its role, its companions and the rules. The output is left to the target.
   Specular decide_specular(const Asset& asset) const;
   /// Of each --rule and --role that matches no image, as a misspelt one would.

@@ -4,6 +4,7 @@
 #include "kiln/pipelines/recipe/expansion.hpp"
 #include "kiln/pipelines/recipes/pack/conversion.hpp"
 #include "kiln/pipelines/recipes/pack/options.hpp"
+#include "kiln/pipelines/recipes/pack/scenes/looks.hpp"
 
 namespace kiln::pack {
 namespace {
@@ -57,7 +58,8 @@ std::vector<Recipe> helper_recipes() {
           {.name = manifest_tool,
            .options = {&text_to_write},
            .bake = write_text,
-           .needs_backup = [](const Job&, const Path&) { return true; }}};
+           .needs_backup = [](const Job&, const Path&) { return true; }},
+          look_recipe()};
 }
 
 }  // namespace kiln::pack

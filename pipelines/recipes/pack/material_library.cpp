@@ -19,7 +19,7 @@ bool is_script(const File& file) {
 /// A material that is no more than its image, or the frames of one.
 Material plain_material(const bsp::DrawnMaterial& drawn, std::string_view folder,
                         std::string_view extension) {
-  Material material{drawn.name};
+  Material material{drawn.name, drawn.kind};
   const auto add = [&](const std::string& name) {
     material.images.push_back({Slot::albedo, fmt::format("{}{}{}", folder, name, extension)});
   };
@@ -71,18 +71,29 @@ const MaterialLibrary::Definition* MaterialLibrary::find_definition(std::string_
   return first;
 }
 
-FoundMaterial MaterialLibrary::with_files(Material material, Preferred preferred) const {
+FoundMaterial MaterialLibrary::with_files(Material material, materials::Drawing drawing,
+                                          Preferred preferred) const {
   FoundMaterial found{std::move(material)};
   for (const materials::ImageUse& image : found.images) {
     found.files.push_back(lookup_.find_image(image.name, preferred));
     if (found.files.back() == nullptr) found.missing.push_back(materials::tidy_name(image.name));
   }
+  found.drawing = std::move(drawing);
+  for (const materials::Drawing::Image& image : found.drawing.images) {
+    found.drawn_files.push_back(lookup_.find_image(image.name, preferred));
+  }
   return found;
+}
+
+FoundMaterial MaterialLibrary::from_image(Material material, Preferred preferred) const {
+  materials::Drawing drawing = materials::plain_drawing(material.images.front().name, true);
+  return with_files(std::move(material), std::move(drawing), preferred);
 }
 
 FoundMaterial MaterialLibrary::from_definition(const Definition& definition,
                                                Preferred preferred) const {
-  FoundMaterial found = with_files(describe(*definition.shader), preferred);
+  FoundMaterial found =
+      with_files(describe(*definition.shader), drawing_of(*definition.shader), preferred);
   found.script = definition.script;
   found.shader = definition.shader;
   return found;
@@ -103,7 +114,8 @@ FoundMaterial MaterialLibrary::from_vmt(const File& file, Preferred preferred) {
         if (base == nullptr) found.missing.push_back(other);
         return text_in(base);
       };
-      found = with_files(materials::read_vmt(name, *text, include), preferred);
+      const materials::Vmt vmt = materials::parse_vmt(*text, include);
+      found = with_files(describe(name, vmt), drawing_of(vmt), preferred);
     }
   } catch (const Error& error) {
     if (found.missing.empty()) notes_.warn(file.path, error.what());
@@ -113,7 +125,7 @@ FoundMaterial MaterialLibrary::from_vmt(const File& file, Preferred preferred) {
 }
 
 /// Quake and GoldSrc put a texture's properties into its name.
-FoundMaterial MaterialLibrary::from_wad(const bsp::DrawnMaterial& drawn,
+FoundMaterial MaterialLibrary::from_wad(const bsp::DrawnMaterial& drawn, bool is_quake,
                                         Preferred preferred) const {
   Material material = plain_material(drawn, "", ".mip");
   if (drawn.name.starts_with('{')) {
@@ -137,7 +149,8 @@ FoundMaterial MaterialLibrary::from_wad(const bsp::DrawnMaterial& drawn,
   if (lookup_.find_image(material.images[0].name, preferred) == nullptr) {
     material.images[0].name = lookup_.find_image(picture) != nullptr ? picture : drawn.name;
   }
-  return with_files(std::move(material), preferred);
+  materials::Drawing drawing = mip_drawing(material, is_quake);
+  return with_files(std::move(material), std::move(drawing), preferred);
 }
 
 FoundMaterial MaterialLibrary::find(std::string_view format, const bsp::DrawnMaterial& drawn,
@@ -148,15 +161,16 @@ FoundMaterial MaterialLibrary::find(std::string_view format, const bsp::DrawnMat
     const File* vmt = lookup_.find(name, preferred);
     found = vmt != nullptr ? from_vmt(*vmt, preferred) : FoundMaterial{.missing = {name}};
   } else if (format == "quake2") {
-    found = with_files(plain_material(drawn, "textures/", ".wal"), preferred);
+    found = from_image(plain_material(drawn, "textures/", ".wal"), preferred);
   } else if (format != "quake3") {
-    found = from_wad(drawn, preferred);
+    found = from_wad(drawn, format == "quake", preferred);
   } else if (const Definition* definition = find_definition(drawn.name, preferred)) {
     found = from_definition(*definition, preferred);
   } else if (drawn.name != "noshader") {  // The compiler's word for a face without a texture.
-    found = with_files(plain_material(drawn, "", ""), preferred);
+    found = from_image(plain_material(drawn, "", ""), preferred);
   }
   found.name = drawn.name;
+  found.renderings = drawn.renderings;
   if (drawn.kind != materials::Kind::solid) found.kind = drawn.kind;
   if (found.surface.empty()) found.surface = drawn.surface;
   return found;

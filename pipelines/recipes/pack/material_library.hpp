@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kiln/formats/bsp/read_map.hpp"
-#include "kiln/formats/materials/shader_script.hpp"
+#include "kiln/formats/materials/drawing.hpp"
 #include "kiln/pipelines/recipes/pack/lookup.hpp"
 #include "kiln/pipelines/recipes/pack/notes.hpp"
 
@@ -18,6 +18,12 @@ struct FoundMaterial : materials::Material {
   const materials::Shader* shader = nullptr;  ///< Its definition in the former.
   std::vector<const File*> files;             ///< For each of `images`. Null if it is missing.
   std::vector<std::string> missing;           ///< As materials name them.
+
+  materials::Drawing drawing;
+  std::vector<const File*>
+      drawn_files;  ///< For each of the drawing's images. Null if it is missing.
+  /// All the ways in which its map draws it at the start of a game.
+  std::vector<lightmap::Rendering> renderings;
 
   /// The first file in that slot, or null.
   const File* file_in(materials::Slot slot) const;
@@ -36,6 +42,10 @@ class MaterialLibrary {
   std::vector<FoundMaterial> all_shaders() const;
   FoundMaterial from_vmt(const File& file, Preferred preferred);
 
+  /// Looks up the images of a material and of its drawing.
+  FoundMaterial with_files(materials::Material material, materials::Drawing drawing,
+                           Preferred preferred) const;
+
  private:
   struct Definition {
     const File* script = nullptr;
@@ -45,8 +55,8 @@ class MaterialLibrary {
   void read_script(const File& script);
   const Definition* find_definition(std::string_view name, Preferred preferred) const;
   FoundMaterial from_definition(const Definition& definition, Preferred preferred) const;
-  FoundMaterial from_wad(const bsp::DrawnMaterial& drawn, Preferred preferred) const;
-  FoundMaterial with_files(materials::Material material, Preferred preferred) const;
+  FoundMaterial from_wad(const bsp::DrawnMaterial& drawn, bool is_quake, Preferred preferred) const;
+  FoundMaterial from_image(materials::Material material, Preferred preferred) const;
 
   const Lookup& lookup_;
   Notes& notes_;

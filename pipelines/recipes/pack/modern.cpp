@@ -189,6 +189,9 @@ class ModernPlanner {
     put_number("alpha-test", material.alpha_test.value_or(0));
     if (material.inverts_alpha_test) record["invert-alpha-test"] = true;
     if (material.is_two_sided) record["two-sided"] = true;
+    if (material.kind != materials::Kind::tool && material.drawing.is_unlit())
+      record["unlit"] = true;
+    if (material.drawing.brightens()) record["brightens"] = true;
     if (material.glows_by_alpha) record["glow-by-alpha"] = true;
     if (const std::optional<Slot> slot = material.specular_in_alpha_of) {
       record["specular-by-alpha"] = slot == Slot::albedo ? "albedo" : "normal";

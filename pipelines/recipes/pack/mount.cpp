@@ -10,8 +10,12 @@
 namespace kiln::pack {
 namespace {
 
+bool belongs_to_a_prop(std::string_view extension) {
+  return is_one_of(extension, "mdl", "vvd", "vtx", "vhv");
+}
+
 bool is_of_use(std::string_view extension) {
-  return is_game_image(extension) ||
+  return is_game_image(extension) || belongs_to_a_prop(extension) ||
          is_one_of(extension, "bsp", "shader", "vmt", "lit", "lmp", "bsp_lump");
 }
 

@@ -5,6 +5,8 @@
 
 #include "kiln/formats/text/text_file.hpp"
 #include "kiln/pipelines/recipes/common/encoding.hpp"
+#include "kiln/pipelines/recipes/common/texture_jobs.hpp"
+#include "kiln/pipelines/recipes/pack/scenes/scene_job.hpp"
 
 namespace kiln::pack {
 namespace {
@@ -69,8 +71,6 @@ const auto compress = choice_option<Compression>(
     "BC1, BC3 and BC5, or ASTC, for the modern target's textures. It wins over --profile.");
 const auto max_size = integer_option("max-size", std::nullopt, {1, max_image_side},
                                      "Shrink textures until no side is longer.");
-const auto overbright = integer_option("overbright", std::nullopt, {0, 4},
-                                       "Brighten the maps' 8-bit light by this many bits.");
 
 OptionList handed_on_options() {
   return {&profile_option, &quality_option, &fit_blocks_option, &zstd_option, &measure_option};
@@ -88,11 +88,25 @@ Json::Object encoding_of(const OptionValues& options) {
   return encoding.given();
 }
 
+void check_scene_options(const Job& job) {
+  const bool makes_scenes = job.options.get(target_option)->makes_scenes;
+  for (const OptionSpec* option :
+       makes_scenes ? OptionList{&compress, &emit_manifest_option} : scene_options()) {
+    if (!job.options.has(*option)) continue;
+    if (makes_scenes) refuse("--{} does not go with --target gltf", option->name);
+    refuse("--{} needs --target gltf", option->name);
+  }
+  if (makes_scenes) converts_textures(job);
+}
+
 }  // namespace
 
 const Option<const Target*> target_option =
     choice_option("target", target_choices(),
-                  "KTX2 and glTF for a modern renderer, or an add-on archive for that engine.");
+                  "KTX2 and glTF for a modern renderer, an add-on archive for that engine, or each "
+                  "map as one lit scene.");
+const Option<int> overbright_option = integer_option(
+    "overbright", std::nullopt, {0, 4}, "Brighten the maps' 8-bit light by this many bits.");
 const Option<Path> emit_manifest_option =
     output_option("emit-manifest", std::array<std::string_view, 1>{"json"},
                   "Write the jobs as a manifest for kiln-build, and run none.");
@@ -101,7 +115,8 @@ OptionList all_options() {
   OptionList all{&target_option, &base,     &used_only, &color_table, &rule,    &rules,
                  &role,          &strength, &gloss,     &name,        &compress};
   std::ranges::copy(handed_on_options(), std::back_inserter(all));
-  all.insert(all.end(), {&max_size, &overbright, &emit_manifest_option});
+  all.insert(all.end(), {&max_size, &overbright_option, &emit_manifest_option});
+  std::ranges::copy(scene_options(), std::back_inserter(all));
   return all;
 }
 
@@ -113,11 +128,12 @@ void check(const Job& job) {
     refuse("name the output folder with -o; --help has examples");
   }
   refuse_padding(job, "a map's textures");
+  check_scene_options(job);
   const bool is_add_on = options.get(target_option)->is_add_on();
   if (is_add_on && (options.get(zstd_option) || options.get(compress) != Compression::none)) {
     refuse("--compress and --zstd need --target modern; an add-on holds PNG files");
   }
-  if (is_add_on && options.has(overbright))
+  if (is_add_on && options.has(overbright_option))
     refuse("--overbright is for maps, and an add-on holds none");
   if (!is_add_on && options.has(name))
     refuse("--name names an add-on, which needs another --target");
@@ -139,7 +155,7 @@ Settings settings_of(const Job& job) {
           .compression = options.get(compress),
           .encoding = encoding_of(options),
           .max_size = options.find(max_size),
-          .overbright = options.find(overbright)};
+          .overbright = options.find(overbright_option)};
 }
 
 Settings read_settings(const Job& job, FileReader& files) {

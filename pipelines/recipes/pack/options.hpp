@@ -6,6 +6,7 @@
 namespace kiln::pack {
 
 extern const Option<const Target*> target_option;
+extern const Option<int> overbright_option;
 extern const Option<Path> emit_manifest_option;
 
 OptionList all_options();

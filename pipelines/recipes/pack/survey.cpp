@@ -43,13 +43,13 @@ Survey::Survey(const Settings& settings, const Path& output, Notes& notes)
           mount_packs({settings.bases, settings.inputs, output, settings.project_folder}, notes)),
       lookup_(packs_, settings.target->image_order),
       library_(packs_, lookup_, notes),
-      maps_(survey_maps()),
+      maps_(survey_maps(settings)),
       undrawn_(undrawn_materials(settings.used_only)),
       assets_(packs_, lookup_, drawn_materials(), undrawn_, settings.role_rules) {
   warn_of_namesakes();
 }
 
-std::deque<SurveyedMap> Survey::survey_maps() {
+std::deque<SurveyedMap> Survey::survey_maps(const Settings& settings) {
   std::deque<SurveyedMap> maps;
   for (const Pack& pack : packs_) {
     for (const File& file : pack.files) {
@@ -62,11 +62,11 @@ std::deque<SurveyedMap> Survey::survey_maps() {
     }
   }
   // Only now, since a map may add a pack.
-  for (SurveyedMap& map : maps) survey_map(map);
+  for (SurveyedMap& map : maps) survey_map(map, !settings.target->is_add_on());
   return maps;
 }
 
-void Survey::survey_map(SurveyedMap& map) {
+void Survey::survey_map(SurveyedMap& map, bool with_scenery) {
   const File& file = *map.file;
   const std::optional<Bytes> bytes = notes_.read(file);
   if (!bytes) return;
@@ -101,6 +101,8 @@ void Survey::survey_map(SurveyedMap& map) {
   }
   map.missing.assign(missing.begin(), missing.end());
   map.strays = find_strays(map, lookup_);
+  if (with_scenery)
+    map.scenery = find_scenery(*bytes, contents, library_, lookup_, preferred, notes_);
 }
 
 std::vector<FoundMaterial> Survey::undrawn_materials(bool used_only) {
@@ -122,6 +124,8 @@ std::vector<const FoundMaterial*> Survey::drawn_materials() const {
   std::vector<const FoundMaterial*> drawn;
   for (const SurveyedMap& map : maps_) {
     for (const FoundMaterial& material : map.materials) drawn.push_back(&material);
+    for (const FoundMaterial& material : map.scenery.materials) drawn.push_back(&material);
+    if (map.scenery.sky) drawn.push_back(&*map.scenery.sky);
   }
   return drawn;
 }

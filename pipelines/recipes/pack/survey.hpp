@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kiln/pipelines/recipes/pack/scenery.hpp"
 #include "kiln/pipelines/recipes/pack/settings.hpp"
 
 namespace kiln::pack {
@@ -17,6 +18,7 @@ struct SurveyedMap {
   std::vector<std::string> missing;            ///< Sorted.
   std::vector<Path> strays;                    ///< Its side files that lie in other packs.
   std::map<std::string, Path> material_pages;  ///< As `bsp::MapFile` takes them.
+  FoundScenery scenery;                        ///< Its sky and props.
 };
 
 /// All that is known about the packs before any image is decoded. Its parts point to each other.
@@ -39,8 +41,8 @@ class Survey {
   const File& choice(const File& image) const;
 
  private:
-  std::deque<SurveyedMap> survey_maps();
-  void survey_map(SurveyedMap& map);
+  std::deque<SurveyedMap> survey_maps(const Settings& settings);
+  void survey_map(SurveyedMap& map, bool with_scenery);
   std::vector<FoundMaterial> undrawn_materials(bool used_only);
   std::vector<const FoundMaterial*> drawn_materials() const;
   const File& best_of(const File& image, Preferred preferred) const;

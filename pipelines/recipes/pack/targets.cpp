@@ -47,6 +47,7 @@ constexpr auto targets = std::to_array<Target>({
      .has_directx_green = true,
      .floor = 0.04,
      .gloss = 0.5F},
+    {.name = "gltf", .image_order = {quake3_images}, .makes_scenes = true},
 });
 
 }  // namespace

@@ -21,6 +21,7 @@ struct Target {
   std::span<const std::string_view> normal_suffixes;
   bool has_directx_green = false;
   bool needs_material_lines = false;
+  bool makes_scenes = false;  ///< One GLB for each map, in place of its parts.
 
   // As `kiln-specular` takes them.
   double strength = 1;

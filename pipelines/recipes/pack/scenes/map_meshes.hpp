@@ -1,0 +1,29 @@
+#pragma once
+
+#include "kiln/pipelines/recipes/pack/scenes/map_light.hpp"
+
+namespace kiln::pack {
+
+/// A quarter turn about X, which keeps the winding.
+inline glm::vec3 y_up(glm::vec3 z_up) { return {z_up.x, z_up.z, -z_up.y}; }
+
+/// A surface that is drawn. Unless it has a page, its vertices hold their light as `MapLight` has
+/// it.
+struct Piece {
+  lightmap::Surface surface;
+  const MaterialOrder* order = nullptr;
+  lightmap::Rendering rendering;
+};
+
+struct MeshMaker {
+  MapMaterials& materials;
+  const MapLight& light;
+  SceneLight mode;
+
+  /// With Y up and in the map's units, about `origin` and turned back by `rotation`. It may have no
+  /// primitive.
+  scene::Mesh make(std::vector<Piece> pieces, glm::vec3 origin = {},
+                   const glm::mat3& rotation = glm::mat3(1), glm::vec4 tint = glm::vec4(1)) const;
+};
+
+}  // namespace kiln::pack

@@ -119,7 +119,7 @@ TEST_CASE("scenery: static props are read in every layout") {
                   .prop_size = layout.size};
   if (GENERATE(false, true)) made.pack = samples::pack_lzma;
   const bsp::Scenery scenery = bsp::read_scenery(map_with(made, {.version = layout.map_version}));
-  CHECK(scenery.warnings == Names{});
+  CHECK(scenery.warnings.empty());
   REQUIRE(scenery.props.size() == 2);
   CHECK(scenery.props[0].light_files.empty());
   CHECK(!scenery.props[0].lighting_origin);
@@ -185,7 +185,7 @@ TEST_CASE("scenery: the 3D sky is what shares a room with its camera") {
   MapScenery made = samples::depot_scenery();
   made.lamps.push_back({.position = {5000, 0, 64}, .color = vec3(1)});
   const bsp::Scenery scenery = bsp::read_scenery(with_scenery(source_map(faces), made));
-  CHECK(scenery.warnings == Names{});
+  CHECK(scenery.warnings.empty());
   CHECK(scenery.sky_camera.value().scale == 16);
   for (int face = 0; face < std::ssize(faces.faces); ++face) {
     CHECK(scenery.is_face_in_3d_sky(face) == (face + 1 == std::ssize(faces.faces)));

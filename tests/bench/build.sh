@@ -38,6 +38,34 @@ mv small/baked bare
 kiln-build small -q
 row "nothing to do, against 0.5 s" "$(wall_ms 10 true "kiln-build small -q")" 500 1
 
+# await TEXT: reads the watch's messages up to one that has the text.
+await() {
+  local line=
+  until [[ $line == *"$1"* ]]; do read -r -t 60 -u "${WATCH[0]}" line; done
+}
+
+heading "build --watch: one edit among 10,000 jobs (ms)"
+coproc WATCH { exec kiln-build small --watch --explain 2>&1; }
+await "waiting for changes"
+baked=() ended=()
+for tile in 0/0 11/1111 22/2222 33/3333 44/4444 55/5555 66/6666 88/8888 99/9999; do
+  sleep 0.5
+  start=${EPOCHREALTIME/./}
+  printf new | dd of="small/in/$tile.tga" bs=1 seek=100 conv=notrunc status=none
+  await "baked small/baked/in/$tile.ktx2"
+  baked+=($(((${EPOCHREALTIME/./} - start) / 1000)))
+  await "waiting for changes"
+  ended+=($(((${EPOCHREALTIME/./} - start) / 1000)))
+done
+row "from the save to its output, against 0.3 s" "$(median "${baked[@]}")" 300 1
+row "to the end of the build, against 0.5 s" "$(median "${ended[@]}")" 500 1
+sleep 0.5
+asleep=$(cut -d ' ' -f 1 "/proc/$WATCH_PID/schedstat")
+sleep 2
+row "CPU time in 2 s without a change, against 1 ms" \
+  $((($(cut -d ' ' -f 1 "/proc/$WATCH_PID/schedstat") - asleep) / 1000000)) 1 1
+kill "$WATCH_PID"
+
 heading "build: 100,000 jobs against 10,000"
 idle=$(wall_ms 3 true "kiln-build small -q")
 clean=$(wall_ms 3 "./afresh small" "kiln-build small -q")

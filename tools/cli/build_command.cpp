@@ -10,6 +10,7 @@
 #include "kiln/tools/cli/command.hpp"
 #include "kiln/tools/cli/console.hpp"
 #include "kiln/tools/cli/shared_options.hpp"
+#include "kiln/tools/cli/watch.hpp"
 
 namespace kiln {
 namespace {
@@ -19,6 +20,8 @@ const auto output =
 const auto platform =
     text_option({.name = "platform", .help = "Build only this one of the manifest's platforms."})
         .repeated("NAME");
+const auto watch =
+    toggle_option("watch", false, "Build again whenever a source or the manifest changes.");
 const auto prune_to = size_option(
     "prune", "Bake nothing, and cut the cache down to this size, the least recently used first.");
 const auto schema =
@@ -62,7 +65,12 @@ void prune_cache(const Arguments& arguments, Console& console) {
 
 bool act_alone(const Arguments& arguments, Console& console) {
   const OptionValues& options = arguments.options;
-  if (options.get(schema)) {
+  if (options.get(watch)) {
+    if (options.get(schema) || options.has(prune_to) || options.has(chunk)) {
+      refuse("--watch goes only with a build");
+    }
+    watch_manifest(call_of(arguments), [&] { return plan_build(arguments); }, options, console);
+  } else if (options.get(schema)) {
     print(make_manifest_schema(all_recipes()).dump(2) + '\n');
   } else if (options.has(prune_to)) {
     prune_cache(arguments, console);
@@ -82,8 +90,9 @@ Command build_command() {
            "Run the jobs of a manifest that are out of date",
            "[MANIFEST] [-o DIR] [options]",
            {"kiln.json", "kiln.json -o out --cache ~/.cache/kiln --report report.html",
-            "kiln.json --platform web", "kiln.json --check", "--cache ~/.cache/kiln --prune 10G"},
-           {&output, &platform, &preview_option, &prune_to, &schema, &chunk}},
+            "kiln.json --platform web", "kiln.json --watch", "kiln.json --check",
+            "--cache ~/.cache/kiln --prune 10G"},
+           {&output, &platform, &watch, &preview_option, &prune_to, &schema, &chunk}},
           plan_build,
           act_alone};
 }

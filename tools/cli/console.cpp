@@ -88,8 +88,9 @@ void Console::note(std::string_view text) {
 }
 
 void Console::warn(std::string_view text) {
-  erase_bar();
   ++warnings_;
+  if (warned_before_.contains(*warned_.emplace(text).first)) return;
+  erase_bar();
   log_->warn("warning: {}", printable(text));
 }
 
@@ -101,6 +102,8 @@ void Console::error(std::string_view text) {
 void Console::begin(bool explains) {
   explains_ = explains;
   start_ = Clock::now();
+  total_ = ended_ = warnings_ = 0;
+  warned_before_ = std::exchange(warned_, {});
 }
 
 void Console::set_total(size_t jobs) {
@@ -115,7 +118,10 @@ void Console::job_ended(const Job& job, const JobResult& result) {
     note(fmt::format("{} {} ({}, {:.0f} ms){}{}", name_of(result.status), job.title(), job.tool,
                      result.seconds * 1000, has_reason ? ": " : "", result.reason));
   }
-  for (const std::string& warning : result.warnings) warn(warning);
+  for (const std::string& warning : result.warnings) {
+    if (has_reason) warned_before_.erase(warning);
+    warn(warning);
+  }
   if (result.error) error(result.error->message);
   draw_bar();
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
 #include "kiln/pipelines/engine/build_result.hpp"
 
@@ -25,7 +26,8 @@ class Console {
   void warn(std::string_view text);
   void error(std::string_view text);
 
-  /// If it `explains`, it says why each job runs.
+  /// If it `explains`, it says why each job runs. A warning of the batch before is not repeated,
+  /// unless its job has run again.
   void begin(bool explains);
   void set_total(size_t jobs);
   void job_ended(const Job& job, const JobResult& result);
@@ -48,6 +50,8 @@ class Console {
   size_t ended_ = 0;
 
   size_t warnings_ = 0;
+  std::unordered_set<std::string> warned_;
+  std::unordered_set<std::string> warned_before_;
 };
 
 /// To standard output. Throws if that fails, as on a full disk.

@@ -56,7 +56,8 @@ void write_report(const Path& path, const std::string& text, const BuildResult& 
 
 }  // namespace
 
-bool execute(const Plan& plan, const OptionValues& options, Console& console) {
+bool execute(const Plan& plan, const OptionValues& options, Console& console,
+             const std::function<void(const BuildResult&)>& look) {
   const BuildSettings settings = shared::build_settings(options, plan.project);
   const bool builds = settings.mode == Mode::bake;
   const auto note = [&](std::string_view text) { console.note(text); };
@@ -93,6 +94,7 @@ bool execute(const Plan& plan, const OptionValues& options, Console& console) {
   } else {
     is_well &= tell_out_of_date(built, settings.mode, options.get(shared::json), console);
   }
+  if (look) look(built);
   print(options.get(shared::json) ? make_json_report(built) : describe_findings(built));
   if (const std::optional<Path> path = options.find(shared::junit)) {
     write_report(*path, make_junit_report(built), built);

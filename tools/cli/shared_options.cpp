@@ -13,6 +13,8 @@ const Option<Path> report =
     output_option("report", {}, "Write the report as one HTML page, with pictures.");
 const Option<Path> depfile =
     output_option("depfile", {}, "Write what was read, for Make and Ninja.");
+const Option<bool> force =
+    toggle_option("force", false, "Bake every job, even if it is up to date.");
 const Option<bool> explain = toggle_option("explain", false, "Say why each job runs.");
 const Option<bool> quiet = toggle_option("quiet", false, "Print only errors.").with_letter('q');
 const Option<bool> verbose =
@@ -34,7 +36,6 @@ const auto cache = word_option({.name = "cache",
                                 .value_name = "DIR",
                                 .help = "Keep results by content in this folder, which builds may "
                                         "share; or 'off'. KILN_CACHE names it too."});
-const auto force = toggle_option("force", false, "Bake every job, even if it is up to date.");
 const auto dry_run =
     toggle_option("dry-run", false, "List what would be done, and change nothing.");
 const auto check =

@@ -6,7 +6,7 @@
 // The options that every command takes.
 namespace kiln::shared {
 
-extern const Option<bool> json, explain, quiet, verbose, version, help;
+extern const Option<bool> json, force, explain, quiet, verbose, version, help;
 extern const Option<Path> depfile, junit, report;
 
 const OptionList& options();

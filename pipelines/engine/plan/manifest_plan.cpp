@@ -49,10 +49,6 @@ std::vector<Input> find_on_disk(const std::string& pattern, const Request& reque
   return inputs;
 }
 
-Path manifest_of(const ManifestCall& call, const FileSource& source) {
-  return source.is_folder(call.manifest) ? call.manifest / "kiln.json" : call.manifest;
-}
-
 void take_requests(Manifest manifest, std::span<const std::string> wanted, Plan& plan) {
   for (const std::string& name : wanted) require_platform(name, manifest.platforms);
   const auto is_left_out = [&](const std::string& name) {
@@ -66,6 +62,10 @@ void take_requests(Manifest manifest, std::span<const std::string> wanted, Plan&
 }
 
 }  // namespace
+
+Path manifest_of(const ManifestCall& call, const FileSource& source) {
+  return source.is_folder(call.manifest) ? call.manifest / "kiln.json" : call.manifest;
+}
 
 Path output_folder_of(const ManifestCall& call, const FileSource& source) {
   return tidy_path(call.output_folder.value_or(manifest_of(call, source).parent_path() / "baked"));

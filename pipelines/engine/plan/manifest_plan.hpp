@@ -12,6 +12,7 @@ struct ManifestCall {
   std::vector<std::string> platforms;  ///< Those to build. Empty for all.
 };
 
+Path manifest_of(const ManifestCall& call, const FileSource& source);
 Path output_folder_of(const ManifestCall& call, const FileSource& source);
 
 /// Reads the manifest and finds its inputs on disk. Throws a usage error if it is wrong.

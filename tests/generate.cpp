@@ -46,6 +46,13 @@ void stage_sample(OutputSet& outputs, const std::string& name, int size, const P
   if (name == "map") {
     return outputs.write(path, source_map(samples::courtyard(size), {.version = 25}));
   }
+  if (name == "cso2-map") {
+    samples::MapScene scene = samples::courtyard(size);
+    scene.entities = R"({"classname" "worldspawn"}
+        {"classname" "info_player_start" "origin" "240 40 0" "angles" "0 180 0"}
+        {"classname" "info_player_start" "origin" "200 300 0"})";
+    return outputs.write(path, source_map(scene, {.version = 100, .has_four_images = true}));
+  }
   if (name == "quake-map") {
     return outputs.write(path, quake_map(samples::courtyard(size), samples::QuakeVariant::quake));
   }

@@ -5,9 +5,12 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "prefer-const": "error" } },
-  { files: ["tests/clients/*.js"], languageOptions: { globals: globals.node } },
   {
-    files: ["examples/**/*.js", "tests/clients/scenes/*.js"],
+    files: ["tests/clients/*.js", "examples/three/serve.js"],
+    languageOptions: { globals: globals.node },
+  },
+  {
+    files: ["examples/**/*.js", "tests/clients/scenes/*.js", "tests/clients/viewer*.js"],
     languageOptions: { globals: globals.browser },
   },
 ];

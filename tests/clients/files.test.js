@@ -13,7 +13,7 @@ import { root } from "./browser.js";
 
 /** @param {string} extension */
 function baked(extension) {
-  const folders = ["build/clients/demo", "build/clients/baked", "examples/three/baked"];
+  const folders = ["build/clients/demo", "build/clients/baked"];
   const names = folders.flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true, encoding: "utf8" })
       .filter((name) => name.endsWith(extension) && !name.startsWith(".kiln"))

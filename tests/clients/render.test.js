@@ -32,11 +32,3 @@ for (const scene of [...SCENES, ...PLAYERS]) {
     }
   });
 }
-
-test("the example's page loads its files and draws without complaint", async () => {
-  const { complaints } = await browser.visit("examples/three/index.html", "example", (page) =>
-    // The slider is disabled until all is loaded, and `fill` waits for that.
-    page.getByRole("slider").fill("0.5"),
-  );
-  assert.deepEqual(complaints, []);
-});

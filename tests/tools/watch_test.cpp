@@ -56,7 +56,8 @@ class Watch {
 
   /// Runs the command. The outputs must then become those of a fresh build, and not as they were.
   void follows(const std::string& command) const {
-    box_.must_run("rm -rf ../before ../fresh; mkdir ../before ../fresh; cp -r baked/* ../before || true");
+    box_.must_run(
+        "rm -rf ../before ../fresh; mkdir ../before ../fresh; cp -r baked/* ../before || true");
     box_.must_run(command);
     box_.must_run("kiln build -o ../fresh");
     const bool has_followed = soon([&] {

@@ -88,7 +88,7 @@ function meanRelativeError(ours, theirs) {
 }
 
 export async function measure() {
-  const baked = await loadEnvironment(ktx2, "/examples/three/baked/sky.ktx2");
+  const baked = await loadEnvironment(ktx2, BAKED + "sky.ktx2");
   skyTexture.mapping = THREE.EquirectangularReflectionMapping;
   const table = drawLevel(await ktx2.loadAsync(BAKED + "dfg.ktx2"), 16);
   return [

@@ -26,6 +26,20 @@ Json face_entry(const lightmap::LitFace& face, const lightmap::Place& place) {
   return entry;
 }
 
+/// In the mesh's axes.
+Json y_up(glm::vec3 z_up) { return Json::Array{z_up.x + 0.0F, z_up.z + 0.0F, 0.0F - z_up.y}; }
+
+std::vector<Json> spawn_entries(std::span<const Entity> entities) {
+  std::vector<Json> entries;
+  for (const Entity& entity : entities) {
+    if (!entity.eye_height) continue;
+    entries.emplace_back(
+        Json::Object{{"eye", y_up(entity.origin + glm::vec3(0, 0, *entity.eye_height))},
+                     {"ahead", y_up(entity.rotation[0])}});
+  }
+  return entries;
+}
+
 }  // namespace
 
 void write_lightmap_index(const LitMap& map, const lightmap::Atlas& atlas,
@@ -42,6 +56,8 @@ void write_lightmap_index(const LitMap& map, const lightmap::Atlas& atlas,
                         map.variant, (set ? Json(name_of(*set)) : Json()).dump()));
   sink.text(", \"mesh\": " + (map.mesh ? Json(mesh_file) : Json()).dump());
   sink.text(", \"gain\": " + (gain ? Json(*gain) : Json()).dump());
+  const std::vector<Json> spawns = spawn_entries(map.entities);
+  write_list("spawns", spawns.size(), [&](size_t i) { return spawns[i]; });
   write_list("pages", files.size(), [&](size_t i) { return page_entry(atlas.pages[i], files[i]); });
   write_list("faces", atlas.places.size(),
              [&](size_t i) { return face_entry(map.lighting.faces[i], atlas.places[i]); });

@@ -128,6 +128,18 @@ TEST_CASE("kiln-lightmap: a set is read with its own faces and must exist") {
   CHECK(contains(outcome.err, "no ldr lighting, only hdr"));
 }
 
+TEST_CASE("kiln-lightmap: the index lists the spawn points, in the mesh's axes") {
+  samples::MapScene scene = samples::courtyard(1);
+  scene.entities = R"({"classname" "worldspawn"} {"classname" "light" "origin" "1 2 3"}
+      {"classname" "info_player_start" "origin" "10 20 30" "angles" "0 90 0"})";
+  const Json spawns = bake(Sandbox(), source_map(scene)).index.at("spawns");
+  REQUIRE(spawns.array().size() == 1);
+  for (size_t axis = 0; axis < 3; ++axis) {
+    CHECK(spawns.at(0).at("eye").at(axis).number() == std::array{10, 30 + 64, -20}[axis]);
+    CHECK(spawns.at(0).at("ahead").at(axis).number() == Approx(axis == 2 ? -1 : 0).margin(1e-6));
+  }
+}
+
 TEST_CASE("kiln-lightmap: CS:O2 2018 has four images a face and a sun mask") {
   const size_t most_styles = GENERATE(1, 4);
   const BakedMap map = bake(Sandbox(), source_map(room, {.version = 100,

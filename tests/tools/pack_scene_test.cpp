@@ -252,6 +252,19 @@ TEST_CASE("pack scenes: maps share their textures' jobs, and an edit bakes only 
       "fresh/mod/m.glb");
 }
 
+TEST_CASE("pack scenes: the preview is the view from the spawn point, with what is unlit too") {
+  const Sandbox box;
+  MapScene scene = evenly_lit({"wall"});
+  scene.faces.push_back({{-500, 100, -500}, {1, 0, 0}, {0, 0, 1}, {1000, 1000}, "lava", {}});
+  scene.entities =
+      R"({ "classname" "worldspawn" } { "classname" "info_player_start" "angle" "90" })";
+  box.write("mod/maps/m.bsp", quake3_of(scene));
+  box.write("mod/scripts/a.shader", "lava { { map hot } }");
+  box.write("mod/hot.png", plain(250, 90, 10));
+  box.must_run("kiln-pack mod --target gltf -o out --preview ahead.png");
+  CHECK(color_of(box, "ahead.png") == std::vector{250, 90, 10, 255});
+}
+
 TEST_CASE("pack scenes: options that belong to another target are refused") {
   const Sandbox box;
   box.write("mod/maps/m.bsp", quake3_of(evenly_lit({"wall"})));

@@ -107,6 +107,18 @@ TEST_CASE("pack scenes: a model whose files disagree is named, and the map is ma
   CHECK(LoadedMap(box / "out/mod/depot.glb").node("worldspawn").mesh != scene::none);
 }
 
+TEST_CASE(
+    "pack scenes: a wall without its material is gray in any light, and an overlay is left out") {
+  const Sandbox box;
+  MapScene faces = depot_faces();
+  faces.light = [](vec3, vec3) { return vec3(2); };
+  install(box, depot_game(faces));
+  box.must_run("rm mod/materials/paving.vmt mod/materials/depot/sign.vmt");
+  const LoadedMap map = convert(box);
+  CHECK(gap(map.seen_at({400, 196, 0}), lit(vec3(128), vec3(2))) < 3);
+  CHECK(contains(error_of([&] { map.material("depot/sign"); }), "no 'depot/sign'"));
+}
+
 TEST_CASE("pack: --used-only follows props and skies") {
   const Sandbox box;
   install(box);

@@ -1,5 +1,6 @@
 #include "kiln/pipelines/recipes/pack/scenes/map_materials.hpp"
 
+#include "kiln/core/srgb.hpp"
 #include "kiln/core/text.hpp"
 #include "kiln/formats/models/pictures/treatment.hpp"
 
@@ -16,6 +17,7 @@ constexpr scene::Sampler clamped{{scene::Wrap::clamp, scene::Wrap::clamp}};
 MapMaterials::MapMaterials(scene::Scene& model, const SceneOrder& order,
                            std::span<const Look> looks, SceneLight light)
     : model_(model), looks_(looks), light_(light) {
+  if (light == SceneLight::vertex) gray_.headroom = 2;
   for (const MaterialOrder& each : order.materials) {
     orders_.try_emplace({fold_case(each.name), each.adds}, &each);
   }
@@ -28,8 +30,7 @@ const MaterialOrder* MapMaterials::find(const std::string& name, bool adds) cons
 }
 
 const Look& MapMaterials::look_of(const MaterialOrder& order, Layer layer) const {
-  static const Look gray;
-  if (order.looks.empty()) return gray;
+  if (order.looks.empty()) return gray_;
   return looks_[layer == Layer::second ? order.looks.back() : order.looks.front()];
 }
 
@@ -99,8 +100,8 @@ scene::Material MapMaterials::make(const Finish& finish) {
                            .double_sided = order.is_two_sided,
                            .unlit = light_ == SceneLight::vertex || !is_lit(finish),
                            .passthrough = {order.extras}};
-  // The same gray as a texture of 128.
-  if (look.color.empty()) material.base_color = {scene::vec3(0.214F), 1};
+  if (look.color.empty())
+    material.base_color = scene::vec4(srgb_to_linear(look.mean[0] * look.headroom));
   material.base_color.a = finish.rendering.opacity;
   const bool fades =
       order.fading == multipass::Fading::in || order.fading == multipass::Fading::out;

@@ -48,6 +48,7 @@ class MapMaterials {
 
   scene::Scene& model_;
   std::span<const Look> looks_;
+  Look gray_;  ///< For a material without stages.
   SceneLight light_;
   std::map<std::pair<std::string, bool>, const MaterialOrder*> orders_;
   std::map<Finish, uint32_t> materials_;

@@ -85,6 +85,11 @@ class MapScene {
   }
 
   void add_overlays_and_decals(lightmap::Mesh& world) {
+    // A gray patch would only hide the wall.
+    std::erase_if(scenery_.overlays, [&](const lightmap::Overlay& overlay) {
+      const MaterialOrder* material = materials_.find(overlay.material);
+      return material == nullptr || materials_.look_of(*material).size[0] == 0;
+    });
     add_overlays(scenery_, world);
     std::vector<lightmap::Decal> decals;
     for (lightmap::Decal& decal : find_decals(map_.entities)) {

@@ -88,10 +88,10 @@ void bake_scene(Bake& bake) {
   scene::Scene model = make_map_scene(bake, bake.options.get(order_option),
                                       bake.options.all(files_option), read_looks(bake), settings);
   model.name = bake.job.output.stem();
+  if (bake.options.has(preview_option)) write_preview(bake, draw_from_within(model));
   if (geometry != gltf::Geometry::plain && !model.meshes.empty()) quantize(bake, model, settings);
   optimize_meshes(model, geometry);
   ship::merge_equal(model);
-  if (bake.options.has(preview_option)) write_preview(bake, draw_from_within(model));
   bake.stats["triangles"] = model.triangle_count();
   bake.stats["materials"] = model.materials.size();
   bake.outputs.write(bake.job.output, [&](ByteSink& sink) {

@@ -8,18 +8,21 @@ namespace {
 /// Of the error with one target at full weight, against that at rest.
 constexpr double target_weight = 0.5;
 
-/// As ShapeError, for vertices that lie where `position_of` says.
+/// As ShapeError, for vertices that lie where `position_of` says. A face that would turn over
+/// leaves a hole, which counts as far off as it is wide.
 template <class PositionOf>
 double shape_error(const Fan& fan, vec3 place, PositionOf position_of) {
   double sum = 0;
   for (const Fan::Blade& blade : fan.blades) {
     const Triangle& vertices = blade.face->vertices;
-    const Corners at{position_of(vertices[0]), position_of(vertices[1]), position_of(vertices[2])};
+    Corners at{position_of(vertices[0]), position_of(vertices[1]), position_of(vertices[2])};
     const vec3 normal = area_normal(at);
+    const double size = length2(normal);
+    if (!(size > 0)) continue;
     const double height = dot(normal, place - at[0]);
-    if (const double size = length2(normal); size > 0) {
-      sum += blade.face->area * height * height / size;
-    }
+    at[blade.corner] = place;
+    const double overturned = blade.dies ? 0 : std::min(0.0F, dot(normal, area_normal(at)));
+    sum += (blade.face->area * height * height + overturned * overturned) / size;
   }
   fan.for_each_feature([&](const Face& face, int edge) {
     const vec3 from = position_of(face.vertices[edge]);

@@ -69,13 +69,12 @@ Image first_texel(const Image& image) {
 MipSettings mip_settings(const Treatment& treatment) {
   const Reading& reading = treatment.reading;
   const bool has_blocks = treatment.settings.format == Format::uastc;
-  MipSettings settings{.sampling = {reading.wrap[0], Filter::linear, reading.wrap[1]},
+  // The box is what a GPU would make the source's mips with, and keeps an atlas's islands apart.
+  MipSettings settings{.sampling = {reading.wrap[0], Filter::box, reading.wrap[1]},
                        .mips = has_blocks,
                        .max_size = treatment.settings.max_size,
                        .fit = has_blocks ? BlockFit::resize : BlockFit::none,
                        .block_side = 4};
-  // Without mips the result is only ever a level 0, which should be sharp.
-  if (!has_blocks || reading.shows_texels) settings.sampling.filter = Filter::box;
   if (reading.cutoff > 0) settings.alpha_test = reading.cutoff;
   return settings;
 }

@@ -79,6 +79,7 @@ std::vector<Number> read_elements(const GlbReader& glb, const Json& source,
       for (size_t at = element; at <= element + last_column; at += column_stride) {
         for (size_t row = 0; row < rows; ++row) {
           std::memcpy(&value, &bytes[at + row * sizeof(value)], sizeof(value));
+          // NOLINTNEXTLINE(bugprone-signed-char-misuse): only floats are made of signed ones.
           *next++ = static_cast<Number>(value);
         }
       }

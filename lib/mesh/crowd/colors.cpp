@@ -111,14 +111,23 @@ Coloring share_vertices(const Mesh& mesh, std::span<const FaceColors> faces, flo
         vertex = own.emplace_back(mixes.size());
         mixes.emplace_back();
         mottles.push_back(faces[face].mottle);
-        coloring.points.push_back(triangle[i]);
       }
       mixes[vertex].add(faces[face].corners[i], area);
       triangle[i] = vertex;
     }
   }
-  coloring.colors.resize(mixes.size());
-  std::ranges::transform(mixes, coloring.colors.begin(), &Mix::mean);
+  // The vertices of a point are equal in every frame. Side by side, they compress.
+  std::vector<uint32_t> places(mixes.size());
+  for (uint32_t point = 0; point < vertices.size(); ++point) {
+    for (const uint32_t vertex : vertices[point]) {
+      places[vertex] = coloring.points.size();
+      coloring.points.push_back(point);
+      coloring.colors.push_back(mixes[vertex].mean());
+    }
+  }
+  for (Triangle& triangle : coloring.triangles) {
+    for (uint32_t& vertex : triangle) vertex = places[vertex];
+  }
   return coloring;
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing of Debian's packages in scripts/packages/PURPOSE.txt, for each argument,
 # and configures the build folder. The other scripts call it. All it prints goes to standard error.
+# With the one argument `node`, it only sees to Node.js.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 exec >&2
@@ -37,12 +38,13 @@ has_node() {
 }
 
 # First, since it is the one thing that Debian 12 cannot supply.
-if [[ " $* " == *" clients "* ]] && ! has_node; then
+if [[ " $* " == *" clients "* || $* == node ]] && ! has_node; then
   if ! { command -v apt-get >/dev/null && apt_get satisfy 'nodejs (>= 20), npm' && has_node; }; then
     echo "Install Node.js 20 or later, with npm, then try again. Debian has it from release 13 on."
     exit 1
   fi
 fi
+[[ $* != node ]] || exit 0
 
 # Elsewhere than on Debian and its relatives, CMake says what is missing.
 if command -v dpkg-query >/dev/null; then

@@ -4,10 +4,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-if ! command -v npm >/dev/null || ! command -v node >/dev/null; then
-  echo "Install Node.js 20 or later, with npm, then try again. Debian has it from release 13 on." >&2
-  exit 1
-fi
+"$root/scripts/setup.sh" node
 "$root/scripts/npm-install.sh" "$root/examples/three" >&2
 if (($# == 0)); then
   "$root/scripts/run.sh" build "$root/testdata/demo"

@@ -54,6 +54,7 @@ void SourceWatch::add(const Plan& plan, const BuildSettings& settings) {
 
 void SourceWatch::add(const BuildResult& built) {
   std::vector<const JobResult*> results;
+  results.reserve(built.jobs.size() + built.unlisted.size());
   for (const EndedJob& ended : built.jobs) results.push_back(&ended.result);
   for (const JobResult& result : built.unlisted) results.push_back(&result);
   for (const JobResult* result : results) {

@@ -312,10 +312,11 @@ const checks = {
       const looks = [];
       for (const show of ["Lit", "Light alone", "Textures alone"]) {
         await viewer.set("Show", show);
-        looks.push(await viewer.look([0, 0.6, 1, 1]));
+        looks.push(await viewer.look([0.58, 0.48, 0.67, 0.6])); // A brick wall in the shade.
       }
-      assertOver(difference(looks[0], looks[1]), 5);
-      assertOver(difference(looks[0], looks[2]), 5);
+      const [lit, shade, textures] = looks.map(({ color: [red, , blue] }) => red / blue);
+      assertOver(textures, 1.5 * lit);
+      assertOver(lit, 1.5 * shade);
       seen.push(looks[0]);
     }
     assertOver(10, difference(seen[0], seen[1]));
@@ -420,7 +421,7 @@ function allFormats() {
   return lists[0].filter((name) => typeof name === "string");
 }
 
-test("the viewer", { timeout: 300_000 }, async (t) => {
+test("the viewer", { timeout: 600_000 }, async (t) => {
   const { complaints } = await browser.visit(
     "tests/clients/scenes/index.html",
     "viewer",

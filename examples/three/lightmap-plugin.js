@@ -1,7 +1,7 @@
 // Lets GLTFLoader draw the scenes of `kiln-pack --target gltf` as their engine did:
 //
 //   const loader = new GLTFLoader().register(lightmapPlugin);
-import { Mesh, SRGBColorSpace } from "three";
+import { CustomBlending, Mesh, SRGBColorSpace } from "three";
 
 /** @import { Material, Object3D } from "three" */
 /** @import { GLTFLoaderPlugin, GLTFParser } from "three/addons/loaders/GLTFLoader.js" */
@@ -25,10 +25,21 @@ export function lightmapPlugin(parser) {
     },
 
     async afterRoot({ scene }) {
-      scene.getObjectByName("sky")?.traverse((part) => (part.renderOrder = -2));
       scene.traverse(followHints);
+      scene.getObjectByName("sky")?.traverse(drawFirst);
     },
   };
+}
+
+/** @param {Object3D} object */
+function drawFirst(object) {
+  if (!(object instanceof Mesh)) return;
+  object.renderOrder = -3;
+  if (!object.material.transparent) return;
+  // three.js would draw it after all that is opaque, and so behind the sky faces.
+  object.renderOrder = -2;
+  object.material = object.material.clone();
+  Object.assign(object.material, { transparent: false, blending: CustomBlending });
 }
 
 /** @param {Object3D} object */

@@ -34,7 +34,13 @@ lightmap::Material material_of(std::string name, std::optional<glm::ivec2> size,
 }
 
 void read_entities(Lumps& lumps, Game game, LitMap& map) {
-  map.entities = parse_entities(text_of(lumps.bytes("entities")));
+  const std::string_view text = text_of(lumps.bytes("entities"));
+  map.entities = parse_entities(text);
+  const std::string_view used = text.substr(0, text.find('\0'));
+  if (const size_t last = used.find_last_of("{}");
+      last == std::string_view::npos || used[last] == '{') {
+    map.warnings.emplace_back("its list of entities is empty or cut short");
+  }
   start_game(game, models_of(lumps, game), map.entities);
   map.lighting.styles_off = styles_off_at_start(map.entities);
 }

@@ -208,17 +208,35 @@ class Cutter {
   std::map<std::array<uint32_t, 3>, uint32_t> middles_;  ///< Of the edge at hand, in each surface.
 };
 
+/// The light of all corners that must agree.
+struct Unknown {
+  vec3 light;
+  vec3 residual{0};
+  vec3 weight{1e-9F};
+};
+
+void add_residuals(const SurfaceToCut& lit, std::span<const uint32_t> unknowns,
+                   std::span<Unknown> all) {
+  for (const Triangle& triangle : lit.surface->triangles) {
+    for_each_sample(lit, triangle, [&](vec3 shares, vec3 light, float luxels) {
+      const vec3 found = interpolated(*lit.surface, triangle, shares);
+      // The same error in the square shows more in the dark.
+      const vec3 weight = luxels / squared(light + sqrt(found) + 0.2F);
+      for (int i = 0; i < 3; ++i) {
+        Unknown& unknown = all[unknowns[triangle[i]]];
+        unknown.residual += (squared(light) - found) * weight * shares[i];
+        unknown.weight += weight * shares[i];
+      }
+    });
+  }
+}
+
 /// A corner's own luxel may be unlike all round it, as under a wall. So the corners are moved
 /// towards the least squares. Those of one place and direction share their light, or seams would
 /// show.
 void fit_corners(std::span<const SurfaceToCut> surfaces,
                  std::vector<std::vector<uint32_t>> unknowns) {
   constexpr int rounds = 3;
-  struct Unknown {
-    vec3 light;
-    vec3 residual{0};
-    vec3 weight{1e-9F};
-  };
   std::vector<Unknown> all;
   std::unordered_map<uint64_t, uint32_t> known;
   for (size_t s = 0; s < surfaces.size(); ++s) {
@@ -241,18 +259,7 @@ void fit_corners(std::span<const SurfaceToCut> surfaces,
         surface.vertices[i].light = round < rounds ? light : sqrt(light);
       }
       if (round == rounds) continue;
-      for (const Triangle& triangle : surface.triangles) {
-        for_each_sample(surfaces[s], triangle, [&](vec3 shares, vec3 light, float luxels) {
-          const vec3 found = interpolated(surface, triangle, shares);
-          // The same error in the square shows more in the dark.
-          const vec3 weight = luxels / squared(light + sqrt(found) + 0.2F);
-          for (int i = 0; i < 3; ++i) {
-            Unknown& unknown = all[unknowns[s][triangle[i]]];
-            unknown.residual += (squared(light) - found) * weight * shares[i];
-            unknown.weight += weight * shares[i];
-          }
-        });
-      }
+      add_residuals(surfaces[s], unknowns[s], all);
     }
     for (Unknown& each : all) each = {max(each.light + each.residual / each.weight, 0.0F)};
   }

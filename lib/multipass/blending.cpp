@@ -1,5 +1,6 @@
 #include "kiln/multipass/blending.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <glm/common.hpp>
 

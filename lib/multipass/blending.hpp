@@ -1,6 +1,7 @@
 #pragma once
 
 #include <glm/mat3x2.hpp>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
 #include <span>

@@ -106,6 +106,22 @@ class Layer {
   bool clamps_;
 };
 
+/// Whether stages that all draw one image show this texel of it as a plain material would.
+bool shows_plainly(std::span<const Stage> stages, float vertex_alpha, vec4 texel, bool is_lit,
+                   AlphaMode mode) {
+  std::vector<vec4> texels(stages.size(), vec4(1));
+  for (size_t i = 0; i < stages.size(); ++i) {
+    if (stages[i].image >= 0) texels[i] = texel;
+  }
+  const Response found = respond(stages, texels, vertex_alpha);
+  float alpha = mode == AlphaMode::blend ? texel.a : 1;
+  if (mode == AlphaMode::mask && texel.a < stages.front().alpha_range[0]) alpha = 0;
+  const vec3 shown = vec3(texel) * alpha;
+  return largest(abs(found.albedo - (is_lit ? shown : vec3(0))) +
+                 abs(found.glow - (is_lit ? vec3(0) : shown)) + abs(found.through - (1 - alpha))) <
+         unseen;
+}
+
 /// Most surfaces are one image, lit or not, which then needs no drawing.
 bool show_only(const Stage& leader, std::span<const Stage> stages, float vertex_alpha, Flat& flat) {
   const auto is_own = [&](const Stage& stage) {
@@ -117,19 +133,7 @@ bool show_only(const Stage& leader, std::span<const Stage> stages, float vertex_
   const auto behave_as = [&](bool is_lit, AlphaMode mode) {
     return std::ranges::all_of(
         std::array{vec4(0.9F, 0.5F, 0.1F, 1), vec4(0.2F, 0.7F, 0.4F, 0.6F), vec4(0.3F, 0, 1, 0)},
-        [&](vec4 texel) {
-          std::vector<vec4> texels(stages.size(), vec4(1));
-          for (size_t i = 0; i < stages.size(); ++i) {
-            if (stages[i].image >= 0) texels[i] = texel;
-          }
-          const Response found = respond(stages, texels, vertex_alpha);
-          float alpha = mode == AlphaMode::blend ? texel.a : 1;
-          if (mode == AlphaMode::mask && texel.a < cutoff) alpha = 0;
-          const vec3 shown = vec3(texel) * alpha;
-          return largest(abs(found.albedo - (is_lit ? shown : vec3(0))) +
-                         abs(found.glow - (is_lit ? vec3(0) : shown)) +
-                         abs(found.through - (1 - alpha))) < unseen;
-        });
+        [&](vec4 texel) { return shows_plainly(stages, vertex_alpha, texel, is_lit, mode); });
   };
   for (const AlphaMode mode : {AlphaMode::opaque, AlphaMode::mask, AlphaMode::blend}) {
     for (const bool is_lit : {true, false}) {

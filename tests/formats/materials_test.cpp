@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <map>
 
 #include "kiln/formats/archives/archive_source.hpp"

@@ -225,7 +225,7 @@ TEST_CASE(
   const Outcome run = box.must_run("kiln-pack mod --target gltf -o out --json");
   REQUIRE(run.job().at("warnings").array().size() == 1);
   CHECK(contains(run.job().at("warnings").at(0).string(),
-                 "2 missing or broken files: gone, torn.png ("));
+                 "2 missing or broken files: gone; torn.png ("));
   const LoadedMap map(box / "out/mod/m.glb");
   for (const int face : {0, 1}) CHECK(gap(map.seen_at(middle_of(face)), dim * 4.0F * 128.0F) < 3);
 }
@@ -250,6 +250,34 @@ TEST_CASE("pack scenes: maps share their textures' jobs, and an edit bakes only 
   box.must_run(
       "kiln-pack mod --target gltf --profile web -o fresh -j 1 && cmp out/mod/m.glb "
       "fresh/mod/m.glb");
+}
+
+TEST_CASE(
+    "pack scenes: a Quake 2 face is sky by its flag, whatever its texture, and has a sky by "
+    "default") {
+  const Sandbox box;
+  MapScene scene = evenly_lit({"e1/floor", "e1/floor"}, vec3(0.5F));
+  scene.faces[1].quake2_flags = 0x4;
+  box.write("mod/maps/m.bsp", quake_map(scene, QuakeVariant::quake2));
+  box.write("mod/textures/e1/floor.wal", wal_texture("floor", 8, Bytes(64, 130)));
+  box.write("mod/pics/colormap.pcx", color_map(color_table(40)));
+  CHECK(contains(box.must_run("kiln-pack mod --target gltf -o out").err,
+                 "1 missing or broken file: its sky"));
+  for (const std::string side : {"rt", "lf", "bk", "ft", "up", "dn"})
+    box.write("mod/env/unit1_" + side + ".tga", plain(9, 99, 199));
+  CHECK(gap(convert(box).seen_at(middle_of(1)), {9, 99, 199}) < 1);
+}
+
+TEST_CASE(
+    "pack scenes: a map that is lit by vertex alone keeps that light under --light lightmap") {
+  const Sandbox box;
+  MapScene scene = evenly_lit({"wall"});
+  scene.faces[0].styles = {};
+  box.write("mod/maps/m.bsp", quake3_map(scene, "IBSP", {}));
+  box.write("mod/wall.png", plain(100, 80, 60));
+  const vec3 by_vertex = convert(box).seen_at(middle_of(0));
+  CHECK(gap(by_vertex, {100, 80, 60}) > 10);
+  CHECK(gap(convert(box, "--light lightmap").seen_at(middle_of(0)), by_vertex) < 2);
 }
 
 TEST_CASE("pack scenes: the preview is the view from the spawn point, with what is unlit too") {

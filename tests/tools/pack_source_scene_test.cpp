@@ -1,4 +1,5 @@
 #include "kiln/core/srgb.hpp"
+#include "kiln/formats/bytes/byte_reader.hpp"
 #include "kiln/tests/samples/source_game.hpp"
 #include "kiln/tests/samples/studio_models.hpp"
 #include "kiln/tests/support/map_scene.hpp"
@@ -84,7 +85,7 @@ TEST_CASE("pack scenes: a built cubemap is a probe, and an unbuilt one shows the
   const Sandbox box;
   install(box);
   const Outcome run = box.must_run("kiln-pack mod --target gltf -o out");
-  CHECK(contains(run.err, "1 unbuilt cubemap"));
+  CHECK(contains(run.err, "1 unbuilt or broken cubemap"));
   const LoadedMap map(box / "out/mod/depot.glb");
   Names paths;
   for (const scene::Node* probe : nodes_with(map, "probe")) {
@@ -100,9 +101,8 @@ TEST_CASE("pack scenes: a model whose files disagree is named, and the map is ma
   box.write("mod/models/crate.vvd", studio_crate({.checksum = 7}).vvd);
   box.must_run("rm mod/materials/skybox/*");
   const Outcome run = box.must_run("kiln-pack mod --target gltf -o out --json");
-  CHECK(contains(run.err, "2 missing or broken files: models/crate.mdl ("));
+  CHECK(contains(run.err, "2 missing or broken files: the sky dusk; models/crate.mdl ("));
   CHECK(contains(run.err, "checksum"));
-  CHECK(contains(run.err, "the sky dusk"));
   CHECK(contains(run.out, R"("props": 0)"));
   CHECK(LoadedMap(box / "out/mod/depot.glb").node("worldspawn").mesh != scene::none);
 }
@@ -114,9 +114,46 @@ TEST_CASE(
   faces.light = [](vec3, vec3) { return vec3(2); };
   install(box, depot_game(faces));
   box.must_run("rm mod/materials/paving.vmt mod/materials/depot/sign.vmt");
+  if (GENERATE(false, true)) box.write("mod/materials/paving.vmt", "no material");
   const LoadedMap map = convert(box);
   CHECK(gap(map.seen_at({400, 196, 0}), lit(vec3(128), vec3(2))) < 3);
   CHECK(contains(error_of([&] { map.material("depot/sign"); }), "no 'depot/sign'"));
+}
+
+TEST_CASE("pack scenes: a prop can be translucent, and one of an absurd size fails its map") {
+  const Sandbox box;
+  MapScenery scenery = depot_scenery();
+  scenery.entities =
+      R"({"classname" "prop_dynamic" "model" "models/crate.mdl" "rendermode" "2" "renderamt" "51"})";
+  install(box, depot_game(depot_faces(), scenery));
+  const LoadedMap map = convert(box);
+  const scene::Material& ghost =
+      map.model
+          .materials[map.model.meshes.at(map.node("prop_dynamic").mesh).primitives[0].material];
+  CHECK(ghost.alpha_mode == scene::AlphaMode::blend);
+  CHECK(ghost.base_color.a == Approx(0.2));
+  scenery.entities =
+      R"({"classname" "prop_dynamic" "model" "models/crate.mdl" "modelscale" "1e38"})";
+  install(box, depot_game(depot_faces(), scenery));
+  CHECK(contains(box.run("kiln-pack mod --target gltf -o out").err, "span over 10^9 units"));
+}
+
+TEST_CASE("pack: a Source map whose edges are damaged fails alone") {
+  const Sandbox box;
+  PackFiles files = depot_game();
+  install(box, files);
+  constexpr size_t edges_entry = 8 + 16 * 12;
+  Bytes& map = files[0].second;
+  const auto edges = ByteReader(map, "the map").at<uint32_t>(edges_entry);
+  std::fill_n(map.begin() + edges, 16, 0xFF);
+  box.write("mod/maps/bad.bsp", map);
+  for (const std::string target : {"modern", "gltf"}) {
+    const Outcome run = box.run("kiln-pack mod -o out --target " + target);
+    CHECK(run.status == 1);
+    CHECK(contains(run.err, "bad.bsp"));
+  }
+  CHECK(std::ranges::count(visible_files(box, "out/mod"), "maps/depot/map.glb") == 1);
+  CHECK(std::ranges::count(visible_files(box, "out/mod"), "depot.glb") == 1);
 }
 
 TEST_CASE("pack: --used-only follows props and skies") {

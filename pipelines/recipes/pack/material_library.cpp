@@ -107,6 +107,8 @@ FoundMaterial MaterialLibrary::from_vmt(const File& file, Preferred preferred) {
   const size_t start = file.name.find('/') + 1;
   const std::string name = file.name.substr(start, file.name.rfind('.') - start);
   FoundMaterial found{{name}};
+  // What a scene draws if the file is broken.
+  found.drawing.stages = {{.color = {0.5F, 0.5F, 0.5F, 1}, .light = multipass::Light::page}};
   try {
     if (const std::optional<std::string> text = text_in(&file)) {
       const auto include = [&](const std::string& other) {

@@ -91,7 +91,7 @@ Json::Object encoding_of(const OptionValues& options) {
 void check_scene_options(const Job& job) {
   const bool makes_scenes = job.options.get(target_option)->makes_scenes;
   for (const OptionSpec* option :
-       makes_scenes ? OptionList{&compress, &emit_manifest_option} : scene_options()) {
+       makes_scenes ? OptionList{&compress, &gloss, &emit_manifest_option} : scene_options()) {
     if (!job.options.has(*option)) continue;
     if (makes_scenes) refuse("--{} does not go with --target gltf", option->name);
     refuse("--{} needs --target gltf", option->name);

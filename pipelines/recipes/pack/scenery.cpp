@@ -12,6 +12,9 @@ using materials::Slot;
 
 constexpr std::array sides{"rt", "lf", "bk", "ft", "up", "dn"};
 
+/// Quake 2 loads it even for a map without a sky face.
+constexpr std::string_view quake2_sky = "unit1_";
+
 class SceneryFinder {
  public:
   SceneryFinder(const bsp::LitMap& contents, MaterialLibrary& library, const Lookup& lookup,
@@ -28,7 +31,11 @@ class SceneryFinder {
       for (const lightmap::Decal& decal : find_decals(contents_.entities))
         add_goldsrc_decal(decal.material);
     }
-    if (contents_.format == "source") find_source_scenery(bsp::read_scenery(bytes));
+    try {
+      if (contents_.format == "source") find_source_scenery(bsp::read_scenery(bytes));
+    } catch (const Error&) {
+      return {};  // The map's own job fails, and says why.
+    }
     return std::move(found_);
   }
 
@@ -123,9 +130,10 @@ class SceneryFinder {
         world.value(is_one_of(format, "source", "goldsrc") ? "skyname" : "sky"));
     const bool shows_sky = std::ranges::count(contents_.materials, materials::Kind::sky,
                                               &bsp::DrawnMaterial::kind) > 0;
-    if (!name.empty() || !shows_sky) return format == "quake3" ? "" : name;
-    if (format == "goldsrc") return "desert";
-    return format == "quake2" ? "unit1_" : "";
+    if (format == "quake3") return "";
+    if (!name.empty()) return name;
+    if (format == "quake2") return std::string(quake2_sky);
+    return format == "goldsrc" && shows_sky ? "desert" : "";
   }
 
   void find_sky() {
@@ -152,6 +160,7 @@ class SceneryFinder {
     }
     drawing.sky = std::move(box);
     FoundMaterial sky = library_.with_files(std::move(material), std::move(drawing), preferred_);
+    if (sky.missing.size() == sides.size() && name == quake2_sky) return;
     // One name for a box that is not there at all.
     if (sky.missing.size() == sides.size()) return found_.missing.push_back("the sky " + name);
     found_.missing.insert(found_.missing.end(), sky.missing.begin(), sky.missing.end());

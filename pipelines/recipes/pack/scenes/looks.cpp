@@ -41,9 +41,10 @@ Reading color_reading(AlphaMode mode, float cutoff = 0) {
 /// A wall without its image is gray. A layer over it, or over the scene, is better left out.
 void make_do_without(std::vector<Image>& images, multipass::Stages& stages) {
   std::erase_if(stages, [&](const Stage& stage) {
-    const bool is_layer = stage.destination != Factor::zero || stage.alpha_range[0] > 0;
-    return stage.image >= 0 && images[stage.image].texel_count() == 0 && is_layer &&
-           (&stage != stages.data() || stage.light == multipass::Light::none);
+    const bool covers = stage.destination == Factor::zero;
+    const bool is_wall = &stage == stages.data() ? covers || stage.light != multipass::Light::none
+                                                 : covers && stage.alpha_range[0] == 0;
+    return stage.image >= 0 && images[stage.image].texel_count() == 0 && !is_wall;
   });
   for (Image& image : images) {
     if (image.texel_count() == 0)

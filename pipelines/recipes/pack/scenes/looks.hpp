@@ -19,6 +19,13 @@ struct ImageSource {
   static auto fields(auto& self) { return std::tie(self.file, self.part, self.name); }
 };
 
+struct BrokenFile {
+  std::string name;
+  std::string cause;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.cause); }
+};
+
 struct LookOrder {
   std::vector<ImageSource> images;
   int color_table = no_file;
@@ -57,7 +64,7 @@ struct Look {
   float headroom = 1;                           ///< By which `color` has been brightened.
   std::array<float, 3> mean{0.5F, 0.5F, 0.5F};  ///< Of `color` before that, in display values.
   std::array<int, 2> size{};                    ///< Of its first image, if that was read.
-  std::vector<std::string> broken;  ///< Images that could not be read, each with the cause.
+  std::vector<BrokenFile> broken;
 
   static auto fields(auto& self) {
     return std::tie(self.color, self.glow, self.normal, self.specular, self.sky_faces,

@@ -121,6 +121,7 @@ void MapLight::make_lightmaps(const lightmap::Mesh& mesh, MapMaterials& material
   }
   const std::vector<Image> textures = tones_on(pages_, mesh, materials);
   std::vector<Image> joined;
+  joined.reserve(packing_.pages.size());
   for (const Size size : packing_.pages)
     joined.emplace_back(size.width, size.height, Layout{Channels::rgb});
   for (size_t i = 0; i < sizes.size(); ++i) {

@@ -14,7 +14,6 @@ class MapLight {
   /// Lays the light out on pages, and gives the map's surfaces their place there.
   MapLight(bsp::LitMap& map, std::optional<int> overbright);
 
-  bool has_pages() const { return !pages_.empty(); }
   /// Float RGB.
   const Image& page(int index) const { return pages_[index]; }
   glm::vec3 of_vertex(glm::vec3 stored) const;

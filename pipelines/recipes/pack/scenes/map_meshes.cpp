@@ -24,8 +24,8 @@ struct Corner {
 
 class Assembly {
  public:
-  Assembly(const MeshMaker& maker, vec3 origin, const glm::mat3& rotation, vec4 tint)
-      : maker_(maker), origin_(origin), unturn_(transpose(rotation)), tint_(tint) {
+  Assembly(const MeshMaker& maker, vec3 origin, const glm::mat3& rotation, vec3 tint)
+      : maker_(maker), origin_(origin), unturn_(transpose(rotation)), tint_(tint, 1) {
     mesh_.points =
         scene::Points({.uv_sets = maker.mode == SceneLight::lightmap ? 2 : 1, .color_sets = 1});
     row_.resize(mesh_.points.format().size());
@@ -132,14 +132,17 @@ void cut(std::span<Piece> pieces, const MeshMaker& maker) {
     triangles += piece.surface.triangles.size();
   }
   if (std::ranges::all_of(surfaces, [](const auto& each) { return each.light == nullptr; })) return;
-  constexpr size_t most_added = 500000;
-  cut_for_light(surfaces, {.most_triangles = triangles + most_added});
+  const size_t most = triangles + maker.spare_triangles;
+  cut_for_light(surfaces, {.most_triangles = most});
+  triangles = 0;
+  for (const Piece& piece : pieces) triangles += piece.surface.triangles.size();
+  maker.spare_triangles = most - std::min(most, triangles);
 }
 
 }  // namespace
 
 scene::Mesh MeshMaker::make(std::vector<Piece> pieces, vec3 origin, const glm::mat3& rotation,
-                            vec4 tint) const {
+                            vec3 tint) const {
   Assembly assembly(*this, origin, rotation, tint);
   // An unlit material has no emission, so a glow is a layer. It needs no cutting.
   for (const Piece& piece : pieces) {

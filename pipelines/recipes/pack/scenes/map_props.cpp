@@ -17,7 +17,7 @@ const studio::Model* MapProps::read(const ModelOrder& order) {
   try {
     if (is_new) entry->second = studio::read_model(bytes(0), bytes(1), bytes(2), order.body);
   } catch (const Error& error) {
-    broken_.push_back(fmt::format("{} ({})", order.name, error.what()));
+    broken_.push_back({order.name, error.what()});
   }
   const std::optional<studio::Model>& found = entry->second;
   if (is_new && found) {
@@ -40,7 +40,8 @@ std::vector<Piece> MapProps::pieces_of(size_t prop, const ModelOrder& order,
     const studio::Part& part = shape.parts[index];
     const MaterialOrder* material = maker_.materials.find(order.materials.at(part.slot));
     if (!maker_.materials.is_drawn(material)) continue;
-    Piece& piece = pieces.emplace_back(Piece{{.triangles = part.triangles}, material});
+    Piece& piece = pieces.emplace_back(
+        Piece{{.triangles = part.triangles}, material, {.opacity = scenery_.props[prop].tint.a}});
     for (size_t i = 0; i < part.vertices.size(); ++i) {
       const studio::Vertex& vertex = part.vertices[i];
       piece.surface.vertices.push_back(
@@ -60,11 +61,19 @@ uint32_t MapProps::mesh_of(size_t prop, scene::Scene& model) {
   if (shape == nullptr) return scene::none;
   // Light is in a mesh's colours, so lit props share one only if they turn out equal.
   const auto key = std::pair(order->second, std::bit_cast<std::array<float, 4>>(placed.tint));
-  if (const auto known = shared_.find(key); known != shared_.end() && !lighter_)
-    return known->second;
-  glm::vec4 tint = placed.tint;
+  constexpr size_t most_triangles = 4000000;
+  if (const auto known = shared_.find(key); known != shared_.end()) {
+    if (!lighter_) return known->second;
+    if (triangles_ > most_triangles) {
+      warnings_.emplace_back(
+          "past 4,000,000 triangles, its props have the light of others of their kind");
+      return known->second;
+    }
+  }
+  glm::vec3 tint = placed.tint;
   for (int c = 0; c < 3; ++c) tint[c] = static_cast<float>(srgb_to_linear(tint[c]));
   scene::Mesh mesh = maker_.make(pieces_of(prop, *order->second, *shape), {}, glm::mat3(1), tint);
+  triangles_ += mesh.triangle_count();
   if (mesh.primitives.empty()) return scene::none;
   mesh.name = placed.model;
   model.meshes.push_back(std::move(mesh));

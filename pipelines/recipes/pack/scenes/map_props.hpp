@@ -15,8 +15,7 @@ class MapProps {
   /// Of that prop of the scenery, in `model`. It is `none` if its model is missing or broken.
   uint32_t mesh_of(size_t prop, scene::Scene& model);
 
-  /// The names of the models that could not be read, each with the cause.
-  const std::vector<std::string>& broken() const { return broken_; }
+  const std::vector<BrokenFile>& broken() const { return broken_; }
   const Warnings& warnings() const { return warnings_; }
 
  private:
@@ -32,7 +31,8 @@ class MapProps {
   std::map<std::tuple<std::string, int, int>, const ModelOrder*> orders_;
   std::map<const ModelOrder*, std::optional<studio::Model>> models_;
   std::map<std::pair<const ModelOrder*, std::array<float, 4>>, uint32_t> shared_;
-  std::vector<std::string> broken_;
+  size_t triangles_ = 0;  ///< Of all meshes so far.
+  std::vector<BrokenFile> broken_;
   Warnings warnings_;
 };
 

@@ -18,6 +18,9 @@ using glm::vec3;
 using lightmap::Surface;
 using scene::none;
 
+constexpr size_t most_cuts = 500000;  // Each adds a triangle.
+constexpr float most_units = 1e9F;
+
 /// The map's surfaces, by where they go.
 struct Sorted {
   std::map<uint32_t, std::vector<Piece>> by_entity;
@@ -41,11 +44,10 @@ class MapScene {
     lightmap::Mesh& world = *map_.mesh;
     add_overlays_and_decals(world);
     MapLight light(map_, settings_.overbright);
-    const bool lacks_light = settings_.light == SceneLight::lightmap && !light.has_pages();
-    if (settings_.light == SceneLight::lightmap && !lacks_light) {
+    if (settings_.light == SceneLight::lightmap)
       light.make_lightmaps(world, materials_, settings_.pictures);
-    }
-    const MeshMaker maker{materials_, light, lacks_light ? SceneLight::none : settings_.light};
+    size_t spare_triangles = most_cuts;
+    const MeshMaker maker{materials_, light, settings_.light, spare_triangles};
     MapProps props(bake_, order_, files, maker, scenery_, world);
     Sorted sorted = sort(world, light);
     if (order_.sky != no_file || scenery_.sky_camera) sky_ = add({.name = "sky"});
@@ -54,6 +56,13 @@ class MapScene {
     if (!sorted.miniature.empty()) {
       add({"3D sky", sky_, miniature_space().for_mesh({})},
           maker.make(std::move(sorted.miniature)));
+    }
+    if (spare_triangles == 0) {
+      bake_.warn(
+          bake_.input(),
+          fmt::format(
+              "its light is coarse, since cutting stops at {} more triangles; see --light lightmap",
+              most_cuts));
     }
     add_sky(sorted.sky);
     add_lamps_and_probes();
@@ -103,28 +112,31 @@ class MapScene {
     add_decals(world, decals);
   }
 
-  Sorted sort(lightmap::Mesh& world, const MapLight& light) {
+  Sorted sort(const lightmap::Mesh& world, const MapLight& light) {
     Sorted sorted;
-    for (std::vector<Surface>* list : {&world.surfaces, &world.sky}) {
-      for (Surface surface : *list) {
-        const lightmap::Material& source = world.materials[surface.material];
-        const MaterialOrder* order = materials_.find(source.name, source.rendering.adds);
-        const bool is_miniature = surface.entity == 0 && scenery_.is_face_in_3d_sky(surface.face);
-        if (order != nullptr ? order->use == MaterialOrder::Use::sky : list == &world.sky) {
-          if (!is_miniature) sorted.sky.push_back(std::move(surface));
-          continue;
-        }
-        if (!materials_.is_drawn(order)) continue;
-        if (order->takes_vertex_light) surface.page.reset();
-        const bool has_light = surface.is_lit_by_vertex || order->takes_vertex_light;
-        for (lightmap::Vertex& vertex : surface.vertices) {
-          vertex.light = has_light ? light.of_vertex(vertex.light) : vec3(1);
-        }
-        (is_miniature ? sorted.miniature : sorted.by_entity[surface.entity])
-            .push_back({std::move(surface), order, source.rendering});
-      }
-    }
+    for (const Surface& surface : world.surfaces) sort_in(surface, false, light, sorted);
+    for (const Surface& surface : world.sky) sort_in(surface, true, light, sorted);
     return sorted;
+  }
+
+  void sort_in(Surface surface, bool has_sky_flag, const MapLight& light, Sorted& sorted) {
+    const lightmap::Material& source = map_.mesh->materials[surface.material];
+    const MaterialOrder* order = materials_.find(source.name, source.rendering.adds);
+    const bool is_miniature = surface.entity == 0 && scenery_.is_face_in_3d_sky(surface.face);
+    // Only in Quake 3 does the material overrule the flag.
+    if ((has_sky_flag && (order == nullptr || map_.format != "quake3")) ||
+        (order != nullptr && order->use == MaterialOrder::Use::sky)) {
+      if (!is_miniature) sorted.sky.push_back(std::move(surface));
+      return;
+    }
+    if (order == nullptr || !materials_.is_drawn(order)) return;
+    if (order->takes_vertex_light) surface.page.reset();
+    const bool has_light = surface.is_lit_by_vertex || order->takes_vertex_light;
+    for (lightmap::Vertex& vertex : surface.vertices) {
+      vertex.light = has_light ? light.of_vertex(vertex.light) : vec3(1);
+    }
+    (is_miniature ? sorted.miniature : sorted.by_entity[surface.entity])
+        .push_back({std::move(surface), order, source.rendering});
   }
 
   MapSpace miniature_space() const {
@@ -191,11 +203,15 @@ class MapScene {
 
   void add_sky(std::span<const Surface> faces) {
     if (!faces.empty()) add({"sky faces", none, space_.for_mesh({})}, sky_faces(model_, faces));
+    const scene::Box box = ship::measure_extents(model_).box;
+    if (!(box.diagonal() < most_units * settings_.unit))
+      fail(ErrorKind::limit, "its faces and props span over 10^9 units");
+    // A sky of Quake 3 may well be black.
+    lacks_sky_ = !faces.empty() && order_.sky == no_file && map_.format != "quake3";
     if (order_.sky == no_file || looks_[order_.sky].sky_faces.empty()) return;
     // So far away that it hardly shifts as a player walks, and so near that a viewer's depth holds
     // it.
     constexpr float distance = 4;
-    const scene::Box box = ship::measure_extents(model_).box;
     const bool is_empty = box.diagonal() == 0;
     const scene::Transform round{.translation = is_empty ? vec3(0) : box.center(),
                                  .scale = vec3(is_empty ? 100 : distance * box.diagonal())};
@@ -221,13 +237,25 @@ class MapScene {
       add_probe("probe", std::bit_cast<vec3>(probe.origin), probe.path);
   }
 
-  void warn_of_losses(std::span<const std::string> broken_models) {
-    std::set<std::string> names(order_.missing.begin(), order_.missing.end());
-    names.insert(broken_models.begin(), broken_models.end());
-    for (const Look& look : looks_) names.insert(look.broken.begin(), look.broken.end());
-    if (names.empty()) return;
-    bake_.warn(bake_.input(), fmt::format("{}: {}", counted(names.size(), "missing or broken file"),
-                                          fmt::join(names, ", ")));
+  void warn_of_losses(std::span<const BrokenFile> models) {
+    std::map<std::string, std::set<std::string>> by_cause{
+        {"", {order_.missing.begin(), order_.missing.end()}}};
+    if (lacks_sky_ && order_.missing.empty()) by_cause[""].insert("its sky");
+    for (const auto& [name, cause] : models) by_cause[cause].insert(name);
+    for (const Look& look : looks_) {
+      for (const auto& [name, cause] : look.broken) by_cause[cause].insert(name);
+    }
+    std::vector<std::string> lists;
+    size_t count = 0;
+    for (const auto& [cause, names] : by_cause) {
+      count += names.size();
+      if (!names.empty())
+        lists.push_back(fmt::format("{}", fmt::join(names, ", ")) +
+                        (cause.empty() ? "" : " (" + cause + ")"));
+    }
+    if (count == 0) return;
+    bake_.warn(bake_.input(), fmt::format("{}: {}", counted(count, "missing or broken file"),
+                                          fmt::join(lists, "; ")));
   }
 
   Bake& bake_;
@@ -240,6 +268,7 @@ class MapScene {
   bsp::LitMap map_;
   bsp::Scenery scenery_;
   uint32_t sky_ = none;
+  bool lacks_sky_ = false;
   std::vector<uint32_t> entity_nodes_;
 };
 

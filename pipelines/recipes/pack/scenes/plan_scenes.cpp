@@ -69,11 +69,12 @@ class ScenePlanner {
 
   Path preview_path(const Path& scene) {
     std::string path = asked_.options.get(preview_option);
-    const size_t at = path.find(stem_placeholder);
-    if (at != std::string::npos) {
-      path.replace(at, stem_placeholder.size(), scene.stem());
-    } else if (conversion_.survey.maps().size() > 1) {
+    if (path.find(stem_placeholder) == std::string::npos && conversion_.survey.maps().size() > 1) {
       refuse("--preview needs {} in its name, since there are several maps", stem_placeholder);
+    }
+    for (size_t at = 0; (at = path.rfind(stem_placeholder, at - 1)) != std::string::npos;) {
+      path.replace(at, stem_placeholder.size(), scene.stem());
+      if (at == 0) break;
     }
     return claim(Path(path).replace_extension(), Path(path).extension().native());
   }
@@ -197,7 +198,7 @@ class ScenePlanner {
     if (unbuilt == 0) return;
     conversion_.notes.warn(
         draft.map.file->path,
-        fmt::format("it has {}, {}", counted(unbuilt, "unbuilt cubemap"),
+        fmt::format("it has {}, {}", counted(unbuilt, "unbuilt or broken cubemap"),
                     draft.order.sky_probe.empty() ? "and no sky for a probe to show"
                                                   : "where probes show the sky"));
   }

@@ -37,11 +37,22 @@ std::vector<Look> read_looks(Bake& bake) {
   return looks;
 }
 
+float diagonal_without_sky(scene::Scene& model) {
+  const auto sky = std::ranges::find(model.nodes, "sky", &scene::Node::name);
+  if (sky == model.nodes.end()) return ship::measure_extents(model).diagonal;
+  const uint32_t box = std::exchange(sky->mesh, scene::none);
+  const float diagonal = ship::measure_extents(model).diagonal;
+  sky->mesh = box;
+  return diagonal;
+}
+
 /// A map is seen from within, so its error goes by its unit and not by its size.
 void quantize(Bake& bake, scene::Scene& model, const SceneSettings& settings) {
   constexpr float most_units = 0.07F;  // Which gives steps of a sixteenth.
-  const float diagonal = ship::measure_extents(model).diagonal;
-  ship::Precision precision = precision_of(bake.options, most_units * settings.unit / diagonal);
+  const float whole = ship::measure_extents(model).diagonal;
+  ship::Precision precision = precision_of(bake.options, most_units * settings.unit / whole);
+  if (bake.options.has(max_error_option))
+    precision.max_error *= diagonal_without_sky(model) / whole;
   // A page has more texels than a texture.
   if (settings.light == SceneLight::lightmap) precision.uv_bits = std::max(precision.uv_bits, 14);
   ship::Quantizer quantizer(model, precision);

@@ -70,8 +70,7 @@ Image StageImages::read(const ImageSource& source) {
   try {
     return decode(source);
   } catch (const Error& error) {
-    std::string text = fmt::format("{} ({})", source.name, error.what());
-    if (std::ranges::count(broken_, text) == 0) broken_.push_back(std::move(text));
+    broken_.push_back({source.name, error.what()});
     return {};
   }
 }

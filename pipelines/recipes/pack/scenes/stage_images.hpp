@@ -17,8 +17,7 @@ class StageImages {
   /// The file as it is stored.
   const Bytes& bytes_of(int file);
 
-  /// The names of those that were broken, each with the cause.
-  std::vector<std::string> take_broken() { return std::move(broken_); }
+  std::vector<BrokenFile> take_broken() { return std::move(broken_); }
 
  private:
   Image decode(const ImageSource& source);
@@ -26,7 +25,7 @@ class StageImages {
   Bake& bake_;
   const LookOrder& order_;
   std::map<int, Bytes> files_;
-  std::vector<std::string> broken_;
+  std::vector<BrokenFile> broken_;
 };
 
 }  // namespace kiln::pack

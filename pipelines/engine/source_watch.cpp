@@ -44,11 +44,18 @@ void SourceWatch::add(const Plan& plan, const BuildSettings& settings) {
   }
   for (const Path& report : settings.reports) add_own(report);
   for (const Path& path : plan.sources) add_source(path, true);
+}
+
+void SourceWatch::add_refused(const Plan& plan) {
   for (const Request& request : plan.requests) {
     for (const Request::Pattern& pattern : request.inputs) {
-      // It may be named outright, and then lies in no folder that was listed.
-      if (pattern.found.size() == 1) add_file(pattern.found.front().path);
+      for (const Input& input : pattern.found) add_source(input.path, true);
     }
+    request.options.for_each_path(options_of(*request.recipe),
+                                  [&](const OptionSpec& option, const std::string& path) {
+                                    if (option.kind != OptionKind::output_path)
+                                      add_source(tidy_path(request.read_base / path), true);
+                                  });
   }
 }
 

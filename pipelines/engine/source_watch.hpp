@@ -22,8 +22,10 @@ class SourceWatch {
 
   /// Call it before the manifest is read.
   void begin(const Path& manifest);
-  /// What the plan was made from, in case the build is refused.
+  /// What the plan was made from.
   void add(const Plan& plan, const BuildSettings& settings);
+  /// A build that was refused has not said what it read, so all that the plan names counts.
+  void add_refused(const Plan& plan);
   /// Folders that only earlier builds needed are then no longer watched.
   void add(const BuildResult& built);
 

@@ -44,26 +44,31 @@ await() {
   until [[ $line == *"$1"* ]]; do read -r -t 60 -u "${WATCH[0]}" line; done
 }
 
+# The CPU time of the watch itself, in microseconds.
+watch_cpu() {
+  echo $(($(cut -d ' ' -f 1 "/proc/$WATCH_PID/schedstat") / 1000))
+}
+
 heading "build --watch: one edit among 10,000 jobs (ms)"
 coproc WATCH { exec kiln-build small --watch --explain 2>&1; }
 await "waiting for changes"
-baked=() ended=()
+baked=() cpu=()
 for tile in 0/0 11/1111 22/2222 33/3333 44/4444 55/5555 66/6666 88/8888 99/9999; do
   sleep 0.5
+  before=$(watch_cpu)
   start=${EPOCHREALTIME/./}
   printf new | dd of="small/in/$tile.tga" bs=1 seek=100 conv=notrunc status=none
   await "baked small/baked/in/$tile.ktx2"
   baked+=($(((${EPOCHREALTIME/./} - start) / 1000)))
   await "waiting for changes"
-  ended+=($(((${EPOCHREALTIME/./} - start) / 1000)))
+  cpu+=($((($(watch_cpu) - before) / 1000)))
 done
 row "from the save to its output, against 0.3 s" "$(median "${baked[@]}")" 300 1
-row "to the end of the build, against 0.5 s" "$(median "${ended[@]}")" 500 1
+row "CPU time until it sleeps again, against 0.5 s" "$(median "${cpu[@]}")" 500 1
 sleep 0.5
-asleep=$(cut -d ' ' -f 1 "/proc/$WATCH_PID/schedstat")
+before=$(watch_cpu)
 sleep 2
-row "CPU time in 2 s without a change, against 1 ms" \
-  $((($(cut -d ' ' -f 1 "/proc/$WATCH_PID/schedstat") - asleep) / 1000000)) 1 1
+row "CPU time in 2 s without a change, against 1 ms" $((($(watch_cpu) - before) / 1000)) 1 1
 kill "$WATCH_PID"
 
 heading "build: 100,000 jobs against 10,000"

@@ -163,6 +163,20 @@ TEST_CASE("watch: what is broken gets a message, and the next save mends it") {
   watch.follows("mkdir late && cp ../3.tga late/one.tga");
 }
 
+TEST_CASE("watch: a pack that made the first build be refused can be mended in place") {
+  const Sandbox box;
+  furnish(box, R"({"tool": "pack", "inputs": ["packs/*.pk3"], "options": {"target": "gltf"}})");
+  for (const std::string name : {"packs/a.pk3", "packs/b.pk3"}) {
+    box.write(name, samples::zip_archive({{"readme.txt", Bytes(1)}}));
+  }
+  const Watch watch(box);
+  REQUIRE(watch.has_built());
+  CHECK(watch.count("error: kiln.json") == 1);
+  box.must_run(fmt::format("cat '{}' >packs/b.pk3",
+                           (source_dir() / "testdata/demo/packs/yard.pk3").string()));
+  CHECK(soon([&] { return exists(box / "baked/b/yard.glb"); }));
+}
+
 TEST_CASE("watch: a change during the first build is not lost") {
   const Sandbox box;
   furnish(box, R"({"tool": "model", "inputs": ["shape.gltf"]})");

@@ -39,14 +39,16 @@ void watch_manifest(const ManifestCall& call, const std::function<Plan()>& make_
   SourceWatch sources(disk());
   while (true) {
     sources.begin(manifest_of(call, disk()));
+    Plan plan;
     try {
-      const Plan plan = make_plan();
+      plan = make_plan();
       sources.add(plan, shared::build_settings(options, plan.project));
       execute(plan, options, console, [&](const BuildResult& built) {
         options.unset(shared::force);
         sources.add(built);
       });
     } catch (const UsageError& error) {
+      sources.add_refused(plan);
       console.error(error.what());
     } catch (const Error& error) {
       // To go on with some folders unwatched would lose changes in silence.

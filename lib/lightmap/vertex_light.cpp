@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <map>
-#include <queue>
 #include <unordered_map>
 
 #include "kiln/scene/points.hpp"
@@ -104,8 +103,10 @@ class Cutter {
   /// Returns, for each vertex of each surface, a number that is the same at the same place.
   std::vector<std::vector<uint32_t>> cut() && {
     while (!queue_.empty() && triangle_count_ < settings_.most_triangles) {
-      const Candidate worst = queue_.top();
-      queue_.pop();
+      std::vector<Candidate>& worst_ones = queue_.rbegin()->second;
+      const Candidate worst = worst_ones.back();
+      worst_ones.pop_back();
+      if (worst_ones.empty()) queue_.erase(std::prev(queue_.end()));
       if (corners_of(worst.piece) == worst.corners) halve(worst.piece);
     }
     return std::move(places_);
@@ -118,10 +119,8 @@ class Cutter {
     auto operator<=>(const Piece&) const = default;
   };
   struct Candidate {
-    float error;
     Piece piece;
     Triangle corners;  ///< As they were: it may since have been cut for a neighbour.
-    auto operator<=>(const Candidate&) const = default;
   };
 
   static void light_up(const SurfaceToCut& lit, Vertex& vertex) {
@@ -154,7 +153,8 @@ class Cutter {
     });
     error *= lit.brightness * lit.brightness;
     constexpr float least_area = 0.4F;
-    if (error > settings_.tolerance && area > least_area) queue_.push({error, piece, corners});
+    if (error > settings_.tolerance && area > least_area)
+      queue_[std::ilogb(error) / 3].push_back({piece, corners});
   }
 
   void halve(Piece worst) {
@@ -204,7 +204,8 @@ class Cutter {
   uint32_t place_count_ = 0;
   size_t triangle_count_ = 0;
   std::unordered_multimap<uint64_t, Piece> edges_;
-  std::priority_queue<Candidate> queue_;
+  /// By the rough size of their error. A finer order would jump all over the map, and the caches.
+  std::map<int, std::vector<Candidate>> queue_;
   std::map<std::array<uint32_t, 3>, uint32_t> middles_;  ///< Of the edge at hand, in each surface.
 };
 

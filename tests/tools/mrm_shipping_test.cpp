@@ -32,7 +32,7 @@ TEST_CASE("mrm shipping: every level is the plain one, and the geomorphs still e
   const std::vector<BakedPart> parts = read_baked(box.bytes("out.glb"));
   REQUIRE(parts.size() == plain.size());
   for (size_t i = 0; i < parts.size(); ++i) {
-    CHECK(broken_invariants(parts[i]) == "");
+    CHECK(broken_invariants(parts[i]).empty());
     for (size_t level = 0; level < 10; level += 3) {
       CHECK(parts[i].levels[level].triangles() == plain[i].levels[level].triangles());
       CHECK(surface_error(draw(plain[i], level, 0.5F), draw(parts[i], level, 0.5F), 200).max <
@@ -108,7 +108,7 @@ TEST_CASE(
     box.must_run(fmt::format("kiln-mrm \"$CORPUS/{}\" -o out.glb --profile web", name));
     CHECK(box.bytes("out.glb").size() < std::filesystem::file_size(corpus() / name));
     for (const BakedPart& part : read_baked(box.bytes("out.glb"))) {
-      CHECK(broken_invariants(part) == "");
+      CHECK(broken_invariants(part).empty());
     }
   }
 }

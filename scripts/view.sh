@@ -9,6 +9,5 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 if (($# == 0)); then
   "$root/scripts/run.sh" build "$root/testdata/demo"
   set -- "$root/testdata/demo/baked"
-  "$root/scripts/run.sh" pack "$root/testdata/demo/packs/yard.pk3" --target gltf -o "$1/scenes"
 fi
 exec node "$root/examples/three/serve.js" "$@"

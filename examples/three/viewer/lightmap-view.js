@@ -104,7 +104,9 @@ export async function showLightmaps(visit, path) {
 
   scene.updateMatrixWorld();
   const solids = new Solids(meshes, 1 / INCH);
-  const spawns = (index.spawns ?? []).map(({ eye, ahead }) => poseOf(new THREE.Vector3(...eye), new THREE.Vector3(...ahead).normalize()));
+  const spawns = (index.spawns ?? []).map(({ eye, ahead }) =>
+    poseOf(new THREE.Vector3(...eye), new THREE.Vector3(...ahead).normalize()),
+  );
   const walker = createWalker(visit, solids, spawns);
   panel.heading("Map");
   panel.fact(

@@ -28,6 +28,8 @@ TEST_CASE("command line: every tool has its command and help that names all its 
       CHECK(contains(manual + shared, option->name));
     }
   }
+  // A field that is named like --to has nothing to do with extensions.
+  CHECK(contains(box.must_run("kiln texture --help").out, "The channel to replace.\n"));
   CHECK(box.must_run("kiln --version").out == box.must_run("kiln-build --version").out);
 }
 

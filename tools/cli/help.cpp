@@ -39,7 +39,7 @@ std::string describe_option(const OptionSpec& option, const Usage& usage, bool i
   std::string text = option.help;
   std::vector<std::string> choices = option.choices;
   std::string fallback = toggle ? "" : option.fallback;
-  if (option.name == "to") {
+  if (option.name == "to" && !is_field) {
     choices.assign(usage.output_extensions.begin(), usage.output_extensions.end());
     fallback = choices.front();
   }

@@ -53,7 +53,7 @@ std::string paragraph(std::string_view term, const OptionSpec& option, const Usa
     add("Values", values.empty() && option.range ? in_words(*option.range) : list_in_words(values));
   }
   if (option.kind != OptionKind::toggle) {
-    add("Default", option.name == "to" ? values.front() : option.fallback);
+    add("Default", picks_extension(option) ? values.front() : option.fallback);
   }
   return text;
 }

@@ -9,5 +9,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 if (($# == 0)); then
   "$root/scripts/run.sh" build "$root/testdata/demo"
   set -- "$root/testdata/demo/baked"
+  # The README's map is not in the manifest, which many tests bake.
+  "$root/scripts/run.sh" pack "$root/testdata/demo/downloads" --target gltf -o "$1/scenes"
 fi
 exec node "$root/examples/three/serve.js" "$@"

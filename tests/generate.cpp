@@ -5,9 +5,11 @@
 #include "kiln/formats/files/output_set.hpp"
 #include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/pipelines/recipe/option.hpp"
+#include "kiln/tests/samples/cloister.hpp"
 #include "kiln/tests/samples/maps.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/samples/packs.hpp"
+#include "kiln/tests/samples/rigs.hpp"
 #include "kiln/tests/samples/skies.hpp"
 #include "kiln/tests/samples/source_game.hpp"
 #include "kiln/tests/samples/textures.hpp"
@@ -20,6 +22,23 @@ void stage(OutputSet& outputs, const Path& path, Image image) {
   outputs.write(path, [&](ByteSink& sink) {
     write_texture(texture, {container_for(extension_of(path)).value_or(Container::png)}, sink);
   });
+}
+
+/// As Mixamo gives a character: a body without clips, and each clip in a file without a mesh, in
+/// centimetres and under the same name.
+void stage_hero(OutputSet& outputs, const Path& folder) {
+  scene::Scene body = samples::character(3000);
+  body.clips.clear();
+  outputs.write(folder / "hero.glb",
+                samples::glb_of(restyled(body, samples::RigStyle{"mixamorig:"})));
+  const scene::Scene actor = restyled(samples::walker({0, 0, 1.5F}),
+                                      samples::RigStyle{"mixamorig:", {.scale = scene::vec3(100)}});
+  for (const auto& [clip, file] :
+       {std::pair("Walk", "clips/walk.glb"), {"Wave", "clips/wave.glb"}}) {
+    scene::Scene take = samples::clips_of(actor, {clip});
+    take.clips[0].name = "mixamo.com";
+    outputs.write(folder / file, samples::glb_of(take));
+  }
 }
 
 void stage_demo(OutputSet& outputs, const Path& folder) {
@@ -40,6 +59,8 @@ void stage_demo(OutputSet& outputs, const Path& folder) {
   outputs.write(folder / "characters/figure.glb", samples::glb_of(samples::character(2400)));
   outputs.write(folder / "characters/clogs.glb",
                 samples::glb_of(samples::character(2400, {"clogs"})));
+  stage_hero(outputs, folder / "hero");
+  outputs.write(folder / "downloads/cloister.zip", samples::pk3_of(samples::cloister_game()));
 }
 
 void stage_sample(OutputSet& outputs, const std::string& name, int size, const Path& path) {

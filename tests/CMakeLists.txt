@@ -34,7 +34,7 @@ target_link_libraries(kiln-bare-bakes PRIVATE kiln)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(kiln-tests ${test_sources})
-add_dependencies(kiln-tests commands)
+add_dependencies(kiln-tests commands manuals-and-completion)
 target_link_libraries(kiln-tests PRIVATE kiln_samples Catch2::Catch2 hwy::hwy
   meshoptimizer::meshoptimizer PkgConfig::codecs ${DRACO_LIBRARY})
 target_compile_definitions(kiln-tests PRIVATE

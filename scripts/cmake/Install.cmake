@@ -60,5 +60,10 @@ install(DIRECTORY ${manuals}/fish/ DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/ven
 install(DIRECTORY ${manuals}/zsh/ DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs/ TYPE DOC)
+# The manual and all that it links to lie as in the checkout, so that its links hold.
+install(DIRECTORY docs examples TYPE DOC PATTERN node_modules EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY lib/runtime DESTINATION ${CMAKE_INSTALL_DOCDIR}/lib)
+install(FILES README.md LICENSE TYPE DOC)
+install(FILES lib/mesh/simplify/simplifier.hpp DESTINATION ${CMAKE_INSTALL_DOCDIR}/lib/mesh/simplify)
+install(FILES testdata/demo/kiln.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/testdata/demo)
 install(DIRECTORY testdata/demo DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln PATTERN baked EXCLUDE)

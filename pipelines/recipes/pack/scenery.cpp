@@ -126,7 +126,7 @@ class SceneryFinder {
   std::string sky_name() const {
     const std::string& format = contents_.format;
     const bsp::Entity& world = contents_.entities.front();
-    const std::string name = materials::tidy_name(
+    std::string name = materials::tidy_name(
         world.value(is_one_of(format, "source", "goldsrc") ? "skyname" : "sky"));
     const bool shows_sky = std::ranges::count(contents_.materials, materials::Kind::sky,
                                               &bsp::DrawnMaterial::kind) > 0;

@@ -45,9 +45,10 @@ bool has_line(const std::string& printed, std::string_view line) {
   });
 }
 
-/// Into ../prefix.
+/// Into ../prefix. Naming the component spares the user's install_manifest.txt.
 void install(const Sandbox& box) {
-  box.must_run(fmt::format("cmake --install '{}/..' --prefix ../prefix", bin_dir().string()));
+  box.must_run(fmt::format("cmake --install '{}/..' --prefix ../prefix --component Unspecified",
+                           bin_dir().string()));
 }
 
 void follow(const Sandbox& box, const std::string& page) {

@@ -21,7 +21,8 @@ TEST_CASE("command line: every tool has its command and help that names all its 
     CHECK(contains(box.must_run("kiln --help").out, recipe.summary));
     const std::string manual(
         text_of(read_bytes(source_dir() / "docs" / fmt::format("{}.md", recipe.name))));
-    const std::string shared(text_of(read_bytes(source_dir() / "docs/images.md")));
+    std::string shared(text_of(read_bytes(source_dir() / "docs/images.md")));
+    if (recipe.name == "pack") shared += text_of(read_bytes(source_dir() / "docs/scenes.md"));
     for (const OptionSpec* option : recipe.options) {
       CAPTURE(recipe.name, option->name);
       CHECK(contains(help, option->name));

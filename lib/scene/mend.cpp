@@ -136,12 +136,15 @@ std::vector<vec3> corner_normals(const Mesh& mesh) {
   std::vector<vec3> normals(3 * units.size());
   for (uint32_t position = 0; position < mesh.points.size(); ++position) {
     const std::span<const uint32_t> around = table.at(position);
+    // Round a hub, such as the tip of a fine cone, a sample keeps the cost linear.
+    const size_t stride = around.size() / 512 + 1;
     const auto mean_near = [&](dvec3 direction, double least_cosine) {
       dvec3 sum(0);
-      for (const uint32_t corner : around) {
-        if (dot(units[corner / 3], direction) >= least_cosine) sum += weighted[corner / 3];
+      for (size_t i = 0; i < around.size(); i += stride) {
+        const uint32_t face = around[i] / 3;
+        if (dot(units[face], direction) >= least_cosine) sum += weighted[face];
       }
-      return unit_or(sum, dvec3(0, 1, 0));
+      return unit_or(sum, unit_or(direction, dvec3(0, 1, 0)));
     };
     const dvec3 mean = mean_near(dvec3(0), 0);
     const bool is_smooth = std::ranges::all_of(

@@ -31,6 +31,25 @@ row "Shared budget, CPU ms against per-part" "$(cpu_ms 5 "kiln-mrm character.glb
 read -r last first < <(kiln-posing)
 row "Posing the last level, microseconds against level 0" "$last" "$first" 1/4
 
+# fan SIDES cone|book: an OBJ of a closed cone, or of faces that all share one edge.
+fan() {
+  awk -v n="$1" -v faces="$2" 'BEGIN {
+    print "v 0 1 0\nv 0 0 0"
+    for (i = 0; i < n; ++i) print "v", cos(6.2831853 * i / n), (faces == "book") / 2, sin(6.2831853 * i / n)
+    for (i = 0; i < n; ++i) {
+      a = 3 + i; b = 3 + (i + 1) % n
+      if (faces == "book") print "f 1 2", a; else print "f 1", b, a "\nf 2", a, b
+    }
+  }'
+}
+fan 20000 cone >cone.obj
+fan 300 book >book.obj
+kiln-generate wreath 40000 large.glb
+kiln-generate wreath 300 small.glb
+heading "Hubs, CPU ms against a regular mesh of as many triangles"
+row "A cone of 20,000 segments" "$(cpu_ms 1 "kiln-mrm cone.obj -o out.glb")" "$(cpu_ms 2 "kiln-mrm large.glb -o out.glb")" 3
+row "300 faces on one edge" "$(cpu_ms 5 "kiln-mrm book.obj -o out.glb")" "$(cpu_ms 5 "kiln-mrm small.glb -o out.glb")" 3
+
 heading "Far crowds"
 row "5,000-triangle character, CPU ms against its budget" "$(cpu_ms 5 "kiln-crowd character.glb -o out.glb")" 2000 1
 kiln-generate character 50000 detailed.glb

@@ -8,6 +8,13 @@ namespace {
 /// An edge goes ahead if it costs no more than this times the next, which saves it another turn.
 constexpr double leeway = 1.5;
 
+/// Pricing an edge takes a look at each face round it. At a hub, such as the tip of a fine cone,
+/// that would be quadratic.
+bool is_at_hub(const Surface& surface, uint32_t a, uint32_t b) {
+  constexpr size_t most_faces = 64;
+  return surface.vertex(a).faces.size() + surface.vertex(b).faces.size() > most_faces;
+}
+
 }  // namespace
 
 Simplifier::Simplifier(Surface& surface, const Purpose& purpose)
@@ -15,10 +22,17 @@ Simplifier::Simplifier(Surface& surface, const Purpose& purpose)
   for (uint32_t a = 0; a < merge_times_.size(); ++a) {
     surface.list_neighbors(a, neighbors_);
     for (const uint32_t b : neighbors_) {
-      if (a < b) queue_.push_back({static_cast<float>(collapser_.estimate(a, b)), a, b, 0});
+      if (a < b) queue_.push_back({static_cast<float>(estimate(a, b)), a, b, 0});
     }
   }
   std::make_heap(queue_.begin(), queue_.end());
+}
+
+double Simplifier::estimate(uint32_t a, uint32_t b) {
+  if (!is_at_hub(surface_, a, b)) return collapser_.estimate(a, b);
+  // As if all that the lesser end stands for moved by the edge's length.
+  return length2(surface_.position(a) - surface_.position(b)) *
+         std::min(surface_.vertex(a).source_area, surface_.vertex(b).source_area);
 }
 
 void Simplifier::push(double cost, uint32_t a, uint32_t b) {
@@ -41,7 +55,7 @@ void Simplifier::apply(const Collapse& collapse) {
   for (const uint32_t member : collapse.shell) merge_times_[member] = time_;
   surface_.list_neighbors(collapse.kept, neighbors_);
   for (const uint32_t other : neighbors_) {
-    push(collapser_.estimate(collapse.kept, other), collapse.kept, other);
+    push(estimate(collapse.kept, other), collapse.kept, other);
   }
 }
 
@@ -57,11 +71,11 @@ void Simplifier::try_next(size_t spare_faces, double rival_cost) {
     if (waits) push(cost, entry.a, entry.b);
     return waits;
   };
-  if (entry.time != time_ && must_wait(collapser_.estimate(entry.a, entry.b))) return;
+  if (entry.time != time_ && must_wait(estimate(entry.a, entry.b))) return;
   const std::optional<Collapse> collapse = collapser_.plan(entry.a, entry.b);
   if (!collapse || collapse->faces > spare_faces) {
     refused_.push_back(entry);
-  } else if (!must_wait(collapse->cost)) {
+  } else if (is_at_hub(surface_, entry.a, entry.b) || !must_wait(collapse->cost)) {
     apply(*collapse);
   }
 }

@@ -60,6 +60,7 @@ class Simplifier {
   bool is_current(const Entry& entry) const {
     return std::max(merge_times_[entry.a], merge_times_[entry.b]) <= entry.time;
   }
+  double estimate(uint32_t a, uint32_t b);
   void push(double cost, uint32_t a, uint32_t b);
   void requeue();
   void try_next(size_t spare_faces, double rival_cost);

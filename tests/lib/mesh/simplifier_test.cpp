@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include "kiln/mesh/triangle_tree.hpp"
 #include "kiln/tests/samples/meshes.hpp"
@@ -303,6 +304,20 @@ TEST_CASE("simplifier: every level is ordered for the vertex cache") {
     // Row by row, each triangle would load one point.
     CHECK(10 * loaded.size() < 9 * level.triangles());
   }
+}
+
+TEST_CASE("simplifier: a cone of many segments loses its rim's vertices evenly") {
+  constexpr int segments = 2000;
+  Mesh cone = samples::patch(segments, 1, [](float u, float v) {
+    const float angle = u < 1 ? 2 * std::numbers::pi_v<float> * u : 0;
+    return vec3(v * std::cos(angle), 1 - v, v * std::sin(angle)) + 0.0F;
+  });
+  // Its UVs would make every edge a seam.
+  cone.points = reformatted(cone.points, {});
+  const BakedPart part = bake_levels(model_of({cone})).at(0);
+  CHECK(part.levels.back().triangles() == Approx(segments / 10).epsilon(0.05));
+  // The sagitta of a regular polygon with a quarter as many sides.
+  CHECK(part.levels.back().error < 1 - std::cos(4 * std::numbers::pi / (segments / 10.0)));
 }
 
 TEST_CASE("simplifier: a thin spike keeps its tip") {

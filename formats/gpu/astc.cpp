@@ -59,7 +59,7 @@ AstcCodec::AstcCodec(const TaggedFormat& format, Quality quality)
     : threads_(thread_count()), context_(nullptr, astcenc_context_free) {
   const unsigned side = format.format.block_side;
   astcenc_config config{};
-  check(astcenc_config_init(profile_of(format), side, side, 1,
+  check(astcenc_config_init(profile_of(format), side, format.format.block_height(), 1,
                             preset_for(quality, format.format.is_float()), 0, &config));
   astcenc_context* context = nullptr;
   check(allocate(&config, threads_, &context));

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "kiln/core/convert.hpp"
 #include "kiln/core/measure.hpp"
-#include "kiln/core/text.hpp"
 #include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/gpu/bit_fields.hpp"
+#include "kiln/formats/gpu/dds_formats.hpp"
 #include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/premultiplied.hpp"
 #include "kiln/formats/gpu/texel_decoder.hpp"
@@ -15,10 +15,6 @@
 
 namespace kiln {
 namespace {
-
-constexpr uint32_t four_cc(std::string_view code) {
-  return code[0] | code[1] << 8 | code[2] << 16 | code[3] << 24;
-}
 
 // DDS_HEADER and DDS_HEADER_DXT10, with their flags.
 struct Header {
@@ -31,20 +27,16 @@ struct Header {
   uint32_t depth = 0;
   uint32_t levels = 0;
   std::array<uint32_t, 11> reserved{};
-  uint32_t format_size = 32;
-  uint32_t format_flags = 0;
-  uint32_t four_cc_code = 0;
-  uint32_t texel_bits = 0;
-  std::array<uint32_t, 4> masks{};
+  DdsPixelFormat format;
   uint32_t caps = 0x1000;  // A texture.
   uint32_t caps2 = 0;
   std::array<uint32_t, 3> unused{};
 };
 constexpr uint32_t has_pitch = 0x8, has_levels = 0x20000, has_size = 0x80000, has_depth = 0x800000;
-constexpr uint32_t with_alpha = 0x1, only_alpha = 0x2, by_four_cc = 0x4, by_rgb_masks = 0x40;
-constexpr uint32_t luminance = 0x20000;
 constexpr uint32_t caps_complex = 0x8, caps_mips = 0x400000;
 constexpr uint32_t caps2_cube = 0x200, caps2_whole_cube = 0xFE00, caps2_volume = 0x200000;
+
+constexpr size_t palette_bytes = 1024;
 
 enum class AlphaMode : uint32_t { unknown, straight, premultiplied, opaque, custom };
 
@@ -53,98 +45,11 @@ struct Dx10Header {
   uint32_t dimension = 0;
   uint32_t flags = 0;
   uint32_t layers = 0;
-  AlphaMode alpha_mode = AlphaMode::unknown;
+  uint32_t more_flags = 0;
+
+  AlphaMode alpha_mode() const { return AlphaMode{more_flags & 7}; }
 };
 constexpr uint32_t dimension_2d = 3, dimension_3d = 4, dx10_cube = 0x4;
-
-struct LegacyCode {
-  uint32_t code;
-  std::string_view format;
-};
-
-/// The first code of a format is the one written. Numbers are Direct3D 9's D3DFORMAT.
-constexpr auto legacy_codes = std::to_array<LegacyCode>({
-    {four_cc("DXT1"), "bc1a"},
-    {four_cc("DXT1"), "bc1"},
-    {four_cc("DXT3"), "bc2"},
-    {four_cc("DXT2"), "bc2"},
-    {four_cc("DXT5"), "bc3"},
-    {four_cc("DXT4"), "bc3"},
-    {four_cc("ATI1"), "bc4"},
-    {four_cc("BC4U"), "bc4"},
-    {four_cc("BC4S"), "bc4s"},
-    {four_cc("ATI2"), "bc5"},
-    {four_cc("BC5U"), "bc5"},
-    {four_cc("BC5S"), "bc5s"},
-    {36, "rgba16"},
-    {111, "r16f"},
-    {112, "rg16f"},
-    {113, "rgba16f"},
-    {114, "r32f"},
-    {115, "rg32f"},
-    {116, "rgba32f"},
-});
-
-/// Fills in the pixel format of a legacy header. False if it cannot describe the format.
-bool describe_legacy(const PixelFormat& format, Header& header) {
-  for (const auto& [code, name] : legacy_codes) {
-    if (name != format.name) continue;
-    header.format_flags = by_four_cc;
-    header.four_cc_code = code;
-    return true;
-  }
-  header.texel_bits = 8 * format.block_bytes;
-  header.format_flags = format.channel_count() == 1 ? luminance : by_rgb_masks | with_alpha;
-  header.masks = format.masks;
-  return format.masks[0] != 0;
-}
-
-PixelFormat masked_format(const Header& header) {
-  const uint32_t flags = header.format_flags;
-  if ((flags & (by_rgb_masks | luminance | only_alpha)) == 0 || header.texel_bits == 0 ||
-      header.texel_bits % 8 != 0 || header.texel_bits > 32) {
-    fail(ErrorKind::unsupported, "DDS pixel format flags {:#x} with {} bits are not supported",
-         flags, header.texel_bits);
-  }
-  const auto [r, g, b, a] = header.masks;
-  const bool alpha = (flags & with_alpha) != 0 && a != 0;
-  PixelFormat format{.name = "uncompressed",
-                     .coding = Coding::masked,
-                     .channels = alpha ? Channels::rgba : Channels::rgb,
-                     .block_bytes = static_cast<int>(header.texel_bits / 8),
-                     .masks = header.masks};
-  if (r == 0 && g == 0 && b == 0) {
-    format.channels = Channels::gray;
-    format.masks = {a};
-  } else if ((flags & luminance) != 0 || (g == 0 && b == 0)) {
-    format.channels = alpha ? Channels::gray_alpha : Channels::gray;
-    format.masks = {r, a};
-  } else if (b == 0 && !alpha) {
-    format.channels = Channels::rg;
-  }
-  if (std::popcount(format.masks[0]) > 8) format.sample = Sample::u16;
-  return format;
-}
-
-PixelFormat legacy_format(const Header& header) {
-  if ((header.format_flags & by_four_cc) == 0) return masked_format(header);
-  for (const auto& [code, name] : legacy_codes) {
-    if (code == header.four_cc_code) return pixel_format(name);
-  }
-  fail(ErrorKind::unsupported, "the DDS format '{}' is not supported",
-       printable(text_of(bytes_of(std::span(&header.four_cc_code, 1)))));
-}
-
-TaggedFormat dx10_format(uint32_t dxgi) {
-  // A typeless format comes just before its UNORM form, and tools write it for that.
-  constexpr std::array typeless{27U, 70U, 73U, 76U, 79U, 82U, 94U, 97U};
-  const uint32_t code = dxgi + static_cast<uint32_t>(std::ranges::count(typeless, dxgi));
-  std::optional<TaggedFormat> found = find_format(&PixelFormat::dxgi, code);
-  if (!found) fail(ErrorKind::unsupported, "DXGI format {} is not supported", dxgi);
-  // Direct3D's BC1 may always have holes.
-  if (found->format.name == "bc1") found->format = pixel_format("bc1a");
-  return *found;
-}
 
 /// Calls `visit(level, image)` in the order of the file: a volume goes level by level, and all else
 /// image by image, each with its whole chain.
@@ -161,18 +66,140 @@ void in_file_order(const Extent& extent, Visit visit) {
   }
 }
 
-Extent extent_of(const Header& header, const Dx10Header& dx10, const PixelFormat& format) {
+Extent extent_of(const Header& header, const Dx10Header& dx10, const PixelFormat& format,
+                 size_t stored_bytes) {
   const bool dx10_says_cube = (dx10.flags & dx10_cube) != 0;
   const bool cube = dx10_says_cube || (header.caps2 & caps2_cube) != 0;
   if (cube && !dx10_says_cube && (header.caps2 & caps2_whole_cube) != caps2_whole_cube) {
     fail(ErrorKind::unsupported, "the DDS cube lacks some of its six faces");
   }
-  const bool volume = (header.caps2 & caps2_volume) != 0 || dx10.dimension == dimension_3d;
+  const bool volume = (header.caps2 & caps2_volume) != 0 || dx10.dimension == dimension_3d ||
+                      (!cube && dx10.layers <= 1 && (header.flags & has_depth) != 0);
+  check_image_size(header.width, std::max(header.height, 1U));
   // Some writers count a cube's faces as its layers.
-  const uint32_t layers = cube && dx10.layers == 6 ? 1 : dx10.layers;
+  const bool counts_faces = cube && dx10.layers == 6 &&
+                            stored_bytes / 36 < format.image_bytes(static_cast<int>(header.width),
+                                                                   static_cast<int>(header.height));
+  const uint32_t layers = counts_faces ? 1 : dx10.layers;
   return Extent::checked({header.width, header.height, volume ? header.depth : 0, layers,
                           cube ? 6U : 1U, header.levels},
                          format);
+}
+
+/// How a file's images lie after its header. Writers disagree on the pitch and on the count of
+/// levels, and state both wrongly, so the file's size decides.
+class Storage {
+ public:
+  Storage(const Header& header, const Extent& extent, const PixelFormat& format, size_t bytes)
+      : extent_(extent), format_(format), bytes_(bytes) {
+    if (format.block_height() == 1) settle_padding(header);
+    // A cube or an array with fewer levels than it states has its images closer together.
+    if (const int filling = levels_that_fill(); filling > 0) extent_.levels = filling;
+  }
+
+  const Extent& extent() const { return extent_; }
+  uint64_t row_alignment(int level) const { return level == 0 ? first_alignment_ : alignment_; }
+
+  uint64_t image_bytes(int level) const {
+    const Extent size = extent_.level(level);
+    return round_up(format_.row_bytes(size.width), row_alignment(level)) *
+           divide_up(size.height, format_.block_height());
+  }
+
+  /// How many levels the file has every image of.
+  int whole_levels() const {
+    int whole = extent_.levels;
+    uint64_t end = 0;
+    in_file_order(extent_, [&](int level, int /*image*/) {
+      end += image_bytes(level);
+      if (end > bytes_) whole = std::min(whole, level);
+    });
+    return whole;
+  }
+
+ private:
+  /// The length of the chain that ends just where the file does, or 0.
+  int levels_that_fill() const {
+    uint64_t end = 0;
+    for (int level = 0; level < extent_.levels; ++level) {
+      end += image_bytes(level) * extent_.level(level).images;
+      if (end == bytes_) return level + 1;
+    }
+    return 0;
+  }
+
+  void settle_padding(const Header& header) {
+    const auto fills_with = [&](uint64_t first, uint64_t others) {
+      first_alignment_ = first;
+      alignment_ = others;
+      return levels_that_fill() > 0;
+    };
+    const uint64_t row = format_.row_bytes(extent_.width);
+    const uint64_t pitch = (header.flags & has_size) == 0 ? header.pitch_or_size : 0;
+    if (fills_with(1, 1) || fills_with(4, 4)) return;
+    for (uint64_t alignment = 2; alignment <= 512; alignment *= 2) {
+      if (round_up(row, alignment) == pitch && fills_with(alignment, alignment)) return;
+    }
+    if (pitch > row) {
+      const uint64_t others = pitch == round_up<uint64_t>(row, 4) ? 4 : 1;
+      if (fills_with(pitch, others) || whole_levels() == extent_.levels) return;
+      if (others == 4 && whole_levels() > 0) return;
+    }
+    fills_with(1, 1);
+  }
+
+  Extent extent_;
+  PixelFormat format_;
+  size_t bytes_;
+  uint64_t first_alignment_ = 1;
+  uint64_t alignment_ = 1;
+};
+
+/// Throws unless level 0 is whole.
+std::vector<Texture::Level> read_levels(ByteReader& reader, const Storage& storage,
+                                        TexelDecoder decoder) {
+  std::vector<Texture::Level> levels(std::max(storage.whole_levels(), 1));
+  in_file_order(storage.extent(), [&](int level, int /*image*/) {
+    const Extent size = storage.extent().level(level);
+    if (level < std::ssize(levels)) {
+      levels[level].push_back(
+          decoder.read(reader, size.width, size.height, storage.row_alignment(level)));
+    } else {
+      reader.skip(std::min<uint64_t>(storage.image_bytes(level), reader.remaining()));
+    }
+  });
+  return levels;
+}
+
+/// `indices` is gray, and may have an alpha that stands for the palette's.
+Image look_up(const Image& indices, ByteView palette) {
+  bool palette_has_alpha = false;  // Old palettes leave their fourth byte zero.
+  for (size_t at = 3; at < palette.size(); at += 4) palette_has_alpha |= palette[at] != 0;
+  const bool own_alpha = indices.layout().has_alpha();
+  const Layout layout{own_alpha || palette_has_alpha ? Channels::rgba : Channels::rgb};
+  Image image(indices.width(), indices.height(), layout);
+  const size_t channels = layout.channel_count();
+  uint8_t* out = image.row(0);
+  for (size_t at = 0; at < indices.bytes().size(); at += own_alpha ? 2 : 1, out += channels) {
+    std::copy_n(&palette[size_t{4} * indices.bytes()[at]], channels, out);
+    if (own_alpha) out[3] = indices.bytes()[at + 1];
+  }
+  return image;
+}
+
+/// `holds` names the colour that each of the four stored channels has, or x.
+Image unswizzle(const Image& stored, std::string_view holds) {
+  const bool has_blue = holds.find('B') != std::string_view::npos;
+  const Layout layout = stored.layout().with(has_blue ? Channels::rgb : Channels::rg);
+  Image image(stored.width(), stored.height(), layout);
+  const size_t channels = layout.channel_count();
+  for (size_t channel = 0; channel < channels; ++channel) {
+    const size_t source = holds.find("RGB"[channel]);
+    for (size_t i = 0; i < image.texel_count(); ++i) {
+      image.bytes()[i * channels + channel] = stored.bytes()[4 * i + source];
+    }
+  }
+  return image;
 }
 
 template <class Change>
@@ -207,7 +234,7 @@ void write_header(const Extent& extent, const TaggedFormat& tagged, AlphaMode al
   if (volume) header.flags |= has_depth;
 
   if (kind == DdsHeader::legacy) {
-    if (!describe_legacy(format, header) || extent.shape == Shape::array) {
+    if (!describe_legacy(format, header.format) || extent.shape == Shape::array) {
       fail(ErrorKind::unsupported,
            "a legacy DDS header cannot describe this {} texture in {}; use --dds-header dx10, or "
            "another --format",
@@ -216,52 +243,58 @@ void write_header(const Extent& extent, const TaggedFormat& tagged, AlphaMode al
     sink.number(header);
     return;
   }
-  header.format_flags = by_four_cc;
-  header.four_cc_code = four_cc("DX10");
+  header.format = dx10_follows;
   sink.number(header);
   sink.number(Dx10Header{format.dxgi.pick(tagged.srgb), volume ? dimension_3d : dimension_2d,
-                         cube ? dx10_cube : 0, std::max(size.layers, 1U), alpha_mode});
+                         cube ? dx10_cube : 0, std::max(size.layers, 1U),
+                         static_cast<uint32_t>(alpha_mode)});
 }
 
 }  // namespace
 
 bool dds_can_hold(const PixelFormat& format, DdsHeader header) {
-  Header unused;
+  DdsPixelFormat unused;
   return header == DdsHeader::dx10 ? format.dxgi.linear != 0 : describe_legacy(format, unused);
 }
 
 DecodedTexture decode_dds(ByteView bytes) {
   ByteReader reader(bytes, "the DDS file");
   const auto header = reader.read<Header>();
-  const uint32_t code = (header.format_flags & by_four_cc) != 0 ? header.four_cc_code : 0;
-  const bool is_dx10 = code == four_cc("DX10");
+  const bool is_dx10 = header.format.code() == dx10_follows.four_cc_code;
   const Dx10Header dx10 = is_dx10 ? reader.read<Dx10Header>() : Dx10Header();
-  const TaggedFormat format =
-      is_dx10 ? dx10_format(dx10.dxgi) : TaggedFormat{legacy_format(header)};
-  const Extent extent = extent_of(header, dx10, format.format);
+  const bool by_nvtt = header.reserved[9] == four_cc("NVTT");
+  const DdsFormat format = is_dx10 ? dxgi_format(dx10.dxgi) : legacy_format(header.format, by_nvtt);
+  const PixelFormat& pixels = format.tagged.format;
+  const ByteView palette = reader.take(format.is_indexed ? palette_bytes : 0);
+  const Extent extent = extent_of(header, dx10, pixels, reader.remaining());
+  const Storage storage(header, extent, pixels, reader.remaining());
 
-  DecodedTexture decoded{.container = "dds", .pixel_format = std::string(format.format.name)};
+  DecodedTexture decoded{.container = "dds", .pixel_format = std::string(pixels.name)};
   Texture& texture = decoded.texture;
   texture.shape = extent.shape;
-  texture.levels.resize(extent.levels);
-  // A legacy header cannot say sRGB, and its colour formats mostly hold it.
-  const bool likely_color =
-      format.format.channel_count() > 2 || (header.format_flags & luminance) != 0;
-  TexelDecoder decoder(format, !is_dx10 && likely_color ? Content::srgb_color : Content::data);
-  in_file_order(extent, [&](int level, int /*image*/) {
-    const Extent size = extent.level(level);
-    texture.levels[level].push_back(decoder.read(reader, size.width, size.height));
-  });
+  texture.levels = read_levels(reader, storage, TexelDecoder(format.tagged, format.content));
+  if (std::ssize(texture.levels) < extent.levels) {
+    decoded.warnings.push_back(
+        fmt::format("it ends after {} of its {} levels", texture.levels.size(), extent.levels));
+  }
+  if (!format.guess.empty()) decoded.warnings.emplace_back(format.guess);
+  warn_of_integers(pixels, decoded.warnings);
 
-  if (format.format.name == "bc1a" && std::ranges::all_of(texture.levels.front(), is_opaque)) {
-    decoded.pixel_format = "bc1";
+  if (format.is_indexed) for_each_image(texture, [&](Image& i) { i = look_up(i, palette); });
+  if (!format.holds.empty()) {
+    for_each_image(texture, [&](Image& i) { i = unswizzle(i, format.holds); });
+  }
+  const bool says_opaque = dx10.alpha_mode() == AlphaMode::opaque;
+  const bool is_plain_bc1 = pixels.name == "bc1a" &&
+                            (says_opaque || std::ranges::all_of(texture.levels.front(), is_opaque));
+  if (is_plain_bc1) decoded.pixel_format = "bc1";
+  if (is_plain_bc1 || (says_opaque && pixels.has_alpha())) {
     for_each_image(texture, [](Image& i) { i = convert(i, i.layout().without_alpha()); });
   }
-  if (dx10.alpha_mode == AlphaMode::custom) {
+  if (dx10.alpha_mode() == AlphaMode::custom) {
     for_each_image(texture, [](Image& image) { image.reinterpret(Alpha::data); });
   }
-  if (dx10.alpha_mode == AlphaMode::premultiplied || code == four_cc("DXT2") ||
-      code == four_cc("DXT4")) {
+  if (dx10.alpha_mode() == AlphaMode::premultiplied || format.is_premultiplied) {
     mark_premultiplied(texture);
     decoded.note_premultiplied();
   }

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <bit>
 
+#include "kiln/formats/bytes/byte_reader.hpp"
+#include "kiln/formats/gpu/bit_fields.hpp"
+
 namespace kiln {
 namespace {
 
-constexpr uint32_t alpha_channel = 15;
+constexpr uint32_t depth_channel = 14, alpha_channel = 15;
 constexpr uint32_t is_linear = 0x10, is_exponent = 0x20, is_signed = 0x40, is_float = 0x80;
 constexpr uint32_t primaries_none = 0, primaries_bt709 = 1, transfer_linear = 1, transfer_srgb = 2;
 constexpr auto float_one = std::bit_cast<uint32_t>(1.0F);
@@ -77,6 +80,13 @@ std::vector<Field> fields_of(const PixelFormat& format, Channels uses) {
   return equal_fields(format);
 }
 
+FieldType type_of(const Field& field) {
+  const bool has_sign = (field.channel & is_signed) != 0;
+  if ((field.channel & is_float) != 0) return FieldType::real;
+  if (field.upper == 1 && field.bits > 1) return has_sign ? FieldType::sint : FieldType::uint;
+  return has_sign ? FieldType::snorm : FieldType::unorm;
+}
+
 }  // namespace
 
 std::vector<uint32_t> format_descriptor(const TaggedFormat& tagged, Channels uses,
@@ -116,6 +126,35 @@ DescriptorFacts read_format_descriptor(ByteView descriptor) {
     if (number == descriptor[first_channel_at] % 16U) facts.uses = channels;
   }
   return facts;
+}
+
+std::optional<PixelFormat> described_format(ByteView descriptor) {
+  constexpr size_t block_size_at = 10, model_at = 12, texels_at = 16, bytes_at = 20, fields_at = 28;
+  constexpr uint32_t most_bits = 128;
+  if (descriptor.size() < fields_at) return std::nullopt;
+  ByteReader reader(descriptor, "the KTX2 descriptor");
+  if (ColorModel{descriptor[model_at]} != ColorModel::rgbsda ||
+      reader.at<uint32_t>(texels_at) != 0) {
+    return std::nullopt;
+  }
+  std::array<BitField, 4> fields{};
+  uint32_t texel_bits = 8 * descriptor[bytes_at];  // 0 in older files that are supercompressed.
+  const size_t end = 4 + reader.at<uint16_t>(block_size_at);
+  for (reader.seek(fields_at); reader.position() < end;) {
+    const auto [place, position, lower, upper] = reader.read<std::array<uint32_t, 4>>();
+    const Field field{place & 0xFFFF, (place >> 16 & 0xFF) + 1, place >> 24, lower, upper};
+    const uint32_t id = field.channel % 16;
+    const size_t index = id == alpha_channel ? 3 : id % depth_channel;
+    const FieldType type = type_of(field);
+    texel_bits = std::max(texel_bits, field.offset + field.bits);
+    if ((index > 2 && id != alpha_channel) || fields[index].bits != 0 || texel_bits > most_bits ||
+        field.bits > 32 || (type == FieldType::real && field.bits % 16 != 0)) {
+      return std::nullopt;
+    }
+    fields[index] = {static_cast<uint8_t>(field.offset), static_cast<uint8_t>(field.bits), type};
+  }
+  if (end <= fields_at) return std::nullopt;
+  return format_of_fields(fields, static_cast<int>(divide_up(texel_bits, 8U)));
 }
 
 }  // namespace kiln

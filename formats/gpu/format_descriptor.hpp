@@ -24,4 +24,7 @@ struct DescriptorFacts {
 /// A descriptor that is too short to hold a sample says nothing.
 DescriptorFacts read_format_descriptor(ByteView descriptor);
 
+/// The uncompressed format that a descriptor spells out. Empty for any other kind.
+std::optional<PixelFormat> described_format(ByteView descriptor);
+
 }  // namespace kiln

@@ -1,8 +1,12 @@
 #include "kiln/formats/gpu/ktx1.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
+#include "kiln/formats/gpu/bit_fields.hpp"
 #include "kiln/formats/gpu/extent.hpp"
+#include "kiln/formats/gpu/gl_formats.hpp"
 #include "kiln/formats/gpu/ktx_metadata.hpp"
 #include "kiln/formats/gpu/texel_decoder.hpp"
 #include "kiln/formats/gpu/texel_encoder.hpp"
@@ -13,59 +17,37 @@ namespace {
 constexpr uint32_t byte_order_mark = 0x04030201;
 constexpr int row_alignment = 4;
 
-struct GlDescription {
-  uint32_t type = 0;
-  uint32_t type_bytes = 0;
-  uint32_t format = 0;
-  uint32_t internal_format = 0;
-  uint32_t base_format = 0;
-};
-
-constexpr uint32_t gl_red = 0x1903, gl_rg = 0x8227, gl_rgb = 0x1907, gl_rgba = 0x1908;
-constexpr uint32_t gl_bgr = 0x80E0, gl_bgra = 0x80E1;
-constexpr uint32_t gl_byte = 0x1401, gl_short = 0x1403, gl_float = 0x1406, gl_half = 0x140B;
-constexpr uint32_t gl_packed_5999 = 0x8C3E, gl_packed_10f11f11f = 0x8C3B;
-
-uint32_t gl_type(const PixelFormat& format) {
-  if (format.coding == Coding::half) return gl_half;
-  if (format.coding == Coding::rgb9e5) return gl_packed_5999;
-  if (format.coding == Coding::r11g11b10f) return gl_packed_10f11f11f;
-  if (format.sample == Sample::u8) return gl_byte;
-  return format.sample == Sample::u16 ? gl_short : gl_float;
-}
-
-GlDescription describe(const TaggedFormat& tagged) {
-  const PixelFormat& format = tagged.format;
-  const uint32_t base = std::array{gl_red, gl_rg, gl_rgb, gl_rgba}[format.channel_count() - 1];
-  if (format.is_compressed()) return {0, 1, 0, format.gl.pick(tagged.srgb), base};
-  const uint32_t order = format.coding == Coding::bgra ? gl_bgra : base;
-  return {gl_type(format), format.word_bytes(), order, format.gl.pick(tagged.srgb), base};
-}
-
 /// Filament knows `r11g11b10f` only with the internal format in the type's place, as its cmgen
 /// writes it. The key "sh" is Filament's own, and marks a file as meant for it.
 GlDescription describe(const TaggedFormat& tagged, const Texture& texture) {
-  GlDescription gl = describe(tagged);
-  if (gl.type == gl_packed_10f11f11f && texture.metadata.contains("sh")) {
+  GlDescription gl = describe_for_gl(tagged);
+  if (tagged.format.coding == Coding::r11g11b10f && texture.metadata.contains("sh")) {
     gl.type = gl.internal_format;
   }
   return gl;
 }
 
-TaggedFormat format_of(const GlDescription& gl) {
-  std::optional<TaggedFormat> found = find_format(&PixelFormat::gl, gl.internal_format);
-  // OpenGL ES 2 files give the internal format no size.
-  if (gl.type == gl_byte && gl.internal_format == gl_rgb) found = {pixel_format("rgb8")};
-  if (gl.type == gl_byte && gl.internal_format == gl_rgba) found = {pixel_format("rgba8")};
-  // The data may be in another type than the one that OpenGL is to keep it in. Filament puts the
-  // internal format in the type's place.
-  if (!found || (gl.type != describe(*found).type && gl.type != gl.internal_format)) {
-    fail(ErrorKind::unsupported, "OpenGL format {:#x} in type {:#x} is not supported",
-         gl.internal_format, gl.type);
+/// A record of 32-bit words, each in the file's byte order.
+template <class Record>
+Record read_words(ByteReader& reader) {
+  std::array<uint32_t, sizeof(Record) / 4> words{};
+  for (uint32_t& word : words) word = reader.u32();
+  return std::bit_cast<Record>(words);
+}
+
+Bytes with_words_reversed(ByteView bytes, size_t word_bytes) {
+  Bytes reversed(bytes.begin(), bytes.end());
+  for (size_t at = 0; at + word_bytes <= reversed.size(); at += word_bytes) {
+    std::ranges::reverse(std::span(reversed).subspan(at, word_bytes));
   }
-  if (gl.type == gl_byte && gl.format == gl_bgr) found->format = pixel_format("bgr8");
-  if (gl.type == gl_byte && gl.format == gl_bgra) found->format = pixel_format("bgra8");
-  return *found;
+  return reversed;
+}
+
+/// Some writers do not pad their rows, which shows in the size that they give for a level.
+uint64_t row_alignment_of(const Extent& level, const PixelFormat& format, uint32_t stated_bytes) {
+  const uint64_t tight = format.image_bytes(level.width, level.height);
+  return stated_bytes == tight * (level.shape == Shape::cube ? 1 : level.images) ? 1
+                                                                                 : row_alignment;
 }
 
 /// OpenGL has one number for both kinds of ASTC, so only the blocks of level 0 can tell.
@@ -82,26 +64,34 @@ void settle_astc_range(ByteReader levels, const Extent& extent, TaggedFormat& ta
 DecodedTexture decode_ktx1(ByteView bytes) {
   ByteReader reader(bytes, "the KTX file");
   reader.skip(ktx1_magic.size());
-  if (reader.u32() != byte_order_mark) {
-    fail(ErrorKind::unsupported, "big-endian KTX files are not supported");
-  }
-  TaggedFormat format = format_of(reader.read<GlDescription>());
-  const Extent extent = Extent::checked(reader.read<Extent::Declared>(), format.format);
+  const std::endian order =
+      reader.u32() == byte_order_mark ? std::endian::little : std::endian::big;
+  reader.set_order(order);
+  const auto gl = read_words<GlDescription>(reader);
+  TaggedFormat format = format_from_gl(gl);
+  const Extent extent = Extent::checked(read_words<Extent::Declared>(reader), format.format);
+  const bool swaps = order == std::endian::big && (gl.type_bytes == 2 || gl.type_bytes == 4);
   const ByteView metadata = reader.take(reader.u32());
   settle_astc_range(reader, extent, format);
 
   DecodedTexture decoded{.container = "ktx", .pixel_format = std::string(format.format.name)};
   decoded.texture.shape = extent.shape;
+  warn_of_integers(format.format, decoded.warnings);
   TexelDecoder decoder(format);
   for (int index = 0; index < extent.levels; ++index) {
     const Extent size = extent.level(index);
+    const uint64_t alignment = row_alignment_of(size, format.format, reader.u32());
+    const ByteView stored =
+        reader.take(round_up(format.format.row_bytes(size.width), alignment) *
+                    divide_up(size.height, format.format.block_height()) * size.images);
+    const Bytes swapped = swaps ? with_words_reversed(stored, gl.type_bytes) : Bytes();
+    ByteReader texels(swaps ? swapped : stored, "a KTX level");
     Texture::Level& level = decoded.texture.levels.emplace_back();
-    reader.skip(sizeof(uint32_t));  // The level's size, which the header already implies.
     for (int image = 0; image < size.images; ++image) {
-      level.push_back(decoder.read(reader, size.width, size.height, row_alignment));
+      level.push_back(decoder.read(texels, size.width, size.height, alignment));
     }
   }
-  apply_ktx_metadata({metadata, "the KTX key and value data"}, decoded.texture);
+  apply_ktx_metadata({metadata, "the KTX key and value data", order}, decoded.texture);
   return decoded;
 }
 

@@ -6,6 +6,7 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/core/measure.hpp"
 #include "kiln/formats/bytes/compression.hpp"
+#include "kiln/formats/gpu/bit_fields.hpp"
 #include "kiln/formats/gpu/extent.hpp"
 #include "kiln/formats/gpu/format_descriptor.hpp"
 #include "kiln/formats/gpu/ktx_metadata.hpp"
@@ -41,7 +42,8 @@ uint64_t level_bytes(const Extent& level, const PixelFormat& format) {
   return format.image_bytes(level.width, level.height) * level.images;
 }
 
-TaggedFormat format_of(const Header& header, const DescriptorFacts& descriptor) {
+TaggedFormat format_of(const Header& header, ByteView descriptor_bytes) {
+  const DescriptorFacts descriptor = read_format_descriptor(descriptor_bytes);
   const bool is_uastc = header.vk_format == 0 && descriptor.model == ColorModel::uastc;
   if ((header.vk_format == 0 && !is_uastc) ||
       header.supercompression == Supercompression::basis_lz) {
@@ -58,6 +60,7 @@ TaggedFormat format_of(const Header& header, const DescriptorFacts& descriptor) 
   // The sRGB forms of R8 and RG8, which Kiln never writes because few GPUs sample them.
   if (header.vk_format == 15) return {pixel_format("r8"), true};
   if (header.vk_format == 22) return {pixel_format("rg8"), true};
+  if (const auto format = described_format(descriptor_bytes)) return {*format, descriptor.srgb};
   fail(ErrorKind::unsupported, "Vulkan format {} is not supported", header.vk_format);
 }
 
@@ -77,13 +80,14 @@ DecodedTexture decode_ktx2(ByteView bytes) {
   ByteReader file(bytes, "the KTX2 file");
   file.skip(ktx2_magic.size());
   const auto header = file.read<Header>();
-  const DescriptorFacts descriptor =
-      read_format_descriptor(file.view(header.descriptor_offset, header.descriptor_bytes));
-  const TaggedFormat format = format_of(header, descriptor);
+  const ByteView descriptor_bytes = file.view(header.descriptor_offset, header.descriptor_bytes);
+  const DescriptorFacts descriptor = read_format_descriptor(descriptor_bytes);
+  const TaggedFormat format = format_of(header, descriptor_bytes);
   const Extent extent = Extent::checked(header.size, format.format);
 
   DecodedTexture decoded{.container = "ktx2", .pixel_format = std::string(format.format.name)};
   decoded.texture.shape = extent.shape;
+  warn_of_integers(format.format, decoded.warnings);
   TexelDecoder decoder(format);
   for (int index = 0; index < extent.levels; ++index) {
     const Extent size = extent.level(index);

@@ -20,6 +20,20 @@ using Model = ColorModel;
 
 constexpr uint8_t etc2_color = 2, alpha = 15;
 
+/// An ASTC that is only read. `index` is its size's place in the lists of Vulkan and OpenGL.
+constexpr PixelFormat other_astc(std::string_view name, int width, int height, uint32_t index) {
+  PixelFormat format{name, astc, rgba, u8, width, 16};
+  format.oblong_height = height;
+  if (name.ends_with("-hdr")) {
+    format.sample = f32;
+    format.vulkan = {1000066000 + index};
+  } else {
+    format.vulkan = {157 + 2 * index, 158 + 2 * index};
+    format.gl = {0x93B0 + index, 0x93D0 + index};
+  }
+  return format;
+}
+
 // clang-format off
 constexpr auto written = std::to_array<PixelFormat>({
   //                                      Block  Vulkan      DXGI      OpenGL            Codec, descriptor, masks
@@ -63,13 +77,6 @@ constexpr auto others = std::to_array<PixelFormat>({
   {"etc2a1",        blocks, rgba, u8,   4,  8, {149, 150}, {},       {0x9276, 0x9277}, {nullptr, decode_etc2_rgba1}},
   {"eac-rs",        blocks, gray, u16,  4,  8, {154},      {},       {0x9271},         {nullptr, decode_eac_r_signed}},
   {"eac-rgs",       blocks, rg,   u16,  4, 16, {156},      {},       {0x9273},         {nullptr, decode_eac_rg_signed}},
-  {"astc5x5",       astc,   rgba, u8,   5, 16, {161, 162}, {},       {0x93B2, 0x93D2}},
-  {"astc10x10",     astc,   rgba, u8,  10, 16, {179, 180}, {},       {0x93BB, 0x93DB}},
-  {"astc12x12",     astc,   rgba, u8,  12, 16, {183, 184}, {},       {0x93BD, 0x93DD}},
-  {"astc5x5-hdr",   astc,   rgba, f32,  5, 16, {1000066002}},
-  {"astc8x8-hdr",   astc,   rgba, f32,  8, 16, {1000066007}},
-  {"astc10x10-hdr", astc,   rgba, f32, 10, 16, {1000066011}},
-  {"astc12x12-hdr", astc,   rgba, f32, 12, 16, {1000066013}},
   {"rgb8",          plain,  rgb,  u8,   1,  3, {23, 29},   {},       {0x8051, 0x8C41}},
   {"rg16",          plain,  rg,   u16,  1,  4, {77},       {35},     {0x822C}},
   {"rgba16",        plain,  rgba, u16,  1,  8, {91},       {11},     {0x805B}},
@@ -84,6 +91,18 @@ constexpr auto others = std::to_array<PixelFormat>({
   {"bgra4",         masked, rgba, u8,   1,  2, {},         {115},    {}, {}, {}, {0xF00, 0xF0, 0xF, 0xF000}},
   {"rgb10a2",       masked, rgba, u16,  1,  4, {64},       {24},     {}, {}, {}, {0x3FF, 0xFFC00, 0x3FF00000, 0xC0000000}},
   {"a8",            masked, gray, u8,   1,  1, {},         {65},     {}, {}, {}, {0xFF}},
+  other_astc("astc5x4", 5, 4, 1), other_astc("astc5x4-hdr", 5, 4, 1),
+  other_astc("astc5x5", 5, 5, 2), other_astc("astc5x5-hdr", 5, 5, 2),
+  other_astc("astc6x5", 6, 5, 3), other_astc("astc6x5-hdr", 6, 5, 3),
+  other_astc("astc8x5", 8, 5, 5), other_astc("astc8x5-hdr", 8, 5, 5),
+  other_astc("astc8x6", 8, 6, 6), other_astc("astc8x6-hdr", 8, 6, 6),
+  other_astc("astc8x8-hdr", 8, 8, 7),
+  other_astc("astc10x5", 10, 5, 8), other_astc("astc10x5-hdr", 10, 5, 8),
+  other_astc("astc10x6", 10, 6, 9), other_astc("astc10x6-hdr", 10, 6, 9),
+  other_astc("astc10x8", 10, 8, 10), other_astc("astc10x8-hdr", 10, 8, 10),
+  other_astc("astc10x10", 10, 10, 11), other_astc("astc10x10-hdr", 10, 10, 11),
+  other_astc("astc12x10", 12, 10, 12), other_astc("astc12x10-hdr", 12, 10, 12),
+  other_astc("astc12x12", 12, 12, 13), other_astc("astc12x12-hdr", 12, 12, 13),
 });
 // clang-format on
 
@@ -109,7 +128,7 @@ uint64_t PixelFormat::row_bytes(int width) const {
 }
 
 uint64_t PixelFormat::image_bytes(int width, int height) const {
-  return row_bytes(width) * divide_up(height, block_side);
+  return row_bytes(width) * divide_up(height, block_height());
 }
 
 float PixelFormat::min_value() const {

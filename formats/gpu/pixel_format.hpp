@@ -17,7 +17,8 @@ enum class Coding {
   plain,   ///< Exactly an image's bytes.
   bgra,    ///< Those, with red and blue swapped.
   half,    ///< An image's floats, as halves.
-  masked,  ///< Bit fields of one integer.
+  masked,  ///< By the format's `masks`.
+  fields,  ///< By the format's `fields`.
   rgb9e5,
   r11g11b10f,
   blocks,  ///< By the format's `codec`.
@@ -51,6 +52,17 @@ struct BlockDescriptor {
   std::optional<uint8_t> second_half;
 };
 
+/// As Vulkan names them; `real` is a half or a float.
+enum class FieldType : uint8_t { unorm, snorm, uint, sint, real };
+
+/// Where a channel lies in a block of one or more texels.
+struct BitField {
+  uint8_t offset = 0;  ///< From the lowest bit of the first byte.
+  uint8_t bits = 0;    ///< Up to 32. With none, the channel is 0.
+  FieldType type = FieldType::unorm;
+  int8_t step = 0;  ///< From one texel's offset to the next, or 0 if the block's texels share it.
+};
+
 /// A format's number in one graphics API, and that of its sRGB twin. 0 where there is none.
 struct ApiCode {
   uint32_t linear = 0;
@@ -74,7 +86,11 @@ struct PixelFormat {
   BlockDescriptor descriptor;
   /// The bits of each channel, in order: for `Coding::masked`, and for a legacy DDS header.
   std::array<uint32_t, 4> masks{};
+  std::array<BitField, 4> fields{};
+  bool is_yuv = false;    ///< The first three fields are the Y, U and V of video.
+  int oblong_height = 0;  ///< Of a block that is not square. `block_side` is then its width.
 
+  int block_height() const { return oblong_height > 0 ? oblong_height : block_side; }
   bool is_compressed() const { return block_side > 1; }
   bool is_float() const { return sample == Sample::f32; }
   /// No API has a number for it: it is transcoded as it loads.

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kiln/core/convert.hpp"
 #include "kiln/core/small_floats.hpp"
 #include "kiln/formats/bytes/byte_sink.hpp"
+#include "kiln/formats/gpu/bit_fields.hpp"
 
 namespace kiln {
 namespace {
@@ -14,21 +14,6 @@ uint32_t word_at(ByteView bytes, size_t index, size_t word_bytes) {
   uint32_t word = 0;
   std::memcpy(&word, &bytes[index * word_bytes], word_bytes);
   return word;
-}
-
-Image unpack_masked(ByteView bytes, const PixelFormat& format, int width, int height,
-                    Layout layout) {
-  return generate_image(width, height, layout, [&](int y, Row row) {
-    for (int channel = 0; channel < layout.channel_count(); ++channel) {
-      const uint32_t mask = format.masks[channel];
-      const auto full = static_cast<float>(std::max(mask, 1U));
-      for (int x = 0; x < width; ++x) {
-        const uint32_t word =
-            word_at(bytes, static_cast<size_t>(y) * width + x, format.block_bytes);
-        row[channel][x] = static_cast<float>(word & mask) / full;
-      }
-    }
-  });
 }
 
 void unpack_floats(ByteView bytes, Coding coding, Image& image) {
@@ -56,11 +41,17 @@ TexelDecoder::TexelDecoder(const TaggedFormat& format, Content untagged)
   if (format.srgb) layout_.content = Content::srgb_color;
   if (format_.is_float()) layout_.content = Content::linear_color;
   if (format_.coding == Coding::astc) astc_.emplace(format);
+  if (format_.coding == Coding::masked) {
+    format_.coding = Coding::fields;
+    std::ranges::transform(format_.masks, format_.fields.begin(), field_of_mask);
+  }
+  if (format_.fields[3].type == FieldType::snorm) layout_.alpha = Alpha::data;
 }
 
 Image TexelDecoder::unpack(ByteView bytes, int width, int height) {
-  if (format_.coding == Coding::masked)
-    return unpack_masked(bytes, format_, width, height, layout_);
+  if (format_.coding == Coding::fields) {
+    return unpack_fields(bytes, format_, width, height, layout_);
+  }
   Image image(width, height, layout_);
   if (astc_) {
     astc_->decompress(bytes, image);
@@ -75,11 +66,11 @@ Image TexelDecoder::unpack(ByteView bytes, int width, int height) {
   return image;
 }
 
-Image TexelDecoder::read(ByteReader& reader, int width, int height, int row_alignment) {
+Image TexelDecoder::read(ByteReader& reader, int width, int height, uint64_t row_alignment) {
   check_image_size(width, height);
   const uint64_t row_bytes = format_.row_bytes(width);
-  const auto pitch = round_up<uint64_t>(row_bytes, row_alignment);
-  const ByteView stored = reader.take(pitch * divide_up(height, format_.block_side));
+  const auto pitch = round_up(row_bytes, row_alignment);
+  const ByteView stored = reader.take(pitch * divide_up(height, format_.block_height()));
   if (pitch == row_bytes) return unpack(stored, width, height);
   MemorySink tight;
   for (size_t at = 0; at < stored.size(); at += pitch) tight.write(stored.subspan(at, row_bytes));

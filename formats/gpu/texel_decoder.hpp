@@ -19,7 +19,7 @@ class TexelDecoder {
   explicit TexelDecoder(const TaggedFormat& format, Content untagged = Content::data);
 
   /// The next image of `reader`. Nothing is allocated unless all its bytes are there.
-  Image read(ByteReader& reader, int width, int height, int row_alignment = 1);
+  Image read(ByteReader& reader, int width, int height, uint64_t row_alignment = 1);
   /// `bytes` is exactly the image, without padding.
   Image unpack(ByteView bytes, int width, int height);
 

@@ -113,19 +113,6 @@ Image read_texels(OIIO::ImageInput& input, const OIIO::ImageSpec& spec) {
   return image;
 }
 
-/// An EXR may store only part of its picture, or more than all of it.
-Image in_display_window(Image stored, const OIIO::ImageSpec& spec) {
-  if (spec.roi() == spec.roi_full()) return stored;
-  Image shown(spec.full_width, spec.full_height, stored.layout());
-  const OIIO::ROI both = OIIO::roi_intersection(spec.roi(), spec.roi_full());
-  for (int y = both.ybegin; y < both.yend && both.xbegin < both.xend; ++y) {
-    std::copy(stored.texel(both.xbegin - spec.x, y - spec.y),
-              stored.texel(both.xend - spec.x, y - spec.y),
-              shown.texel(both.xbegin - spec.full_x, y - spec.full_y));
-  }
-  return shown;
-}
-
 Image decode(ByteView bytes, const std::string& format) {
   configure_once();
   OIIO::Filesystem::IOMemReader memory(const_cast<uint8_t*>(bytes.data()), bytes.size());
@@ -142,9 +129,7 @@ Image decode(ByteView bytes, const std::string& format) {
   if (spec.deep || spec.depth > 1 || spec.nchannels < 1) {
     fail(ErrorKind::unsupported, "deep and volume images are not supported in this format");
   }
-  Image image = read_texels(*input, spec);
-  if (format != "exr") return image;
-  return in_display_window(std::move(image), spec);
+  return read_texels(*input, spec);
 }
 
 void encode(const Image& image, const Layout& layout, const std::string& format, ByteSink& sink) {

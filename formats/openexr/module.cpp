@@ -1,17 +1,15 @@
-#include <Iex.h>
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfIO.h>
-#include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfStringAttribute.h>
-#include <ImfVersion.h>
 
 #include <algorithm>
 
 #include "kiln/core/convert.hpp"
 #include "kiln/formats/openexr/openexr.hpp"
+#include "kiln/formats/openexr/reader.hpp"
 
 namespace kiln {
 namespace {
@@ -20,26 +18,6 @@ namespace {
 std::string_view channel_names(int count) {
   return std::array{"Y", "YA", "RGB", "RGBA"}.at(count - 1);
 }
-
-class MemoryInput final : public Imf::IStream {
- public:
-  explicit MemoryInput(ByteView bytes) : IStream("image.exr"), bytes_(bytes) {}
-
-  bool read(char* into, int count) override {
-    if (place_ > bytes_.size() || static_cast<size_t>(count) > bytes_.size() - place_) {
-      throw Iex::InputExc("the file is truncated");
-    }
-    std::copy_n(bytes_.data() + place_, count, into);
-    place_ += count;
-    return place_ < bytes_.size();
-  }
-  uint64_t tellg() override { return place_; }
-  void seekg(uint64_t place) override { place_ = place; }
-
- private:
-  ByteView bytes_;
-  uint64_t place_ = 0;
-};
 
 /// The table of offsets comes first and is filled in last, so a sink cannot take the file as it
 /// goes.
@@ -73,38 +51,6 @@ Imf::FrameBuffer frame_of(const Number* samples, int channels, const Imath::Box2
                  Imf::Slice::Make(type, samples++, window, channels * sizeof(Number)));
   }
   return frame;
-}
-
-/// Zero unless the channels are one of the usual sets, all in floats and at full resolution.
-int count_plain_channels(const Imf::ChannelList& list) {
-  int count = 0;
-  for (auto each = list.begin(); each != list.end(); ++each, ++count) {
-    const Imf::Channel& channel = each.channel();
-    if (channel.type == Imf::UINT || channel.xSampling != 1 || channel.ySampling != 1) return 0;
-  }
-  const auto has = [&](char name) { return list.findChannel(std::string{name}) != nullptr; };
-  return count >= 1 && count <= 4 && std::ranges::all_of(channel_names(count), has) ? count : 0;
-}
-
-std::optional<Image> decode_plain(ByteView bytes) try {
-  // OpenEXR allocates by the size that a header declares.
-  Imf::Header::setMaxImageSize(max_image_side, max_image_side);
-  Imf::Header::setMaxTileSize(max_image_side, max_image_side);
-  MemoryInput memory(bytes);
-  Imf::InputFile file(memory, 0);
-  const Imath::Box2i window = file.header().dataWindow();
-  const int channels = count_plain_channels(file.header().channels());
-  if (channels == 0 || Imf::isMultiPart(file.version()) || Imf::isNonImage(file.version()) ||
-      window != file.header().displayWindow() || !file.isComplete()) {
-    return std::nullopt;
-  }
-  Image image(window.size().x + 1, window.size().y + 1,
-              {picture_channels(channels), Sample::f32, Content::linear_color});
-  file.setFrameBuffer(frame_of(image.row<float>(0), channels, window));
-  file.readPixels(window.min.y, window.max.y);
-  return image;
-} catch (const Iex::BaseExc&) {
-  return std::nullopt;
 }
 
 template <class Number>
@@ -141,4 +87,4 @@ void encode(const Image& image, const Layout& layout, ByteSink& sink) {
 }  // namespace
 }  // namespace kiln
 
-extern "C" const kiln::ExrCodec kiln_exr_codec{kiln::decode_plain, kiln::encode};
+extern "C" const kiln::ExrCodec kiln_exr_codec{kiln::decode_exr, kiln::encode};

@@ -1,17 +1,15 @@
 #pragma once
 
-#include <optional>
-
-#include "kiln/core/image.hpp"
 #include "kiln/formats/bytes/byte_sink.hpp"
 #include "kiln/formats/os/load_module.hpp"
+#include "kiln/formats/textures/decoded_texture.hpp"
 
 namespace kiln {
 
-/// The usual EXR files, in a module that loads far sooner than OpenImageIO's.
+/// EXR files, in a module that loads far sooner than OpenImageIO's.
 struct ExrCodec {
-  /// Empty unless the file is a sound, plain picture of Y, YA, RGB or RGBA.
-  std::optional<Image> (*decode_plain)(ByteView bytes);
+  /// A flat picture, or a cube if the file says that it is one.
+  DecodedTexture (*decode)(ByteView bytes);
   /// Converts to `layout` as it goes. Floats that are made from bytes are stored as halves.
   void (*encode)(const Image& image, const Layout& layout, ByteSink& sink);
 };

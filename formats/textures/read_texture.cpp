@@ -10,6 +10,7 @@
 #include "kiln/formats/gpu/ktx1.hpp"
 #include "kiln/formats/gpu/ktx2.hpp"
 #include "kiln/formats/gpu/vtf.hpp"
+#include "kiln/formats/images/bmp.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
 #include "kiln/formats/openexr/openexr.hpp"
@@ -29,10 +30,10 @@ struct Signature {
 constexpr auto signatures = std::to_array<Signature>({
   {"png", "\x89PNG"}, {"jpeg", "\xFF\xD8\xFF"}, {"webp", "WEBP", 8}, {"hdr", "#?"},
   {"dds", "DDS "}, {"ktx", ktx1_magic}, {"ktx2", ktx2_magic}, {"vtf", "VTF\0"sv}, {"vtf", "VTFX"},
-  {"vtf", "VTF3"},
+  {"vtf", "VTF3"}, {"exr", "v/1\x01"}, {"bmp", "BM"},
   // The rest go to OpenImageIO, under these names.
-  {"exr", "v/1\x01"}, {"tiff", "II*\0"sv}, {"tiff", "MM\0*"sv}, {"tiff", "II+\0"sv},
-  {"tiff", "MM\0+"sv}, {"bmp", "BM"}, {"psd", "8BPS"}, {"gif", "GIF8"}, {"ico", "\0\0\1\0"sv},
+  {"tiff", "II*\0"sv}, {"tiff", "MM\0*"sv}, {"tiff", "II+\0"sv},
+  {"tiff", "MM\0+"sv}, {"psd", "8BPS"}, {"gif", "GIF8"}, {"ico", "\0\0\1\0"sv},
   {"jpeg2000", "jP  ", 4}, {"jpeg2000", "\xFF\x4F\xFF\x51"}, {"heif", "ftyphei", 4},
   {"heif", "ftypmif1", 4}, {"heif", "ftypavif", 4}, {"dpx", "SDPX"}, {"dpx", "XPDS"},
   {"cineon", "\x80\x2A\x5F\xD7"}, {"cineon", "\xD7\x5F\x2A\x80"}, {"sgi", "\x01\xDA"},
@@ -80,9 +81,7 @@ Image decode_picture(ByteView bytes, const std::string& container, Warnings& war
   if (container == "webp") return decode_webp(bytes);
   if (container == "hdr") return decode_radiance(bytes);
   if (container == "pcx") return decode_pcx(bytes);
-  if (container == "exr") {
-    if (std::optional<Image> image = openexr().decode_plain(bytes)) return std::move(*image);
-  }
+  if (container == "bmp") return decode_bmp(bytes, warnings);
   return oiio().decode(bytes, container);
 }
 
@@ -101,6 +100,7 @@ DecodedTexture decode_texture(ByteView bytes, const DecodeOptions& options) {
   if (container == "ktx") return decode_ktx1(bytes);
   if (container == "dds") return decode_dds(bytes);
   if (container == "vtf") return decode_vtf(bytes);
+  if (container == "exr") return openexr().decode(bytes);
   if (is_indexed(container)) {
     return {Texture(decode_indexed(parse_indexed(bytes, container), options)), container};
   }

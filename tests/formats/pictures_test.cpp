@@ -6,7 +6,6 @@
 #include "kiln/core/convert.hpp"
 #include "kiln/formats/images/png_filters.hpp"
 #include "kiln/formats/oiio/oiio.hpp"
-#include "kiln/formats/openexr/openexr.hpp"
 #include "kiln/tests/support/images.hpp"
 #include "kiln/tests/support/test.hpp"
 
@@ -156,17 +155,17 @@ TEST_CASE(
         std::vector{0, 0, 0, 0xFF, 1, 2, 3, 0xFF});
 }
 
-TEST_CASE("pictures: a plain EXR needs no OpenImageIO, in halves as in floats") {
+TEST_CASE("pictures: an EXR reads as in OpenImageIO, in halves as in floats") {
   const Sample sample = GENERATE(Sample::u8, Sample::f32);
   for (int channels = 1; channels <= 4; ++channels) {
     const Image image = noise_image(37, 150, {picture_channels(channels), sample, Content::data});
     const Bytes file = encode(Texture(image), {Container::exr});
-    const std::optional<Image> plain = openexr().decode_plain(file);
+    const Image plain = decoded(file);
     CHECK((plain == oiio().decode(file, "exr")));
-    const double rounding = max_difference(plain.value_or(Image()), image);
+    const double rounding = max_difference(plain, image);
     CHECK(rounding <= 1.0 / 4096);
     CHECK((rounding > 0) == (sample == Sample::u8));
-    CHECK_FALSE(openexr().decode_plain(ByteView(file).first(file.size() - 1)));
+    CHECK(contains(error_of([&] { decoded(ByteView(file).first(file.size() - 1)); }), "truncated"));
   }
 }
 

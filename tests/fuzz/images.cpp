@@ -8,10 +8,12 @@
 #include "kiln/formats/gpu/texel_decoder.hpp"
 #include "kiln/formats/gpu/texel_encoder.hpp"
 #include "kiln/formats/gpu/vtf.hpp"
+#include "kiln/formats/images/bmp.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/images/indexed.hpp"
 #include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/tests/fuzz/targets.hpp"
+#include "kiln/tests/samples/foreign_images.hpp"
 #include "kiln/tests/samples/legacy_textures.hpp"
 #include "kiln/tests/samples/skies.hpp"
 #include "kiln/tests/samples/textures.hpp"
@@ -34,11 +36,50 @@ Seeds pictures(Container container) {
   return seeds;
 }
 
+/// The layouts that Kiln does not write.
+Seeds foreign_textures(Container container) {
+  using namespace samples;
+  const Bytes texels(32, 1);
+  if (container == Container::ktx2) {
+    return {ktx2_file(2, {{15, 4}, {2, 4}, {1, 4}, {0, 4}}, {1, 2}),
+            ktx2_file(17, {{0x40, 8, 127}, {0x41, 8, 127}}, {1, 2})};
+  }
+  if (container == Container::ktx) {
+    return {ktx_file({0x1401, 0x190A, 0x190A, 3, 3}, texels),
+            ktx_file({0, 0, 0x93B5, 9, 5}, texels),
+            ktx_file({0x8363, 0x1907, 0x1907, 3, 3, 2, std::endian::big}, texels)};
+  }
+  return {dds_file({0x40, "", 24, {0xFF0000, 0xFF00, 0xFF}, 0, 0, 3, 2, 12, 2}, texels),
+          dds_file({0x80000, "", 16, {0xFF, 0xFF00}}, texels),
+          dds_file({0x21, "", 16}, Bytes(1026, 1)),
+          dds_file({4, "RXGB"}, texels),
+          dds_file({4, "YUY2", 0, {}, 0, 0, 3}, texels),
+          dds_file({.dxgi = 66, .width = 9}, texels)};
+}
+
+Seeds bitmaps() {
+  using samples::bmp_file;
+  const Bytes palette{1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0};
+  const Bytes runs{5, 1, 0, 0, 0, 3, 2, 1, 2, 0, 0, 2, 1, 0, 9, 2, 0, 1};
+  return {bmp_file({24, 0, 2, -2}, runs),
+          bmp_file({64, 0, 2}, runs),
+          bmp_file({32, 3, 2, 2, 108, {0xFF00, 0xFF, 0xFF000000, 0xFF0000}}, runs),
+          bmp_file({1, 0, 9, 2, 12, {}, palette}, runs),
+          bmp_file({8, 1, 5, 2, 40, {}, palette}, runs),
+          bmp_file({4, 2, 6, 1, 40, {}, palette}, {3, 0x12, 0, 3, 0x02, 0x10}),
+          bmp_file({24, 4, 2, 1, 64}, {2, 1, 2, 3, 0, 1})};
+}
+
+void parse_bmp(ByteView input) {
+  Warnings warnings;
+  decode_bmp(input, warnings);
+}
+
 Seeds gpu_textures(Container container) {
   Texture flat(samples::fence(8));
   flat.levels.push_back({samples::fence(4)});
   flat.metadata["kiln.note"] = "text";
-  Seeds seeds;
+  Seeds seeds = foreign_textures(container);
   for (const std::string& name : writable_format_names()) {
     const PixelFormat& format = pixel_format(name);
     if (format.is_universal() && container != Container::ktx2) continue;
@@ -150,6 +191,7 @@ Targets image_targets() {
       {"png-rows", parse_png_rows, [] { return Seeds{Bytes(99, 1), Bytes(99, 3), Bytes(99, 4)}; }},
       {"tga", [](ByteView input) { looks_like_tga(input) ? decode_tga(input) : Image(); },
        [] { return pictures(Container::tga); }},
+      {"bmp", parse_bmp, bitmaps},
       {"hdr", decode_radiance, [] { return pictures(Container::hdr); }},
       {"pcx",
        [](ByteView input) {

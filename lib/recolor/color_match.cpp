@@ -45,13 +45,13 @@ std::array<Rgb, 3> shading_matrix(const Rgb& from, const Rgb& to, float gain) {
 /// order of the texels cannot matter.
 class ChannelSpread {
  public:
-  void add(float source, float painted, int64_t mask) {
-    const int64_t of_painted = mask * mask / 65535;  // Once as the blend, and once as the weight.
+  void add(float source, float painted, int64_t mask, int64_t weight) {
+    const int64_t of_painted = mask * weight / 65535;
     bins_[static_cast<size_t>(
         std::clamp((painted + reach) * steps + 0.5F, 0.0F, 2 * reach * steps))] += of_painted;
-    unpainted_ += static_cast<int64_t>(source * 65535 + 0.25F) * (mask - of_painted);
+    unpainted_ += static_cast<int64_t>(source * 65535 + 0.25F) * (weight - of_painted);
     painted_weight_ += of_painted;
-    weight_ += mask;
+    weight_ += weight;
   }
 
   /// The offset that brings the zone's mean to `target`.
@@ -108,8 +108,8 @@ class ChannelSpread {
 
 }  // namespace
 
-ColorMatch match_color(const Image& texture, const Image& mask, const ZoneStats& zone,
-                       const Rgb& target, float gain) {
+ColorMatch match_color(const Image& texture, const Image& mask, const Image& weights,
+                       const ZoneStats& zone, const Rgb& target, float gain) {
   ColorMatrix matrix{shading_matrix(zone.mean, target, gain)};
   for (int c = 0; c < 3; ++c)
     matrix.offset[c] = target[c] - glm::dot(to_vector(matrix.rows[c]), to_vector(zone.mean));
@@ -121,9 +121,9 @@ ColorMatch match_color(const Image& texture, const Image& mask, const ZoneStats&
     load_row(texture, y, rows.row(1));
     apply_matrix(rows.row(1), matrix);
     for (int x = 0; x < texture.width(); ++x) {
-      const uint16_t weight = mask.row<uint16_t>(y)[x];
+      const uint16_t weight = weights.row<uint16_t>(y)[x];
       for (int c = 0; c < 3 && weight != 0; ++c)
-        spreads[c].add(rows.row(0)[c][x], rows.row(1)[c][x], weight);
+        spreads[c].add(rows.row(0)[c][x], rows.row(1)[c][x], mask.row<uint16_t>(y)[x], weight);
     }
   }
   float miss = 0;

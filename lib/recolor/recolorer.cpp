@@ -27,7 +27,8 @@ Recolorer::Recolorer(Image texture, const Palette& palette, std::vector<Image> m
     Zone& zone = zones_[index];
     const Image mask = std::move(masks[index]);
     zone.mask = convert(mask, layer_layout());
-    zone.stats = measure_zone(texture_, mask);
+    const Image weights = zone_weights(texture_, mask);
+    zone.stats = measure_zone(texture_, mask, weights);
     const bool reused = palette.variant_count() > colors.size();
     const size_t kept = reused ? std::min(colors.size(), budget / layer_bytes) : 0;
     budget -= kept * layer_bytes;
@@ -37,7 +38,7 @@ Recolorer::Recolorer(Image texture, const Palette& palette, std::vector<Image> m
       Layer& layer = zone.layers[i];
       if (color.mean) {
         const ColorMatch match =
-            match_color(texture_, mask, zone.stats, *color.mean, 1 + color.contrast / 100);
+            match_color(texture_, mask, weights, zone.stats, *color.mean, 1 + color.contrast / 100);
         layer.miss = match.miss;
         layer.recolor = [matrix = match.matrix](Row row) { apply_matrix(row, matrix); };
       } else {

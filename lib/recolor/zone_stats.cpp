@@ -28,9 +28,26 @@ class WeightedSum {
 
 }  // namespace
 
-ZoneStats measure_zone(const Image& texture, const Image& mask) {
+Image zone_weights(const Image& texture, const Image& mask) {
+  if (!texture.layout().has_opacity()) return mask;
+  Image weights(mask.width(), mask.height(), mask.layout());
+  Planes rgba(texture.width(), 1, 4);
+  bool is_visible = false;
+  for (int y = 0; y < texture.height(); ++y) {
+    load_row(texture, y, rgba.row());
+    for (int x = 0; x < texture.width(); ++x) {
+      const float weight = static_cast<float>(mask.row<uint16_t>(y)[x]) * rgba.row()[3][x];
+      weights.row<uint16_t>(y)[x] = static_cast<uint16_t>(std::lrint(weight));
+      is_visible |= weight >= 1;
+    }
+  }
+  return is_visible ? weights : mask;
+}
+
+ZoneStats measure_zone(const Image& texture, const Image& mask, const Image& weights) {
   std::array<WeightedSum, 3> color;
   std::array<WeightedSum, 3> hue;  // As `hue_vectors` gives them.
+  int64_t covered = 0;
   int64_t weight = 0;
   int64_t hued_weight = 0;
   Planes rgb(texture.width(), 1, 4);
@@ -39,7 +56,8 @@ ZoneStats measure_zone(const Image& texture, const Image& mask) {
     load_row(texture, y, rgb.row());
     hue_vectors(rgb.row(), vectors.row());
     for (int x = 0; x < texture.width(); ++x) {
-      const int64_t here = mask.row<uint16_t>(y)[x];
+      covered += mask.row<uint16_t>(y)[x];
+      const int64_t here = weights.row<uint16_t>(y)[x];
       if (here == 0) continue;
       weight += here;
       hued_weight += vectors.row()[2][x] > 0 ? here : 0;
@@ -52,7 +70,7 @@ ZoneStats measure_zone(const Image& texture, const Image& mask) {
   const float cosine = hue[0].mean(hued_weight);
   const float sine = hue[1].mean(hued_weight);
   const float degrees = std::atan2(sine, cosine) * 180 / std::numbers::pi_v<float>;
-  return {static_cast<double>(weight) / 65535 / static_cast<double>(texture.texel_count()),
+  return {static_cast<double>(covered) / 65535 / static_cast<double>(texture.texel_count()),
           {color[0].mean(weight), color[1].mean(weight), color[2].mean(weight)},
           degrees < 0 ? degrees + 360 : degrees,
           std::hypot(cosine, sine),

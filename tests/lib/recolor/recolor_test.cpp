@@ -58,6 +58,19 @@ void for_each_real_zone(
 
 }  // namespace
 
+TEST_CASE("recolor: invisible texels do not count in a zone's mean") {
+  Image image = image_of(3, 1, {}, {90, 60, 30, 255, 255, 255, 255, 0, 130, 100, 70, 85});
+  const auto first_texel = [&] {
+    return texel_of(recolored(image, {{everywhere(image), towards(100, 100, 100)}}), 0, 0);
+  };
+  // The visible mean is 100, 70, 40, and the first texel lies 10 below it.
+  CHECK(first_texel() == std::vector{90, 90, 90, 255});
+  image.reinterpret(Alpha::data);
+  CHECK(first_texel()[1] < 40);
+  image = image_of(1, 1, {}, {90, 60, 30, 0});
+  CHECK(first_texel() == std::vector{100, 100, 100, 0});
+}
+
 TEST_CASE("recolor: worked values") {
   struct Case {
     Bytes before;
@@ -203,7 +216,8 @@ TEST_CASE("recolor: real zones have their published means and are within a step 
       return std::stod(manifest.substr(
           manifest.find(label, manifest.find("\nmasks/" + name)) + label.size(), 8));
     };
-    const ZoneStats stats = measure_zone(texture, mask_from(mask, mask.width(), mask.height()));
+    const Image zone = mask_from(mask, mask.width(), mask.height());
+    const ZoneStats stats = measure_zone(texture, zone, zone);
     CHECK(stats.hue == Approx(published("circular mean hue")).margin(0.02));
     CHECK(255 * gray_of(stats.mean) == Approx(published("mean grey")).margin(0.02));
     // One zone is of all hues, and puka is white.

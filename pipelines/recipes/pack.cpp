@@ -120,8 +120,8 @@ void expand(Expansion& expansion) {
   expansion.warnings = std::move(notes.warnings);
   expansion.findings["pack"] = findings_of(conversion);
   if (const std::optional<Path> manifest = job.options.find(emit_manifest_option)) {
-    expansion.add(
-        manifest_job(*manifest, manifest_of(conversion.steps, *manifest, expansion.files)));
+    expansion.add(manifest_job(
+        *manifest, manifest_of(conversion.steps, *manifest, expansion.files, expansion.warnings)));
     expansion.summary = fmt::format("wrote {} to '{}'", counted(conversion.steps.size(), "job"),
                                     manifest->string());
     return;

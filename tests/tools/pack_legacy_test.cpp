@@ -53,6 +53,35 @@ TEST_CASE("pack legacy: Quake's textures come from the map, and their colours fr
   CHECK(contains(without.err, "--color-table"));
 }
 
+TEST_CASE("pack legacy: one cause gives one message") {
+  const Sandbox box;
+  for (const char letter : std::string("abcdefgh"))
+    box.write(fmt::format("mod/{}.mip", letter), mip("a", 1));
+  box.write("short.lmp", "abc");
+  for (const std::string command :
+       {"kiln-pack mod -o out", "kiln-texture mod -o out --color-table short.lmp"}) {
+    const Outcome run = box.run(command);
+    CAPTURE(run.err);
+    CHECK(run.status == 1);
+    CHECK(std::ranges::count(run.err, '\n') == 3);
+    CHECK(contains(run.err, "and 3 more, which -v lists"));
+    CHECK(contains(box.run(command + " -v").err, "error: mod/h.mip: "));
+  }
+  CHECK(contains(box.run("kiln-texture mod -o out --format bc8").err, "bc7, etc2"));
+}
+
+TEST_CASE("pack legacy: an emitted manifest says which files it cannot name") {
+  const Sandbox box;
+  box.write("mod/a.mip", mip("a", 1));
+  box.write("{clan}/table.lmp", color_table(7));
+  box.write("{Clan 2}/table.lmp", color_table(7));
+  const std::string emit = "kiln-pack mod --emit-manifest kiln.json --color-table ";
+  CHECK(contains(box.must_run(emit + "{clan}/table.lmp").err,
+                 "cannot name 1 file, such as '{clan}/table.lmp'"));
+  CHECK_FALSE(
+      contains(box.must_run(emit + "'{Clan 2}/table.lmp' && kiln-build").err, "cannot name"));
+}
+
 TEST_CASE("pack legacy: GoldSrc's textures come from a WAD in a 7z") {
   const Sandbox box;
   const Bytes wad = wad_archive({{"WALL.mip", mip("WALL", 2, color_table(5))}}, 3);

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/os/process.hpp"
@@ -63,6 +64,18 @@ std::string in_words(const ToolTotals& totals) {
     text += fmt::format("{}{} {}", std::exchange(before, ", "), tool, size_in_words(total.bytes));
   }
   return text;
+}
+
+/// What a failure says past its input's name, if the fault lies outside that input: in what is
+/// missing, or in a file that an option names. Empty otherwise.
+std::string shared_cause(const Job& job, const JobResult::Failure& failure) {
+  const std::string subject = job.inputs.empty() ? "" : job.inputs.front().string() + ": ";
+  if (!failure.message.starts_with(subject)) return failure.message;
+  const std::string cause = failure.message.substr(subject.size());
+  const bool names_an_option = std::ranges::any_of(job.options.given(), [&](const auto& option) {
+    return option.second.is_string() && cause.starts_with(option.second.string() + ": ");
+  });
+  return failure.kind == ErrorKind::io || names_an_option ? cause : "";
 }
 
 }  // namespace
@@ -122,11 +135,36 @@ void Console::job_ended(const Job& job, const JobResult& result) {
     if (has_reason) warned_before_.erase(warning);
     warn(warning);
   }
-  if (result.error) error(result.error->message);
+  if (result.error) report_failure(job, *result.error);
   draw_bar();
 }
 
+void Console::report_failure(const Job& job, const JobResult::Failure& failure) {
+  const std::string cause =
+      log_->should_log(spdlog::level::debug) ? "" : shared_cause(job, failure);
+  if (!cause.empty()) {
+    std::vector<std::string>& jobs = failed_by_cause_[cause];
+    jobs.push_back(job.inputs.empty() ? job.title() : job.inputs.front().string());
+    if (jobs.size() > 1) return;
+  }
+  error(failure.message);
+}
+
+void Console::report_repeated_failures() {
+  constexpr size_t most_named = 5;
+  for (const auto& [cause, jobs] : std::exchange(failed_by_cause_, {})) {
+    if (jobs.size() < 2) continue;
+    std::vector<std::string> named(jobs.begin() + 1, jobs.end());
+    if (named.size() > most_named) {
+      named.resize(most_named - 1);
+      named.push_back(fmt::format("{} more, which -v lists", jobs.size() - most_named));
+    }
+    error(fmt::format("what failed {} also failed {}", jobs.front(), list_in_words(named, "and")));
+  }
+}
+
 void Console::end(const BuildResult& built) {
+  report_repeated_failures();
   const std::vector<Path>& removed = built.removed;
   if (log_->should_log(spdlog::level::debug) || explains_) {
     for (const Path& path : removed)

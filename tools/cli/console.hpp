@@ -1,10 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <vector>
 
 #include "kiln/pipelines/engine/build_result.hpp"
 
@@ -37,6 +39,9 @@ class Console {
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// Jobs that fail for one cause get one message, and a line at the end that names the others.
+  void report_failure(const Job& job, const JobResult::Failure& failure);
+  void report_repeated_failures();
   void draw_bar();
   void erase_bar();
 
@@ -52,6 +57,7 @@ class Console {
   size_t warnings_ = 0;
   std::unordered_set<std::string> warned_;
   std::unordered_set<std::string> warned_before_;
+  std::map<std::string, std::vector<std::string>> failed_by_cause_;
 };
 
 /// To standard output. Throws if that fails, as on a full disk.

@@ -18,6 +18,12 @@ bool follows_input(std::string_view pattern) {
   return mentions(pattern, "{stem}") || mentions(pattern, "{base}");
 }
 
+/// The word in braces that `text`, which starts with a brace, starts with. Empty if there is none.
+std::string_view placeholder_at(std::string_view text) {
+  const size_t close = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1);
+  return text.substr(0, close > 1 && close < text.size() && text[close] == '}' ? close + 1 : 0);
+}
+
 /// Fills in patterns for one job.
 class Placeholders {
  public:
@@ -52,10 +58,9 @@ class Placeholders {
       const std::string_view plain = pattern.substr(0, pattern.find('{'));
       text += plain;
       pattern.remove_prefix(plain.size());
-      const size_t close = pattern.find_first_not_of("abcdefghijklmnopqrstuvwxyz", 1);
-      const bool named = close > 1 && close < pattern.size() && pattern[close] == '}';
-      const std::string_view piece = pattern.substr(0, named ? close + 1 : 1);
-      text += named ? value_of(piece) : std::string(piece);
+      const std::string_view named = placeholder_at(pattern);
+      const std::string_view piece = named.empty() ? pattern.substr(0, 1) : named;
+      text += named.empty() ? std::string(piece) : value_of(piece);
       pattern.remove_prefix(piece.size());
     }
     return text;
@@ -154,6 +159,13 @@ Input input_named(Path path, const Path& name, bool chained) {
     if (part != "..") dir /= part;
   }
   return {std::move(path), dir, name, chained};
+}
+
+bool has_placeholder(std::string_view pattern) {
+  for (size_t at = pattern.find('{'); at < pattern.size(); at = pattern.find('{', at + 1)) {
+    if (!placeholder_at(pattern.substr(at)).empty()) return true;
+  }
+  return false;
 }
 
 bool names_a_file(const Recipe& recipe, std::string_view output) {

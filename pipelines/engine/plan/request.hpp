@@ -46,6 +46,9 @@ struct Request {
   bool has_implied_profile = false;
 };
 
+/// Whether it holds a word in braces, which a request cannot take as text.
+bool has_placeholder(std::string_view pattern);
+
 /// Whether `output` is the file itself, rather than a folder to write into.
 bool names_a_file(const Recipe& recipe, std::string_view output);
 

@@ -26,7 +26,9 @@ struct Step {
 
 std::vector<Job> jobs_of(std::span<const Step> steps, const Path& output_folder);
 
-/// The text of a manifest that is to lie at `path`, with one job to a line.
-std::string manifest_of(std::span<const Step> steps, const Path& path, FileReader& files);
+/// The text of a manifest that is to lie at `path`, with one job to a line. It warns of files
+/// that no manifest can name.
+std::string manifest_of(std::span<const Step> steps, const Path& path, FileReader& files,
+                        Warnings& warnings);
 
 }  // namespace kiln::pack

@@ -5,6 +5,7 @@
 #include "kiln/ibl/spheres.hpp"
 #include "kiln/pipelines/recipes/common/engine_preset.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
+#include "kiln/pipelines/recipes/env/faces.hpp"
 #include "kiln/pipelines/recipes/env/source.hpp"
 #include "kiln/pipelines/recipes/env/storage.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
@@ -86,8 +87,9 @@ void check(const Job& job) {
   }
 }
 
-/// Nothing in such a file says so but its name.
 void complete(Job& job) {
+  place_faces(job);
+  // Nothing in such a file says so but its name.
   const bool is_valves_hdr =
       !job.inputs.empty() && fold_case(job.inputs[0].native()).ends_with(".hdr.vtf");
   if (is_valves_hdr && !job.options.has(rgbm)) job.options.set(rgbm, 16.0F);
@@ -159,10 +161,14 @@ Texture bake_chain(Bake& bake, const LightTree& light, const Chain& chain) {
 Environment oriented_source(Bake& bake, const EnginePreset& engine) {
   Environment source = read_source(bake, bake.options.find(rgbm));
   const bool is_z_up = bake.options.get(up) == Up::z;
-  if (is_z_up && source.grid.is_cube()) {
+  if (is_z_up && source.grid.is_cube() && !bake.options.get(is_skybox)) {
     source = from_z_up(source);  // It is in a map's axes, and no skybox of the engine's.
   } else {
-    if (is_z_up) bake.warn(bake.input(), "--up is for cubes; an equirect's top row is always up");
+    if (is_z_up) {
+      bake.warn(bake.input(), source.grid.is_cube()
+                                  ? "--up is left out, since the faces' names say which is up"
+                                  : "--up is for cubes; an equirect's top row is always up");
+    }
     source.grid.frame = engine.source_frame(source.grid.projection);
   }
   source.grid.frame = turn_about_y(bake.options.get(rotate)) * source.grid.frame;
@@ -207,6 +213,7 @@ Recipe env_recipe() {
       .options =
           with_encoding_options({&size, &levels, &preset, &layout, &curve, &rotate, &up, &rgbm,
                                  &irradiance, &irradiance_size, &irradiance_format, &sh, &spread}),
+      .internal_options = {&is_skybox, &order_doubt},
       .default_extension = preset_container,
       .check = check,
       .complete = complete,

@@ -3,6 +3,7 @@
 #include "kiln/core/text.hpp"
 #include "kiln/ibl/source.hpp"
 #include "kiln/pipelines/recipes/common/image_files.hpp"
+#include "kiln/pipelines/recipes/env/faces.hpp"
 
 namespace kiln::env {
 namespace {
@@ -55,6 +56,7 @@ Environment read_source(Bake& bake, std::optional<float> rgbm) {
       concerning(bake.input().string(), [&] { return unfold_environment(std::move(texture)); });
   bake.stats["source"] = source.layout;
   repair(bake, source.environment);
+  settle_faces(bake, source.environment);
   return std::move(source.environment);
 }
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kiln/ibl/sphere.hpp"
+
+// Engines do not agree on which way a skybox's front lies, nor on how its top and bottom are
+// turned.
+namespace kiln {
+
+struct SkyboxFit {
+  bool swaps_front_and_back = false;
+  int top_turns = 0;  ///< Quarters, clockwise.
+  int bottom_turns = 0;
+};
+
+/// Swaps +Z with -Z and turns +Y and -Y, each only where that makes the seams clearly smoother.
+SkyboxFit fit_skybox(Environment& cube);
+
+}  // namespace kiln

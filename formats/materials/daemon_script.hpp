@@ -17,12 +17,17 @@ struct DaemonMaps {
   std::string glow;
 };
 
+/// Daemon skips an archive's entries with other characters than letters, digits and `/-_.+~`, and
+/// those with a dot or slash right after another.
+bool is_daemon_path(std::string_view path);
+
 /// Whether maps can be added without changing how it looks otherwise: it already has a
-/// `diffuseMap`, or its first two stages are the albedo and the lightmap, multiplied.
+/// `diffuseMap`, or its first two stages are the albedo and a plain lightmap, multiplied.
 bool can_take_maps(const Shader& shader);
 
 /// The script with the maps named in its materials, and all else as it was. A material that it
-/// lacks is added. Throws an `invalid` error for one that cannot take maps.
+/// lacks is added. Throws an `invalid` error for one that cannot take maps, and for a script that
+/// Daemon would ignore.
 std::string add_maps(std::string_view script, std::span<const DaemonMaps> maps);
 
 }  // namespace kiln::materials

@@ -37,8 +37,9 @@ std::string tidy_name(std::string_view name) {
 
 std::string_view without_image_extension(std::string_view name) {
   const size_t dot = name.rfind('.');
-  const bool has_one = dot != std::string_view::npos &&
-                       std::ranges::count(image_extensions(), fold_case(name.substr(dot + 1))) > 0;
+  const std::string extension =
+      dot == std::string_view::npos ? "" : fold_case(name.substr(dot + 1));
+  const bool has_one = std::ranges::count(image_extensions(), extension) > 0 || extension == "crn";
   return has_one ? name.substr(0, dot) : name;
 }
 

@@ -5,7 +5,6 @@
 
 #include "kiln/core/error.hpp"
 #include "kiln/core/text.hpp"
-#include "kiln/formats/materials/tokens.hpp"
 
 namespace kiln::materials {
 namespace {
@@ -20,15 +19,48 @@ bool starts_statement(const Statement& before, const std::string& word) {
   return is_complete && std::ranges::count(keywords, word) > 0;
 }
 
+/// Spells out the stage that Enemy Territory's short form stands for, as Daemon reads it.
+void expand_implicit(Shader& shader) {
+  for (const Statement& statement : shader.statements) {
+    if (is_one_of(statement.keyword, "implicitmap", "implicitmask", "implicitblend")) {
+      shader.implicit = statement;
+    }
+  }
+  if (!shader.implicit) return;
+  const Statement& implicit = *shader.implicit;
+  const bool is_own_name = implicit.arguments.empty() || implicit.word().starts_with('-');
+  Block stage{{{"diffusemap", {is_own_name ? shader.name : implicit.arguments[0]}}}};
+  if (implicit.keyword == "implicitmask") stage.statements.push_back({"alphafunc", {"GE128"}});
+  if (implicit.keyword == "implicitblend") stage.statements.push_back({"blendfunc", {"blend"}});
+  if (implicit.keyword != "implicitmap" && shader.find("cull") == nullptr) {
+    shader.statements.push_back({"cull", {"none"}});
+  }
+  shader.stages.resize(std::max<size_t>(shader.stages.size(), 1));
+  shader.stages.front() = std::move(stage);
+}
+
 class Parser {
  public:
-  explicit Parser(std::string_view text) : tokens_(split_tokens(text)) {}
+  Parser(std::string_view text, Dialect dialect, Comments comments)
+      : tokens_(split_tokens(text, dialect, comments)), dialect_(dialect) {}
 
-  std::vector<Shader> parse() {
-    std::vector<Shader> shaders;
+  Script parse() {
+    Script script;
+    try {
+      parse_into(script.shaders);
+    } catch (const Error& error) {
+      script.fault = error.what();
+    }
+    return script;
+  }
+
+ private:
+  void parse_into(std::vector<Shader>& shaders) {
+    const bool has_tables = dialect_ == Dialect::any || dialect_ == Dialect::daemon;
     while (at_ < tokens_.size()) {
       // Daemon's tables of numbers: `table NAME { { 0, 1 } }`.
-      const bool is_table = tokens_[at_].text == "table" && !opens_at(at_ + 1);
+      const bool is_table =
+          has_tables && fold_case(tokens_[at_].text) == "table" && !opens_at(at_ + 1);
       if (is_table && at_ + 1 < tokens_.size()) ++at_;
       const Token& name = tokens_[at_++];
       if (name.is('{') || name.is('}')) {
@@ -40,12 +72,12 @@ class Parser {
       Shader shader;
       shader.name = tidy_name(name.text);
       parse_block(shader, &shader.stages);
+      shader.has_written_stages = !shader.stages.empty();
+      expand_implicit(shader);
       if (!is_table) shaders.push_back(std::move(shader));
     }
-    return shaders;
   }
 
- private:
   bool opens_at(size_t index) const { return index < tokens_.size() && tokens_[index].is('{'); }
 
   /// Blocks within it go to `stages`. Those within a stage mean nothing, and are passed over.
@@ -76,15 +108,41 @@ class Parser {
           starts_statement(statement, fold_case(token.text))) {
         break;
       }
-      statement.arguments.emplace_back(token.text);
+      // Daemon puts a sign and its number together again, and so does this.
+      const bool is_piece = dialect_ == Dialect::daemon && !statement.arguments.empty() &&
+                            token.begin == statement.extent.end;
+      (is_piece ? statement.arguments.back() : statement.arguments.emplace_back())
+          .append(token.text);
       statement.extent.end = token.end;
     }
     return statement;
   }
 
   std::vector<Token> tokens_;
+  Dialect dialect_;
   size_t at_ = 0;
 };
+
+/// The words that start a line and come before an opening brace, or end in one.
+std::vector<std::string> likely_names(std::string_view text) {
+  const std::vector<Token> tokens = split_tokens(text, Dialect::any, Comments::anywhere);
+  std::vector<std::string> names;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view word = tokens[i].text;
+    if (i > 0 && tokens[i - 1].line == tokens[i].line && !tokens[i - 1].is('}')) continue;
+    const bool opens = i + 1 < tokens.size() && tokens[i + 1].text.starts_with('{');
+    if (opens) names.push_back(tidy_name(word));
+    if (word.ends_with('{')) names.push_back(tidy_name(word.substr(0, word.size() - 1)));
+  }
+  return names;
+}
+
+Script read_as(std::string_view text, Dialect dialect) {
+  if (dialect == Dialect::any) return Parser(text, dialect, Comments::anywhere).parse();
+  Script script = Parser(text, dialect, Comments::between_words).parse();
+  if (dialect == Dialect::darkplaces || !script.fault.empty()) return script;
+  return Parser(text, dialect, Comments::anywhere).parse();
+}
 
 }  // namespace
 
@@ -98,6 +156,22 @@ const Statement* Block::find(std::string_view keyword) const {
   return last == statements.rend() ? nullptr : &*last;
 }
 
-std::vector<Shader> parse_shaders(std::string_view text) { return Parser(text).parse(); }
+Script read_script(std::string_view text, Dialect dialect) {
+  Script script = read_as(text, dialect);
+  if (script.fault.empty()) return script;
+  for (const Dialect other : {Dialect::darkplaces, Dialect::daemon}) {
+    if (dialect != Dialect::any) break;
+    if (Script second = read_as(text, other); second.fault.empty()) return second;
+  }
+  if (dialect != Dialect::darkplaces) script.shaders.clear();
+  script.lost_names = likely_names(text);
+  return script;
+}
+
+std::vector<Shader> parse_shaders(std::string_view text, Dialect dialect) {
+  Script script = read_script(text, dialect);
+  if (!script.fault.empty()) throw Error(ErrorKind::invalid, script.fault);
+  return std::move(script.shaders);
+}
 
 }  // namespace kiln::materials

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kiln/formats/materials/material.hpp"
+#include "kiln/formats/materials/tokens.hpp"
 
 // Quake 3's scripts/*.shader, with the keywords that ioquake3, DarkPlaces and Daemon added.
 namespace kiln::materials {
@@ -35,10 +36,26 @@ struct Block {
 struct Shader : Block {
   std::string name;
   std::vector<Block> stages;
+  /// Its `implicitMap`, `implicitMask` or `implicitBlend`. The stage that this stands for is the
+  /// first of `stages`, and lies nowhere in the script.
+  std::optional<Statement> implicit;
+  bool has_written_stages = false;
 };
 
-/// In the file's order. Throws an `invalid` error, with the line, if the braces do not pair up.
-std::vector<Shader> parse_shaders(std::string_view text);
+/// What an engine makes of one script.
+struct Script {
+  std::vector<Shader> shaders;  ///< In the file's order.
+  /// With its line, if the braces do not pair up. DarkPlaces keeps the shaders before a fault, and
+  /// the others keep none.
+  std::string fault;
+  std::vector<std::string> lost_names;  ///< What a faulty script seems meant to define.
+};
+
+/// `Dialect::any` also takes what only DarkPlaces or Daemon would.
+Script read_script(std::string_view text, Dialect dialect);
+
+/// Throws a fault as an `invalid` error.
+std::vector<Shader> parse_shaders(std::string_view text, Dialect dialect = Dialect::any);
 
 /// How a stage is drawn over those before it, or the first over the scene.
 Blend blend_of(const Block& stage);

@@ -69,6 +69,7 @@ std::string_view recognise(ByteView bytes, std::string_view extension) {
   if (has_magic(bytes, "version https://git-lfs")) {
     fail(ErrorKind::invalid, "this is a Git LFS pointer, not the image; run 'git lfs pull'");
   }
+  if (extension == "crn") fail(ErrorKind::unsupported, "Kiln cannot read Crunch's .crn files");
   if (is_indexed(extension)) return extension;
   fail(ErrorKind::unsupported,
        "this is no image format that Kiln knows (PNG, JPEG, TGA, DDS, KTX2, EXR and others)");

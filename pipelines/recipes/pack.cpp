@@ -25,6 +25,9 @@ std::string archive_name(const Settings& settings) {
   if (name.empty()) name = stem_of(settings.inputs[0]).append(settings.target->name_ending);
   // Daemon takes what follows an underscore for the version.
   if (settings.target->archive_ending.starts_with('_')) std::ranges::replace(name, '_', '-');
+  if (const auto loads = settings.target->loads_name; loads != nullptr && !loads(name)) {
+    std::ranges::replace_if(name, [&](char letter) { return !loads({&letter, 1}); }, '-');
+  }
   return name + std::string(settings.target->archive_ending);
 }
 

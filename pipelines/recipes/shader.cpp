@@ -26,7 +26,9 @@ materials::DaemonMaps make_maps(const OptionValues& fields) {
   if (maps.material.empty()) refuse("a material needs a name");
   for (const std::string& text :
        {maps.material, maps.diffuse, maps.normal, maps.specular, maps.glow}) {
-    if (text.find_first_of("\"\r\n") != std::string::npos) {
+    // Daemon strips comments within quotes too.
+    if (text.find_first_of("\"\r\n") != std::string::npos || text.ends_with('\\') ||
+        text.find("//") != std::string::npos || text.find("/*") != std::string::npos) {
       refuse("a script cannot hold the name '{}'", text);
     }
   }

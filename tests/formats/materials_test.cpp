@@ -147,11 +147,82 @@ TEST_CASE("materials: maps go into a script for Daemon, and the rest stays as it
         "// mine\r\na\r\n{\r\n\tcull none // both\r\n"
         "\t{\r\n\t\tdiffuseMap x.tga\r\n\t\tspecularMap x_s\r\n\t}\r\n\t{ map g blendFunc add "
         "}\r\n}\r\n"
-        "b { { diffuseMap y\r\nnormalMap y_n alphaFunc GT0 }  }\r\n"
+        "b { { diffuseMap y\r\nnormalMap y_n\r\n alphaFunc GT0 }  }\r\n"
         "unlit { { map z } }\r\n"
         "\n\"new one\"\n{\n\t{\n\t\tdiffuseMap \"new one\"\n\t\tspecularMap s\n\t}\n}\n");
   const std::vector<DaemonMaps> unlit{{.material = "unlit", .specular = "s"}};
   CHECK(contains(error_of([&] { add_maps(script, unlit); }), "'unlit' cannot take maps"));
+}
+
+TEST_CASE("materials: a script is split into words as each engine does") {
+  // The names that ioquake3, DarkPlaces, Daemon and a reader for any of them find.
+  const auto names_in = [](std::string_view text) {
+    Names all;
+    for (const Dialect dialect :
+         {Dialect::quake3, Dialect::darkplaces, Dialect::daemon, Dialect::any}) {
+      std::string& names = all.emplace_back();
+      for (const Shader& shader : read_script(text, dialect).shaders) names += shader.name;
+    }
+    return all;
+  };
+  CHECK(names_in("a{\n{map x}}") == Names{"", "a", "a", "a"});
+  CHECK(names_in("a { }\nb/+0c { }") == Names{"ab/+0c", "ab/+0c", "", "ab/+0c"});
+  CHECK(names_in("a { }\nb(1) { }") == Names{"ab(1)", "a", "", "ab(1)"});
+  CHECK(names_in("\"1 +\" { }") == Names(4, "1 +"));
+  CHECK(names_in("1a { }") == Names{"1a", "1a", "", "1a"});
+  CHECK(names_in("a { }// end") == Names{"", "a", "a", "a"});
+  CHECK(names_in("table t { {0, 1} }\na{ }") == Names{"", "", "a", "a"});
+  CHECK(names_in("a { map \"x\n}") == Names{"", "", "", "a"});
+  CHECK(read_script("a{\nqer_editorimage x\n{ } }\nb+\n{", Dialect::daemon).lost_names ==
+        Names{"a", "b+"});
+  const Shader signs =
+      parse_shaders("a {\nnormalFormat +X -Y +Z\nmap x/* c */\n}", Dialect::daemon).at(0);
+  CHECK(signs.statements.at(0).arguments == Names{"+X", "-Y", "+Z"});
+  CHECK(signs.statements.at(1).arguments == Names{"x"});
+}
+
+TEST_CASE("materials: implicitMap and its kin stand for a lit stage") {
+  const Material wall = material_of("implicitMap -");
+  CHECK(wall.kind == Kind::solid);
+  CHECK(names_in(wall, Slot::albedo) == Names{"textures/a/wall"});
+  CHECK_FALSE((wall.is_two_sided || wall.alpha_test));
+  const Material fence = material_of("implicitMask x.tga");
+  CHECK(names_in(fence, Slot::albedo) == Names{"x.tga"});
+  CHECK(fence.alpha_test == 0.5F);
+  CHECK(fence.is_two_sided);
+  CHECK(material_of("implicitBlend").blend == Blend::alpha);
+  CHECK_FALSE(material_of("cull back\nimplicitBlend -").is_two_sided);
+
+  const std::vector<DaemonMaps> maps{{.material = "a", .specular = "s"}};
+  CHECK(add_maps("a\n{\n\timplicitMask -\n}", maps) ==
+        "a\n{\n\tcull none\n\t{\n\t\tdiffuseMap a\n\t\tspecularMap s\n\t\talphaFunc GE128\n\t}\n}");
+}
+
+TEST_CASE("materials: Daemon gets quotes wherever it would split a name") {
+  const auto edited = [](const std::string& image, const std::string& specular) {
+    const std::vector<DaemonMaps> maps{{.material = "a", .specular = specular}};
+    return add_maps("a {\ndiffuseMap " + image + "\n}", maps);
+  };
+  CHECK(edited("\"x\"", "a-1/b.c@") == "a {\ndiffuseMap \"x\"\nspecularMap a-1/b.c@\n}");
+  CHECK(edited("x/+0", "1a") == "a {\ndiffuseMap \"x/+0\"\nspecularMap \"1a\"\n}");
+  CHECK(edited("x y", "~") == "a {\ndiffuseMap \"x y\"\nspecularMap \"~\"\n}");
+  CHECK(contains(error_of([] { add_maps("a+b { }", {}); }), "Daemon would ignore it: line 1"));
+  CHECK(is_daemon_path("a/+0_b-c~.tga"));
+  for (const char* path : {"a b.tga", "a/{b.tga", "a..tga", "a/.b", "a.", "\xC3\xA4.tga"})
+    CHECK_FALSE(is_daemon_path(path));
+}
+
+TEST_CASE("materials: a lightmap stage that does more than light is never removed") {
+  const auto takes_maps = [](const std::string& light, const std::string& albedo) {
+    return can_take_maps(parse_shaders("a { { map $lightmap " + light +
+                                       " } { map x blendFunc filter " + albedo + " } }")
+                             .at(0));
+  };
+  CHECK(takes_maps("rgbGen identity tcGen lightmap", "tcMod scale 2 2"));
+  CHECK_FALSE(takes_maps("rgbGen wave square 0.5 0.5 0 4", ""));
+  CHECK_FALSE(takes_maps("rgbGen const ( 1 0 0 )", ""));
+  CHECK_FALSE(takes_maps("tcMod scroll 1 0", ""));
+  CHECK_FALSE(takes_maps("", "alphaFunc GE128"));
 }
 
 TEST_CASE("materials: a survey names all that a map's mesh draws, and its sky") {

@@ -48,6 +48,7 @@ constexpr std::string_view shaders = R"(textures/a/wall // A comment
 /* Another */ textures/a/sky { skyparms env/a 512 - }
 textures/a/new { diffuseMap a
   normalMap addnormals(a_n, heightmap(a_h, 4)) }
+"textures/a/+0fence" { implicitMask - }
 )";
 
 constexpr std::string_view patched_vmt = R"("patch" { include "materials/base.vmt"
@@ -77,10 +78,13 @@ void parse_palette(ByteView input) {
 
 void parse_script(ByteView input) {
   const std::string text = decode_text(input);
+  using enum materials::Dialect;
+  for (const materials::Dialect dialect : {any, quake3, darkplaces}) {
+    for (const materials::Shader& shader : read_script(text, dialect).shaders) describe(shader);
+  }
   std::vector<materials::DaemonMaps> maps;
-  for (const materials::Shader& shader : materials::parse_shaders(text)) {
-    describe(shader);
-    if (maps.empty() && can_take_maps(shader)) maps.push_back({shader.name, "", "n", "s", "g"});
+  for (const materials::Shader& shader : parse_shaders(text, materials::Dialect::daemon)) {
+    if (can_take_maps(shader)) maps.push_back({shader.name, "", "n", "s", "g"});
   }
   materials::add_maps(text, maps);
 }

@@ -72,13 +72,73 @@ TEST_CASE("pack add-on: Daemon gets material lines, and every one leads to a fil
   }
   CHECK(lines["textures/marble"] == "marble marble_s2 ");
   CHECK(lines["textures/dp"] == "dp dp_n dp_gloss ");
-  CHECK(lines["textures/ioq"] == "ioq ioq_n ioq_s ");
+  CHECK(lines["textures/ioq"] == "ioq ioq_n2 ioq_s ");
   CHECK(lines["textures/yard/lamp"] == "brick.tga brick_n brick_s seams.tga ");
   CHECK(lines["textures/yard/pond"] == "pond.tga ");
   CHECK(color_of(box, zip / "textures/marble_s2.png") == Color{26, 26, 26, 255});
   // Daemon multiplies X by alpha.
   CHECK(color_of(box, zip / "textures/dp_n.png")[3] == 255);
-  CHECK(entries_of(box, zip).size() == 2 + 4 + 4);
+  CHECK(entries_of(box, zip).size() == 2 + 5 + 4);
+}
+
+TEST_CASE("pack add-on: Daemon can parse what it gets, and no shader is defined twice") {
+  const Sandbox box;
+  box.write("my p/maps/m.bsp", samples::quake3_gallery({"textures/lost", "textures/+0a"}));
+  for (const char* name : {"+0a", "fence", "lost", "unused", "a b"}) {
+    box.write(fmt::format("my p/textures/{}.tga", name), gray_file(128));
+  }
+  box.write("my p/scripts/good.shader",
+            "textures/fence{\n{\nmap textures/fence\nalphaFunc GE128\n}\n{\nmap "
+            "$lightmap\nblendFunc filter\n}\n}");
+  box.write("my p/scripts/bad.shader",
+            "textures/lost\n{\n}\ntextures/unused\n{\n}\ntextures/+1a\n{\n}");
+  const Outcome run = box.must_run("kiln-pack 'my p' --target daemon -o out --json");
+  CHECK(contains(run.err, "line 7: no '{' follows 'textures/'; Daemon ignores"));
+  CHECK(
+      contains(run.err, "skips 1 file for the characters in the name, such as 'textures/a b.tga'"));
+  CHECK(decision_on(run, "lost.tga").at("left_out") ==
+        Json("its shader is in a script that cannot be parsed"));
+  const Path zip = "out/my-p-kiln_1.dpk";
+  CHECK(entries_of(box, zip) == Names{"scripts/good.shader", "scripts/my-p-kiln_1.shader",
+                                      "textures/+0a_s.png", "textures/fence_s.png"});
+  CHECK(text_of(FileReader(disk()).read(box / zip / "scripts/my-p-kiln_1.shader")) ==
+        "\n\"textures/+0a\"\n{\n\t{\n\t\tdiffuseMap \"textures/+0a\"\n\t\tspecularMap "
+        "\"textures/+0a_s\"\n\t}\n}\n");
+}
+
+TEST_CASE("pack add-on: Daemon takes the later pack's image, be it one that Kiln cannot read") {
+  const Sandbox box;
+  box.write("old/maps/m.bsp", samples::quake3_gallery({"textures/a", "textures/b", "textures/c"}));
+  box.write("old/textures/a.png", gray_file(0));
+  box.write("old/textures/b.png", gray_file(0));
+  box.write("new/textures/a.jpg", gray_file(128));
+  box.write("new/textures/b.crn", "Hx");
+  box.write("new/textures/c.crn", "Hx");
+  const Outcome run = box.must_run("kiln-pack old new --target daemon -o out --json");
+  CHECK(entries_of(box, "out/old-kiln_1.dpk") ==
+        Names{"scripts/old-kiln_1.shader", "textures/a_s.png"});
+  CHECK(color_of(box, "out/old-kiln_1.dpk/textures/a_s.png")[0] == 26);
+  CHECK(decision_on(run, "c.crn").at("left_out") == Json("Kiln cannot read .crn files"));
+  for (const std::string& messages : {run.err, box.must_run("kiln-pack old new -o modern").err}) {
+    CHECK(contains(messages, "new: it has 2 .crn images, which Kiln cannot read"));
+    CHECK_FALSE(contains(messages, "missing"));
+  }
+  CHECK(material_in(box, "modern/old", "textures/b").at("albedo") == Json("textures/b.ktx2"));
+}
+
+TEST_CASE("pack add-on: ioquake3 reads an .mtr in the place of its .shader") {
+  const Sandbox box;
+  for (const char* name : {"a", "b", "c"})
+    box.write(fmt::format("p/textures/{}.tga", name), gray_file(128));
+  box.write("p/scripts/x.shader", "x { { map textures/a blendFunc add } }");
+  box.write("p/scripts/x.mtr", "x { { map textures/b blendFunc add } }");
+  box.write("p/scripts/lone.mtr", "y { { map textures/c blendFunc add } }");
+  CHECK(contains(box.must_run("kiln-pack p --target ioq3 -o out").err,
+                 "lone.mtr: ioquake3 reads it only"));
+  CHECK(entries_of(box, "out/p-kiln.pk3") == Names{"textures/a_s.png", "textures/c_s.png"});
+  box.must_run("kiln-pack p --target darkplaces -o out");
+  CHECK(entries_of(box, "out/p-kiln-dp.pk3") ==
+        Names{"textures/b_gloss.png", "textures/c_gloss.png"});
 }
 
 TEST_CASE("pack add-on: written into the game's folder, it does not feed on itself") {

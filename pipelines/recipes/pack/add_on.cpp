@@ -48,9 +48,12 @@ class AddOnPlanner {
     if (const File& choice = survey_.choice(file); &choice != &file) {
       return fmt::format("engines take {}", choice.path.string());
     }
+    if (file.is_crunched()) return "Kiln cannot read .crn files";
     if (portable_name(file.image_name) != file.image_name) return "its name cannot be a file's";
     if (target_.needs_material_lines && asset.role == Role::albedo && takers_of(asset).empty()) {
-      return "none of its materials is a plain albedo with a lightmap";
+      return survey_.has_lost_shader(file.image_name)
+                 ? "its shader is in a script that cannot be parsed"
+                 : "none of its materials is a plain albedo with a lightmap";
     }
     return "";
   }
@@ -60,13 +63,17 @@ class AddOnPlanner {
     std::vector<const FoundMaterial*> takers;
     std::set<std::string> names;
     for (const FoundMaterial* material : asset.materials) {
-      const bool can_take = material->shader == nullptr || can_take_maps(*material->shader);
+      const bool can_take = material->shader != nullptr ? can_take_maps(*material->shader)
+                                                        : !survey_.has_lost_shader(material->name);
       if (can_take && material->file_in(materials::Slot::albedo) == asset.file &&
           names.insert(materials::key_of(material->name)).second) {
         takers.push_back(material);
       }
     }
-    if (!asset.is_named && !survey_.has_shader(asset.file->image_name)) takers.push_back(nullptr);
+    const std::string& name = asset.file->image_name;
+    if (!asset.is_named && !survey_.has_shader(name) && !survey_.has_lost_shader(name)) {
+      takers.push_back(nullptr);
+    }
     return takers;
   }
 
@@ -132,8 +139,11 @@ class AddOnPlanner {
     const File* given = asset.companion(Role::normal);
     if (given == nullptr) return "";
     if (target_.needs_material_lines && is_known(asset, materials::Slot::normal)) return "";
+    if (given->is_crunched()) return given->image_name;
+    // Where a material names the map, it can as well name a copy that has been measured.
     for (const std::string_view suffix : target_.normal_suffixes) {
-      if (fold_case(given->image_name) == fold_case(asset.file->image_name) + std::string(suffix)) {
+      if (!target_.needs_material_lines &&
+          fold_case(given->image_name) == fold_case(asset.file->image_name) + std::string(suffix)) {
         return given->image_name;
       }
     }

@@ -22,6 +22,7 @@ Subject subject_of(const Asset& asset) {
 }  // namespace
 
 bool Conversion::wants(const Asset& asset) const {
+  if (asset.file->is_crunched() && !settings.target->is_add_on()) return false;
   return asset.is_drawn || (!settings.used_only && !asset.file->pack->is_base);
 }
 

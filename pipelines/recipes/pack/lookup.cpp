@@ -1,6 +1,7 @@
 #include "kiln/pipelines/recipes/pack/lookup.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "kiln/core/text.hpp"
 #include "kiln/formats/materials/material.hpp"
@@ -37,18 +38,28 @@ const File* Lookup::best_image(const Index& index, const std::string& key,
                                std::string_view named) const {
   const auto images = index.images.find(key);
   if (images == index.images.end()) return nullptr;
+  const auto& extensions = order_.extensions;
+  const auto place_of = [&](const File* file) {
+    return std::ranges::find(extensions, file->extension) - extensions.begin();
+  };
+  const auto is_loaded = [&](const File* file) { return place_of(file) < std::ssize(extensions); };
+  const auto first = std::ranges::find_if(images->second, is_loaded);
+  const Pack* best_pack =
+      order_.goes_by_pack && first != images->second.end() ? (*first)->pack : nullptr;
   const File* best = *std::ranges::min_element(images->second, {}, [&](const File* file) {
-    const auto& extensions = order_.extensions;
-    return file->extension == named
-               ? -1
-               : std::ranges::find(extensions, file->extension) - extensions.begin();
+    return std::tuple(file->is_crunched() && !is_loaded(file), file->extension != named,
+                      file->pack != best_pack, place_of(file));
   });
-  return find_in(index, fold_case(best->name));
+  return best->is_crunched() && !is_loaded(best) ? nullptr : find_in(index, fold_case(best->name));
 }
 
 const File* Lookup::find_image(std::string_view name, Preferred preferred) const {
-  const std::string key = materials::key_of(name);
-  const std::string named = order_.heeds_extension ? extension_of(name) : "";
+  return find_by_key(materials::key_of(name), preferred,
+                     order_.heeds_extension ? extension_of(name) : "");
+}
+
+const File* Lookup::find_by_key(const std::string& key, Preferred preferred,
+                                std::string_view named) const {
   for (const Pack* pack : preferred) {
     if (const File* file = best_image(pack->index, key, named)) return file;
   }

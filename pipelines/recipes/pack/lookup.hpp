@@ -16,6 +16,7 @@ using Preferred = std::span<const Pack* const>;
 struct ImageOrder {
   std::span<const std::string_view> extensions;  ///< All that it loads, the best first.
   bool heeds_extension = true;                   ///< The one that a material gives is tried first.
+  bool goes_by_pack = false;  ///< Next, the pack counts for more than the extension.
 };
 
 /// Finds files across packs as engines do: in any letter case, and the last pack first.
@@ -24,8 +25,11 @@ class Lookup {
   Lookup(const std::deque<Pack>& packs, ImageOrder order);
 
   const File* find(std::string_view name, Preferred preferred = {}) const;
-  /// Under any extension. The extension counts for more than the pack, preferred ones apart.
+  /// Under any extension, by the `ImageOrder`. Preferred packs come before all of that.
   const File* find_image(std::string_view name, Preferred preferred = {}) const;
+  /// The same for a name in lower case that has no extension, whatever it ends in.
+  const File* find_by_key(const std::string& key, Preferred preferred,
+                          std::string_view named = {}) const;
   /// All images of this name, in lower case and without an extension. Not those that maps carry.
   std::span<const File* const> namesakes(const std::string& key) const;
 

@@ -9,11 +9,17 @@
 namespace kiln::pack {
 namespace {
 
+using materials::Dialect;
 using materials::Material;
 using materials::Slot;
 
-bool is_script(const File& file) {
-  return file.extension == "shader" && fold_case(file.name).starts_with("scripts/");
+const char* consequence_of_fault(Dialect dialect) {
+  switch (dialect) {
+    case Dialect::quake3: return "; ioquake3 ignores such a script";
+    case Dialect::darkplaces: return "; DarkPlaces ignores the script from there on";
+    case Dialect::daemon: return "; Daemon ignores such a script";
+    default: return "; engines ignore such a script";
+  }
 }
 
 /// A material that is no more than its image, or the frames of one.
@@ -35,26 +41,45 @@ const File* FoundMaterial::file_in(Slot slot) const {
   return image == nullptr ? nullptr : files[image - images.data()];
 }
 
-MaterialLibrary::MaterialLibrary(const std::deque<Pack>& packs, const Lookup& lookup, Notes& notes)
-    : lookup_(lookup), notes_(notes) {
+MaterialLibrary::MaterialLibrary(const std::deque<Pack>& packs, const Lookup& lookup,
+                                 Dialect dialect, Notes& notes)
+    : lookup_(lookup), dialect_(dialect), notes_(notes) {
   // ioquake3 joins the scripts in the reverse of its listing and takes a name's first definition.
   // So among files the lowest pack wins, and within a pack the file that is stored last.
   for (const Pack& pack : packs) {
     std::for_each(pack.files.rbegin(), pack.files.rend(), [&](const File& file) {
-      if (is_script(file)) read_script(file);
+      if (const File* script = script_for(file)) read_script(*script);
     });
   }
+}
+
+/// What the engine reads where it meets this file, if anything. ioquake3 lists the .shader files,
+/// and takes an .mtr of the same name in the place of each.
+const File* MaterialLibrary::script_for(const File& file) {
+  if (!is_one_of(file.extension, "shader", "mtr") ||
+      !fold_case(file.name).starts_with("scripts/")) {
+    return nullptr;
+  }
+  const bool is_mtr = file.extension == "mtr";
+  if (dialect_ != Dialect::any && dialect_ != Dialect::quake3) return is_mtr ? nullptr : &file;
+  const File* twin = lookup_.find(file.name_without_extension() + (is_mtr ? ".shader" : ".mtr"));
+  if (!is_mtr) return twin != nullptr && lookup_.find(file.name) == &file ? twin : &file;
+  if (twin != nullptr) return nullptr;
+  if (dialect_ == Dialect::any) return &file;
+  notes_.warn(file.path, "ioquake3 reads it only in the place of a .shader of the same name");
+  return nullptr;
 }
 
 void MaterialLibrary::read_script(const File& script) {
   const std::optional<Bytes> bytes = notes_.read(script);
   if (!bytes) return;
-  try {
-    for (const auto& shader : scripts_.emplace_back(materials::parse_shaders(text_of(*bytes)))) {
-      definitions_[materials::key_of(shader.name)].push_back({&script, &shader});
-    }
-  } catch (const Error& error) {
-    notes_.warn(script.path, fmt::format("{}; engines ignore such a script", error.what()));
+  materials::Script read = materials::read_script(text_of(*bytes), dialect_);
+  if (!read.fault.empty()) {
+    notes_.warn(script.path, read.fault + consequence_of_fault(dialect_));
+  }
+  for (const std::string& name : read.lost_names) lost_.insert(materials::key_of(name));
+  for (const auto& shader : scripts_.emplace_back(std::move(read.shaders))) {
+    definitions_[materials::key_of(shader.name)].push_back({&script, &shader});
   }
 }
 
@@ -76,7 +101,10 @@ FoundMaterial MaterialLibrary::with_files(Material material, materials::Drawing 
   FoundMaterial found{std::move(material)};
   for (const materials::ImageUse& image : found.images) {
     found.files.push_back(lookup_.find_image(image.name, preferred));
-    if (found.files.back() == nullptr) found.missing.push_back(materials::tidy_name(image.name));
+    // One that is there only as a .crn has its pack's warning.
+    if (found.files.back() == nullptr && lookup_.namesakes(materials::key_of(image.name)).empty()) {
+      found.missing.push_back(materials::tidy_name(image.name));
+    }
   }
   found.drawing = std::move(drawing);
   for (const materials::Drawing::Image& image : found.drawing.images) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,12 +33,17 @@ struct FoundMaterial : materials::Material {
 /// The shader scripts and VMT files of all packs.
 class MaterialLibrary {
  public:
-  MaterialLibrary(const std::deque<Pack>& packs, const Lookup& lookup, Notes& notes);
+  MaterialLibrary(const std::deque<Pack>& packs, const Lookup& lookup, materials::Dialect dialect,
+                  Notes& notes);
 
   /// What a map of this format gets for a name that it draws.
   FoundMaterial find(std::string_view format, const bsp::DrawnMaterial& drawn, Preferred preferred);
 
   bool has_shader(std::string_view name) const { return find_definition(name, {}) != nullptr; }
+  /// Whether a script that the engine cannot parse is meant to define it.
+  bool has_lost_shader(std::string_view name) const {
+    return lost_.contains(materials::key_of(name));
+  }
   /// The definition of each name that an engine would take, in the order of the names.
   std::vector<FoundMaterial> all_shaders() const;
   FoundMaterial from_vmt(const File& file, Preferred preferred);
@@ -52,6 +58,7 @@ class MaterialLibrary {
     const materials::Shader* shader = nullptr;
   };
 
+  const File* script_for(const File& file);
   void read_script(const File& script);
   const Definition* find_definition(std::string_view name, Preferred preferred) const;
   FoundMaterial from_definition(const Definition& definition, Preferred preferred) const;
@@ -59,7 +66,9 @@ class MaterialLibrary {
   FoundMaterial from_image(materials::Material material, Preferred preferred) const;
 
   const Lookup& lookup_;
+  materials::Dialect dialect_;
   Notes& notes_;
+  std::set<std::string> lost_;
   std::deque<std::vector<materials::Shader>> scripts_;
   /// By key, the engine's choice first. Those in scripts that a later pack replaces are included.
   std::map<std::string, std::vector<Definition>> definitions_;

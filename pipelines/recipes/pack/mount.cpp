@@ -16,7 +16,7 @@ bool belongs_to_a_prop(std::string_view extension) {
 
 bool is_of_use(std::string_view extension) {
   return is_game_image(extension) || belongs_to_a_prop(extension) ||
-         is_one_of(extension, "bsp", "shader", "vmt", "lit", "lmp", "bsp_lump");
+         is_one_of(extension, "bsp", "shader", "mtr", "vmt", "lit", "lmp", "bsp_lump");
 }
 
 bool is_unknown_archive(std::string_view extension) {
@@ -202,11 +202,27 @@ class Mounter {
     }
   }
 
-  static void fill(Pack& pack, Found& found) {
+  void fill(Pack& pack, Found& found) {
     pack.path = found.path;
     pack.format = found.format;
     pack.is_base = found.is_base;
-    for (auto& [name, path] : found.files) pack.add(std::move(name), std::move(path));
+    std::vector<std::string> skipped;
+    for (auto& [name, path] : found.files) {
+      if (settings_.loads_name == nullptr || settings_.loads_name(name)) {
+        pack.add(std::move(name), std::move(path));
+      } else {
+        skipped.push_back(std::move(name));
+      }
+    }
+    if (!skipped.empty()) {
+      notes_.warn(pack.path,
+                  fmt::format("the engine skips {} for the characters in the name, such as '{}'",
+                              counted(skipped.size(), "file"), skipped.front()));
+    }
+    if (const auto count = std::ranges::count_if(pack.files, &File::is_crunched); count > 0) {
+      notes_.warn(pack.path,
+                  fmt::format("it has {}, which Kiln cannot read", counted(count, ".crn image")));
+    }
   }
 
   /// A pack keeps its stem if it can: inputs before bases, and those with maps before others.

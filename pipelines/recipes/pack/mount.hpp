@@ -15,6 +15,8 @@ struct MountSettings {
   /// The folder of converted trees, or the add-on. No search enters it.
   Path output;
   Path other_outputs;  ///< Likewise, unless it is empty.
+  /// Files of other names are left out, with a warning. Null takes all.
+  bool (*loads_name)(std::string_view name) = nullptr;
 };
 
 /// With the target's name, this is an add-on's comment. It tells Kiln's guesses from artists' work.

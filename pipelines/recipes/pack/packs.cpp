@@ -7,7 +7,7 @@ namespace kiln::pack {
 
 bool is_game_image(std::string_view extension) {
   return is_one_of(extension, "tga", "jpg", "jpeg", "png", "pcx", "bmp", "webp", "dds", "ktx",
-                   "wal", "vtf", "mip");
+                   "wal", "vtf", "mip", "crn");
 }
 
 void Pack::add(std::string name, Path file_path) {

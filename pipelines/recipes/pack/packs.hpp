@@ -22,6 +22,8 @@ struct File {
 
   std::string name_without_extension() const { return name.substr(0, name.rfind('.')); }
   bool is_image() const { return !image_name.empty(); }
+  /// Daemon loads such an image, and Kiln cannot read it.
+  bool is_crunched() const { return extension == "crn"; }
   bool is_map() const { return extension == "bsp"; }
 };
 

@@ -190,8 +190,7 @@ void Assets::learn_from(const FoundMaterial& material, bool is_drawn) {
 /// A file that others hide keeps to its own pack, and so does one that a map carries.
 const File* Assets::find_beside(const File& file, const std::string& image_name) const {
   const bool is_hidden = lookup_.find(file.name) != &file;
-  // With an extension, since the name may end in what looks like one.
-  return lookup_.find_image(image_name + ".tga", Preferred(&file.pack, is_hidden ? 1 : 0));
+  return lookup_.find_by_key(image_name, Preferred(&file.pack, is_hidden ? 1 : 0));
 }
 
 void Assets::infer_role(Asset& asset) const {

@@ -39,10 +39,11 @@ std::vector<Path> find_strays(const SurveyedMap& map, const Lookup& lookup) {
 
 Survey::Survey(const Settings& settings, const Path& output, Notes& notes)
     : notes_(notes),
-      packs_(
-          mount_packs({settings.bases, settings.inputs, output, settings.project_folder}, notes)),
+      packs_(mount_packs({settings.bases, settings.inputs, output, settings.project_folder,
+                          settings.target->loads_name},
+                         notes)),
       lookup_(packs_, settings.target->image_order),
-      library_(packs_, lookup_, notes),
+      library_(packs_, lookup_, settings.target->dialect, notes),
       maps_(survey_maps(settings)),
       undrawn_(undrawn_materials(settings.used_only)),
       assets_(packs_, lookup_, drawn_materials(), undrawn_, settings.role_rules) {
@@ -136,7 +137,7 @@ const File& Survey::best_of(const File& image, Preferred preferred) const {
   const std::span<const File* const> files =
       preferred.empty() ? lookup_.namesakes(key) : image.pack->index.images.at(key);
   if (files.size() == 1) return *files.front();
-  const File* found = lookup_.find_image(key, preferred);
+  const File* found = lookup_.find_by_key(key, preferred);
   return **std::ranges::max_element(files, {}, [&](const File* file) {
     const Asset& asset = assets_.of(*file);
     return std::tuple(asset.is_drawn, asset.is_named, file == found,

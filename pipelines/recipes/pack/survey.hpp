@@ -35,6 +35,7 @@ class Survey {
   const std::deque<SurveyedMap>& maps() const { return maps_; }
   const Assets& assets() const { return assets_; }
   bool has_shader(std::string_view name) const { return library_.has_shader(name); }
+  bool has_lost_shader(std::string_view name) const { return library_.has_lost_shader(name); }
 
   /// Of the images that share this one's name, the one that counts: in its pack, and in all.
   const File& choice_in_pack(const File& image) const;

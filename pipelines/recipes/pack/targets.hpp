@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "kiln/formats/materials/tokens.hpp"
 #include "kiln/pipelines/recipes/pack/lookup.hpp"
 
 namespace kiln::pack {
@@ -22,6 +23,9 @@ struct Target {
   bool has_directx_green = false;
   bool needs_material_lines = false;
   bool makes_scenes = false;  ///< One GLB for each map, in place of its parts.
+  materials::Dialect dialect = materials::Dialect::any;
+  /// Null if it loads files of any name.
+  bool (*loads_name)(std::string_view name) = nullptr;
 
   // As `kiln-specular` takes them.
   double strength = 1;

@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t max_level_bytes = max_image_texels * 16;
 
 Shape shape_of(const Extent::Declared& header) {
-  if (header.faces != 1 && header.faces != 6) {
+  if (header.faces > 1 && header.faces != 6) {  // Some writers count no faces.
     fail(ErrorKind::invalid, "the header declares {} faces, not 1 or 6", header.faces);
   }
   const bool cube = header.faces == 6;
@@ -37,7 +37,7 @@ Extent Extent::of(const Texture& texture) {
 Extent Extent::checked(const Declared& header, const PixelFormat& format) {
   const uint32_t height = std::max(header.height, 1U);
   check_image_size(header.width, height);
-  const uint32_t images = std::max({header.depth, header.layers, header.faces});
+  const uint32_t images = std::max({header.depth, header.layers, header.faces, 1U});
   const uint64_t texel_bytes = Layout{format.channels, format.sample}.texel_bytes();
   const Shape shape = shape_of(header);
   if (images > max_image_side || texel_bytes * header.width * height * images > max_level_bytes) {

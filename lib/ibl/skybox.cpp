@@ -2,6 +2,7 @@
 
 #include <glm/common.hpp>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -42,20 +43,20 @@ double mismatch(const Environment& cube, int face, int turns) {
   return sum;
 }
 
-bool fit_front_and_back(Environment& cube) {
+bool fit_front_and_back(Environment& cube, bool usual) {
   const auto around = [&] { return mismatch(cube, front, 0) + mismatch(cube, back, 0); };
-  const double before = around();
+  const double plain = around();
   std::swap(cube.faces[front], cube.faces[back]);
-  if (around() < clearly * before) return true;
+  if (usual ? clearly * around() <= plain : around() < clearly * plain) return true;
   std::swap(cube.faces[front], cube.faces[back]);
   return false;
 }
 
-int fit_turns(Environment& cube, int face) {
+int fit_turns(Environment& cube, int face, int usual) {
   std::array<double, 4> by_turns{};
   for (int turns = 0; turns < 4; ++turns) by_turns[turns] = mismatch(cube, face, turns);
-  by_turns[0] *= clearly;
-  const auto best = static_cast<int>(std::ranges::min_element(by_turns) - by_turns.begin());
+  auto best = static_cast<int>(std::ranges::min_element(by_turns) - by_turns.begin());
+  if (by_turns[best] >= clearly * by_turns[usual]) best = usual;
   if (best == 0) return 0;
   const int side = cube.grid.width;
   Image image(side, side, radiance_layout);
@@ -70,8 +71,9 @@ int fit_turns(Environment& cube, int face) {
 
 }  // namespace
 
-SkyboxFit fit_skybox(Environment& cube) {
-  return {fit_front_and_back(cube), fit_turns(cube, top), fit_turns(cube, bottom)};
+SkyboxFit fit_skybox(Environment& cube, const SkyboxFit& usual) {
+  return {fit_front_and_back(cube, usual.swaps_front_and_back),
+          fit_turns(cube, top, usual.top_turns), fit_turns(cube, bottom, usual.bottom_turns)};
 }
 
 }  // namespace kiln

@@ -12,7 +12,11 @@ struct SkyboxFit {
   int bottom_turns = 0;
 };
 
-/// Swaps +Z with -Z and turns +Y and -Y, each only where that makes the seams clearly smoother.
-SkyboxFit fit_skybox(Environment& cube);
+/// That of Quake and its heirs, whose faces are called rt, lf, up, dn, ft and bk.
+inline constexpr SkyboxFit quake_skybox{true, 3, 1};
+
+/// Swaps +Z with -Z and turns +Y and -Y as `usual` says, unless another way makes the seams clearly
+/// smoother.
+SkyboxFit fit_skybox(Environment& cube, const SkyboxFit& usual);
 
 }  // namespace kiln

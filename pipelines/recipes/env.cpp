@@ -213,7 +213,7 @@ Recipe env_recipe() {
       .options =
           with_encoding_options({&size, &levels, &preset, &layout, &curve, &rotate, &up, &rgbm,
                                  &irradiance, &irradiance_size, &irradiance_format, &sh, &spread}),
-      .internal_options = {&is_skybox, &order_doubt},
+      .internal_options = {&is_skybox, &is_quakes, &order_doubt},
       .default_extension = preset_container,
       .check = check,
       .complete = complete,

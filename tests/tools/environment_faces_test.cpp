@@ -1,4 +1,5 @@
 #include <glm/geometric.hpp>
+#include <map>
 
 #include "kiln/core/text.hpp"
 #include "kiln/tests/support/images.hpp"
@@ -35,8 +36,8 @@ TEST_CASE("env faces: those of a folder or a glob are placed by their names") {
   const std::string names =
       GENERATE("posx negx posy negy posz negz", "a_px_1k a_nx_1k a_py_1k a_ny_1k a_pz_1k a_nz_1k",
                "Right Left Top Bottom Front Back",
-               "leftover_rt leftover_lf leftover_up leftover_dn leftover_ft leftover_bk",
-               "desertrt desertlf desertup desertdn desertft desertbk",
+               "leftover_rt leftover_lf leftover_up leftover_dn leftover_bk leftover_ft",
+               "desertrt desertlf desertup desertdn desertbk desertft",
                "sky+x sky-x sky+y sky-y sky+z sky-z", "X_pos X_neg Y_pos Y_neg Z_pos Z_neg",
                "2_Left+X 3_Right-X 4_Up+Y 5_Down-Y 0_Front+Z 1_Back-Z",
                "px/a nx/a py/a ny/a pz/a nz/a", "a b c d e f", "0 1 2 3 4 5");
@@ -70,11 +71,15 @@ TEST_CASE("env faces: a skybox in Quake's layout comes out without seams") {
       {"bk", {1, 0, 0, 0, 0, 1, 0, 1, 0}},   {"ft", {-1, 0, 0, 0, 0, 1, 0, -1, 0}},
       {"up", {0, -1, 0, -1, 0, 0, 0, 0, 1}}, {"dn", {0, -1, 0, 1, 0, 0, 0, 0, -1}}};
   const Sandbox box;
+  const bool in_full_words = GENERATE(false, true);
+  const std::map<std::string, std::string> words{{"ft", "front"}, {"bk", "back"}};
   for (const auto& side : sides) {
-    box.write(
-        "sky/q_" + side.first + ".exr", make_image(8, 8, radiance_layout, [&](int x, int y, int c) {
-          return 1 + glm::normalize(side.second * glm::dvec3((x - 3.5) / 4, (3.5 - y) / 4, 1))[c];
-        }));
+    const bool is_renamed = in_full_words && words.contains(side.first);
+    box.write("sky/q_" + (is_renamed ? words.at(side.first) : side.first) + ".exr",
+              make_image(8, 8, radiance_layout, [&](int x, int y, int c) {
+                return 1 +
+                       glm::normalize(side.second * glm::dvec3((x - 3.5) / 4, (3.5 - y) / 4, 1))[c];
+              }));
   }
   const Outcome run = box.must_run("kiln env sky --json" + join);
   CHECK(run.job().at("stats").at("skybox").at("front") == Json("-Z"));

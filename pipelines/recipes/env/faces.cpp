@@ -23,6 +23,7 @@ constexpr auto sign_words =
 struct NamedFace {
   size_t face = 0;
   bool is_side = false;  ///< By a word such as "front", and not by its axis.
+  bool is_quakes = false;
 };
 using Names = std::vector<std::optional<NamedFace>>;
 
@@ -62,7 +63,7 @@ std::optional<NamedFace> face_in(std::string name) {
   }
   if (is_one_of(spaced, "x", "y", "z")) return axis_in("+" + spaced);
   for (const std::string& word : std::span(words).first(plain_words)) {
-    if (const auto side = row_with(side_words, word)) return NamedFace{*side, true};
+    if (const auto side = row_with(side_words, word)) return NamedFace{*side, true, word == "ft"};
   }
   return std::nullopt;
 }
@@ -108,6 +109,7 @@ size_t count_distinct(const Names& names) {
 }  // namespace
 
 const Option<bool> is_skybox = toggle_option("is skybox", false, "");
+const Option<bool> is_quakes = toggle_option("is quakes", false, "");
 const Option<std::string> order_doubt = text_option({.name = "order doubt"});
 
 void place_faces(Job& job) {
@@ -120,6 +122,7 @@ void place_faces(Job& job) {
       const NamedFace named = names[i].value_or(NamedFace());
       job.inputs[named.face] = given[i];
       if (named.is_side) job.options.set(is_skybox, true);
+      if (named.is_quakes) job.options.set(is_quakes, true);
     }
     return;
   }
@@ -138,7 +141,7 @@ void settle_faces(Bake& bake, Environment& cube) {
     bake.warn(bake.input(), *doubt + "; --join takes +X -X +Y -Y +Z -Z");
   }
   if (!bake.options.get(is_skybox)) return;
-  const SkyboxFit fit = fit_skybox(cube);
+  const SkyboxFit fit = fit_skybox(cube, bake.options.get(is_quakes) ? quake_skybox : SkyboxFit());
   bake.stats["skybox"] =
       Json::Object{{"front", face_labels[front + (fit.swaps_front_and_back ? 1 : 0)]},
                    {"top_turns", fit.top_turns},

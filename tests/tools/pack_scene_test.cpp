@@ -118,6 +118,17 @@ TEST_CASE("pack scenes: a shader's stages show as the engine blends them") {
   CHECK(material_in(box, "tree/mod", "flare").at("blend") == Json("multiply"));
 }
 
+TEST_CASE("pack scenes: implicitMap is lit, and implicitMask has holes") {
+  const Sandbox box;
+  box.write("mod/scripts/a.shader", "wall { implicitMap - }\nfence { implicitMask clear }");
+  box.write("mod/wall.png", plain(100, 80, 60));
+  box.write("mod/clear.png", plain(255, 255, 255, 100));
+  box.write("mod/maps/m.bsp", quake3_of(evenly_lit({"wall", "fence"}, vec3(0.125F))));
+  const LoadedMap map = convert(box);
+  CHECK(gap(map.seen_at(middle_of(0)), {50, 40, 30}) < 1.5F);
+  CHECK(map.seen_at(middle_of(1)) == vec3(0));
+}
+
 TEST_CASE("pack scenes: each side of a sky box lies where the engine has it, and makes a probe") {
   const Sandbox box;
   const std::map<std::string, vec3> sides{{"rt", {1, 0, 0}}, {"lf", {-1, 0, 0}},

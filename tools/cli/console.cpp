@@ -164,7 +164,6 @@ void Console::report_repeated_failures() {
 }
 
 void Console::end(const BuildResult& built) {
-  report_repeated_failures();
   const std::vector<Path>& removed = built.removed;
   if (log_->should_log(spdlog::level::debug) || explains_) {
     for (const Path& path : removed)

@@ -33,6 +33,8 @@ class Console {
   void begin(bool explains);
   void set_total(size_t jobs);
   void job_ended(const Job& job, const JobResult& result);
+  /// Names the jobs whose message was held back, as another had given it.
+  void report_repeated_failures();
   /// Sums up a batch.
   void end(const BuildResult& built);
 
@@ -41,7 +43,6 @@ class Console {
 
   /// Jobs that fail for one cause get one message, and a line at the end that names the others.
   void report_failure(const Job& job, const JobResult::Failure& failure);
-  void report_repeated_failures();
   void draw_bar();
   void erase_bar();
 

@@ -89,6 +89,7 @@ bool execute(const Plan& plan, const OptionValues& options, Console& console,
     }
     for (const std::string& warning : warnings) console.warn(built.warnings.emplace_back(warning));
   }
+  console.report_repeated_failures();
   if (builds) {
     console.end(built);
   } else {

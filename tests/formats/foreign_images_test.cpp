@@ -187,6 +187,9 @@ TEST_CASE("foreign images: a KTX's texels go by its format and type") {
   CHECK(first_texel(ktx_file({0x8D61, 0x1909, 0x1909}, {0, 0x40, 0, 0})) == std::vector{2.0F});
   CHECK(read(ktx_file({byte, 0x1909, 0x1909, 1, 2}, {1, 2})) == Values{1, 2});
   CHECK(read(ktx_file({byte, 0x1909, 0x1909, 1, 2}, counting(8))) == Values{0, 4});
+  Bytes faceless = ktx_file({byte, 0x1909, 0x1909}, {77, 0, 0, 0});
+  faceless[52] = 0;
+  CHECK(read(faceless) == Values{77});
   const Bytes tagged = ktx_file({byte, 0x1909, 0x8C47}, counting(4));
   CHECK(decode_texture(tagged).texture.base().layout().content == Content::srgb_color);
 }

@@ -50,7 +50,9 @@ double mean_over(const Image& image, const Image& mask, Value value) {
   double weight = 0;
   for (int y = 0; y < image.height(); ++y) {
     for (int x = 0; x < image.width(); ++x) {
-      const double here = mask.value(x, y, 0);
+      const Layout& layout = image.layout();
+      const double opacity = layout.has_opacity() ? image.value(x, y, layout.color_count()) : 1;
+      const double here = mask.value(x, y, 0) * opacity;
       if (here > 0) sum += here * value(color_at(image, x, y));
       weight += here;
     }

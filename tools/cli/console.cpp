@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 #include <utility>
 
 #include "kiln/core/text.hpp"
@@ -153,11 +154,13 @@ void Console::report_failure(const Job& job, const JobResult::Failure& failure) 
 void Console::report_repeated_failures() {
   constexpr size_t most_named = 5;
   for (const auto& [cause, jobs] : std::exchange(failed_by_cause_, {})) {
-    if (jobs.size() < 2) continue;
-    std::vector<std::string> named(jobs.begin() + 1, jobs.end());
+    std::set<std::string> others(jobs.begin(), jobs.end());  // A file may have several jobs.
+    others.erase(jobs.front());
+    if (others.empty()) continue;
+    std::vector<std::string> named(others.begin(), others.end());
     if (named.size() > most_named) {
       named.resize(most_named - 1);
-      named.push_back(fmt::format("{} more, which -v lists", jobs.size() - most_named));
+      named.push_back(fmt::format("{} more, which -v lists", others.size() - named.size()));
     }
     error(fmt::format("what failed {} also failed {}", jobs.front(), list_in_words(named, "and")));
   }

@@ -132,7 +132,8 @@ std::vector<std::string> likely_names(std::string_view text) {
     if (i > 0 && tokens[i - 1].line == tokens[i].line && !tokens[i - 1].is('}')) continue;
     const bool opens = i + 1 < tokens.size() && tokens[i + 1].text.starts_with('{');
     if (opens) names.push_back(tidy_name(word));
-    if (word.ends_with('{')) names.push_back(tidy_name(word.substr(0, word.size() - 1)));
+    if (word.size() > 1 && word.ends_with('{'))
+      names.push_back(tidy_name(word.substr(0, word.size() - 1)));
   }
   return names;
 }

@@ -1,5 +1,6 @@
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/tests/support/images.hpp"
+#include "kiln/tests/support/manual.hpp"
 #include "kiln/tests/support/sandbox.hpp"
 #include "kiln/tests/support/test.hpp"
 
@@ -19,10 +20,9 @@ TEST_CASE("command line: every tool has its command and help that names all its 
     CHECK(box.must_run(fmt::format("kiln {} --help", recipe.name)).out == help);
     CHECK(contains(help, "Examples:\n  kiln-"));
     CHECK(contains(box.must_run("kiln --help").out, recipe.summary));
-    const std::string manual(
-        text_of(read_bytes(source_dir() / "docs" / fmt::format("{}.md", recipe.name))));
-    std::string shared(text_of(read_bytes(source_dir() / "docs/images.md")));
-    if (recipe.name == "pack") shared += text_of(read_bytes(source_dir() / "docs/scenes.md"));
+    const std::string manual = manual_of(recipe.name);
+    std::string shared = page_text("docs/images.md");
+    if (recipe.name == "pack") shared += page_text("docs/scenes.md");
     for (const OptionSpec* option : recipe.options) {
       CAPTURE(recipe.name, option->name);
       CHECK(contains(help, option->name));

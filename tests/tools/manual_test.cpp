@@ -7,19 +7,15 @@
 #include "kiln/tests/samples/legacy_textures.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/images.hpp"
+#include "kiln/tests/support/manual.hpp"
 #include "kiln/tests/support/project.hpp"
 #include "kiln/tests/support/test.hpp"
 
 namespace kiln::test {
 namespace {
 
-std::string page_text(const Path& page) {
-  return std::string(text_of(read_bytes(source_dir() / page)));
-}
-
 /// The commands that stand before the page's first section.
-Names opening_examples(const Path& page) {
-  const std::string text = page_text(page);
+Names opening_examples(std::string_view text) {
   Names commands;
   for (const std::string_view line : split(text, '\n')) {
     if (line.starts_with("## ")) break;
@@ -70,15 +66,15 @@ void furnish(const Sandbox& box) {
 }  // namespace
 
 TEST_CASE("manual: the examples that open each tool's page work") {
-  Names pages{"README.md", "docs/archives.md", "docs/compression.md", "docs/pack.md",
-              "docs/scenes.md"};
-  for (const Recipe& recipe : all_recipes())
-    pages.push_back(fmt::format("docs/{}.md", recipe.name));
+  Names topics{"archives", "compression", "pack", "scenes"};
+  for (const Recipe& recipe : all_recipes()) topics.emplace_back(recipe.name);
+  std::vector<std::pair<std::string, std::string>> pages{{"README", page_text("README.md")}};
+  for (const std::string& topic : topics) pages.emplace_back(topic, manual_of(topic));
   const Sandbox box;
   furnish(box);
-  for (const std::string& page : pages) {
-    const Names commands = opening_examples(page);
-    CAPTURE(page);
+  for (const auto& page : pages) {
+    const Names commands = opening_examples(page.second);
+    CAPTURE(page.first);
     CHECK_FALSE(commands.empty());
     box.must_run("rm -rf ../copy && cp -r . ../copy");
     for (const std::string& command : commands) {

@@ -304,6 +304,16 @@ TEST_CASE("pack scenes: the preview is the view from the spawn point, with what 
   CHECK(color_of(box, "ahead.png") == std::vector{250, 90, 10, 255});
 }
 
+TEST_CASE("pack scenes: a damaged pack is named as such") {
+  const Sandbox box;
+  Bytes pack = yard_pack();
+  pack.resize(pack.size() / 2);
+  box.write("cut.pk3", pack);
+  const Outcome run = box.run("kiln-pack cut.pk3 --target gltf -o out");
+  CHECK(run.status == 1);
+  CHECK(contains(run.err, "error: cut.pk3"));
+}
+
 TEST_CASE("pack scenes: options that belong to another target are refused") {
   const Sandbox box;
   box.write("mod/maps/m.bsp", quake3_of(evenly_lit({"wall"})));

@@ -215,7 +215,7 @@ class ScenePlanner {
 }  // namespace
 
 void plan_scenes(Expansion& expansion, Conversion& conversion) {
-  if (conversion.survey.maps().empty())
+  if (conversion.survey.maps().empty() && conversion.notes.unreadable.empty())
     refuse("--target gltf makes scenes of maps, and the inputs hold none");
   ScenePlanner planner(expansion, conversion);
   for (const SurveyedMap& map : conversion.survey.maps()) {

@@ -43,11 +43,21 @@ Bytes with_words_reversed(ByteView bytes, size_t word_bytes) {
   return reversed;
 }
 
-/// Some writers do not pad their rows, which shows in the size that they give for a level.
-uint64_t row_alignment_of(const Extent& level, const PixelFormat& format, uint32_t stated_bytes) {
-  const uint64_t tight = format.image_bytes(level.width, level.height);
-  return stated_bytes == tight * (level.shape == Shape::cube ? 1 : level.images) ? 1
-                                                                                 : row_alignment;
+/// The size that a writer gives for a level whose rows are aligned so.
+uint64_t stated_size(const Extent& level, const PixelFormat& format, uint64_t alignment) {
+  return round_up(format.row_bytes(level.width), alignment) *
+         divide_up(level.height, format.block_height()) *
+         (level.shape == Shape::cube ? 1 : level.images);
+}
+
+/// Some writers do not pad their rows, which shows in the size that they give for a level. That
+/// may count padding after the whole level.
+uint64_t row_alignment_of(const Extent& level, const PixelFormat& format, uint32_t stated) {
+  if (stated == stated_size(level, format, row_alignment)) return row_alignment;
+  const uint64_t tight = stated_size(level, format, 1);
+  const bool counts_padding =
+      level.images == 1 && stated == round_up<uint64_t>(tight, row_alignment);
+  return stated == tight || counts_padding ? 1 : row_alignment;
 }
 
 /// OpenGL has one number for both kinds of ASTC, so only the blocks of level 0 can tell.
@@ -78,12 +88,18 @@ DecodedTexture decode_ktx1(ByteView bytes) {
   decoded.texture.shape = extent.shape;
   warn_of_integers(format.format, decoded.warnings);
   TexelDecoder decoder(format);
+  size_t padding = 0;
   for (int index = 0; index < extent.levels; ++index) {
     const Extent size = extent.level(index);
+    // Of the writers that do not pad their rows, some do not pad their levels either.
+    if (reader.at<uint32_t>(reader.position()) != stated_size(size, format.format, 1)) {
+      reader.skip(padding);
+    }
     const uint64_t alignment = row_alignment_of(size, format.format, reader.u32());
     const ByteView stored =
         reader.take(round_up(format.format.row_bytes(size.width), alignment) *
                     divide_up(size.height, format.format.block_height()) * size.images);
+    padding = round_up<size_t>(stored.size(), row_alignment) - stored.size();
     const Bytes swapped = swaps ? with_words_reversed(stored, gl.type_bytes) : Bytes();
     ByteReader texels(swaps ? swapped : stored, "a KTX level");
     Texture::Level& level = decoded.texture.levels.emplace_back();

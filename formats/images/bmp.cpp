@@ -143,15 +143,16 @@ Image expand_runs(const ByteReader& file, const Header& header) {
   return image;
 }
 
-/// Gray if the whole palette is.
+/// An 8-bit file whose whole palette is gray is how a BMP stores one channel.
 Image look_up(const Image& indices, const Header& header, Warnings& warnings) {
   std::array<std::array<uint8_t, 3>, 256> colors{};
   const size_t count = header.palette.size() / header.entry_bytes;
   for (size_t i = 0; i < count; ++i) {
     std::ranges::reverse_copy(header.palette.subspan(i * header.entry_bytes, 3), colors[i].begin());
   }
-  const bool gray =
-      std::ranges::all_of(colors, [](auto c) { return c[0] == c[1] && c[1] == c[2]; });
+  const bool gray = header.bits == 8 && std::ranges::all_of(colors, [](auto c) {
+                      return c[0] == c[1] && c[1] == c[2];
+                    });
   Image image(indices.width(), indices.height(), {gray ? Channels::gray : Channels::rgb});
   uint8_t* out = image.row(0);
   size_t unknown = 0;

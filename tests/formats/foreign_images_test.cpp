@@ -194,6 +194,20 @@ TEST_CASE("foreign images: a KTX's texels go by its format and type") {
   CHECK(decode_texture(tagged).texture.base().layout().content == Content::srgb_color);
 }
 
+TEST_CASE("foreign images: a KTX may pad its levels and not its rows") {
+  // Luminance of 5x3 and 2x1. The size that is stated for level 0 may count its padding.
+  const auto [stated, stored] = GENERATE(table<uint8_t, size_t>({{15, 15}, {15, 16}, {16, 16}}));
+  CAPTURE(stated, stored);
+  Bytes file = ktx_file({0x1401, 0x1909, 0x1909, 5, 3}, counting(stored));
+  file[56] = 2;
+  file[64] = stated;
+  file.insert(file.end(), {static_cast<uint8_t>(stated == 16 ? 4 : 2), 0, 0, 0, 70, 80});
+  if (stored == 16) file.insert(file.end(), {0, 0});
+  const Texture texture = decode_texture(file).texture;
+  CHECK(texture.base().row(2)[4] == 14);
+  CHECK(in_bytes(texture.levels.at(1).front()) == Values{70, 80});
+}
+
 TEST_CASE("foreign images: a KTX2's descriptor spells what has no name") {
   CHECK(read(ktx2_file(2, {{15, 4}, {2, 4}, {1, 4}, {0, 4}}, {0x34, 0x12})) ==
         Values{17, 34, 51, 68});
@@ -243,14 +257,15 @@ TEST_CASE("foreign images: BMP palettes and runs") {
   const Bytes grays{5, 5, 5, 0, 10, 10, 10, 0, 20, 20, 20, 0};
   CHECK(read(bmp_file({1, 0, 2, 1, 12, {}, counting(6)}, {0x40, 0, 0, 0})) ==
         Values{2, 1, 0, 5, 4, 3});
-  CHECK(read(bmp_file({2, 0, 3, 1, 64, {}, grays}, {0x90, 0, 0, 0})) == Values{20, 10, 5});
+  CHECK(read(bmp_file({2, 0, 3, 1, 64, {}, grays}, {0x90, 0, 0, 0})) ==
+        Values{20, 20, 20, 10, 10, 10, 5, 5, 5});
   CHECK(contains(warning_of(bmp_file({8, 0, 1, 1, 40, {}, grays}, {3, 0, 0, 0})), "palette lacks"));
   // A run, the row's end, three as they are, a jump of one, and a run past the edge.
   const Bytes runs{5, 1, 0, 0, 0, 3, 2, 1, 2, 0, 0, 2, 1, 0, 9, 2, 0, 1};
   CHECK(read(bmp_file({8, 1, 5, 2, 40, {}, grays}, runs)) ==
         Values{20, 10, 20, 5, 20, 10, 10, 10, 10, 10});
   CHECK(read(bmp_file({4, 2, 6, 1, 40, {}, grays}, {3, 0x12, 0, 3, 0x02, 0x10})) ==
-        Values{10, 20, 10, 5, 20, 10});
+        Values{10, 10, 10, 20, 20, 20, 10, 10, 10, 5, 5, 5, 20, 20, 20, 10, 10, 10});
   CHECK(read(bmp_file({24, 4, 2, 1, 64}, {2, 1, 2, 3, 0, 1})) == Values{3, 2, 1, 3, 2, 1});
   CHECK(contains(refusal_of(bmp_file({8, 1, 5, 2, 40, {}, grays}, {5, 1, 0, 0})), "truncated"));
   const Bytes png = encode(Texture(image_of(1, 1, {}, {1, 2, 3, 4})), {Container::png});
@@ -304,6 +319,7 @@ TEST_CASE("foreign images: OpenEXR's cube becomes a GPU's") {
                                         {0, 0, 1, -1, 0, 0, 0, 1, 0},
                                         {0, 0, -1, 1, 0, 0, 0, 1, 0}}};
   std::vector<ExrChannel> channels;
+  channels.reserve(3);
   for (int c = 0; c < 3; ++c) {
     channels.push_back({{"RGB"[c]}, [=](int x, int y) {
                           const glm::vec3 at(1, 2.0 * x / (side - 1) - 1,

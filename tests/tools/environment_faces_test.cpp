@@ -40,7 +40,10 @@ TEST_CASE("env faces: those of a folder or a glob are placed by their names") {
                "desertrt desertlf desertup desertdn desertbk desertft",
                "sky+x sky-x sky+y sky-y sky+z sky-z", "X_pos X_neg Y_pos Y_neg Z_pos Z_neg",
                "2_Left+X 3_Right-X 4_Up+Y 5_Down-Y 0_Front+Z 1_Back-Z",
-               "px/a nx/a py/a ny/a pz/a nz/a", "a b c d e f", "0 1 2 3 4 5");
+               "x_positive x_negative y_positive y_negative z_positive z_negative",
+               "xplus_1k xminus_1k yplus_1k yminus_1k zplus_1k zminus_1k",
+               "pxsky nxsky pysky nysky pzsky nzsky", "px/a nx/a py/a ny/a pz/a nz/a",
+               "a b c d e f", "0 1 2 3 4 5");
   CAPTURE(names);
   const Sandbox box;
   write_faces(box, names);
@@ -62,6 +65,20 @@ TEST_CASE("env faces: any other order is the user's") {
   CHECK(run("px nx py ny pz nz").empty());
   CHECK(contains(run("px nx ny py pz nz"), "face 3 is taken as +Y, but its name says -Y"));
   CHECK(faces_of(box) == std::vector<float>{1, 2, 4, 3, 5, 6});
+}
+
+TEST_CASE("env faces: sides that are numbered in the documented order stay as they are") {
+  const std::string up = GENERATE(" --up y", " --up z");
+  const auto baked = [&](std::string_view names) {
+    const Sandbox box;
+    write_faces(box, names);
+    CHECK(box.must_run("kiln env sky" + join + up).err.empty());
+    return faces_of(box);
+  };
+  const std::vector<float> unnamed = baked("0 1 2 3 4 5");
+  CHECK(baked("1_right 2_left 3_top 4_bottom 5_front 6_back") == unnamed);
+  CHECK(baked("0rt 1lf 2up 3dn 4ft 5bk") == unnamed);
+  CHECK(baked("0rt 1lf 2up 3dn 4bk 5ft") == unnamed);
 }
 
 TEST_CASE("env faces: a skybox in Quake's layout comes out without seams") {

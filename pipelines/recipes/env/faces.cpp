@@ -49,7 +49,7 @@ std::optional<NamedFace> axis_in(std::string_view word) {
 }
 
 /// `name` is in lower case. An axis counts for more than a side, as in "Front+Z".
-std::optional<NamedFace> face_in(std::string name) {
+std::optional<NamedFace> face_in(const std::string& name) {
   std::vector<std::string> words;
   std::string spaced = name;
   std::ranges::replace_if(spaced, std::not_fn(is_letter), ' ');
@@ -68,21 +68,44 @@ std::optional<NamedFace> face_in(std::string name) {
   return std::nullopt;
 }
 
-/// Only what the paths do not have in common counts, so "desertrt" is read as "rt".
+size_t count_distinct(const Names& names) {
+  std::array<int, 6> seen{};
+  for (const std::optional<NamedFace>& named : names) {
+    if (named) seen[named->face] = 1;
+  }
+  return std::reduce(seen.begin(), seen.end());
+}
+
+/// Takes off the start that all have in common, and returns it.
+std::string cut_common_start(std::span<std::string> names) {
+  std::string common = names[0];
+  for (const std::string& name : names) {
+    common.erase(std::ranges::mismatch(common, name).in1, common.end());
+  }
+  for (std::string& name : names) name.erase(0, common.size());
+  return common;
+}
+
+/// Only what the paths do not have in common counts, so "desertrt" is read as "rt". The end that
+/// they share may still finish a word, as in "x_positive" and "x_negative".
 Names read_names(std::span<const Path> files) {
   std::vector<std::string> names;
   for (const Path& file : files)
     names.push_back(fold_case(Path(file).replace_extension().native()));
-  for (int end = 0; end < 2; ++end) {
-    ptrdiff_t common = std::ssize(names[0]);
-    for (const std::string& name : names) {
-      common = std::min(common, std::ranges::mismatch(name, names[0]).in1 - name.begin());
-    }
-    for (std::string& name : names) std::ranges::reverse(name.erase(0, common));
+  cut_common_start(names);
+  std::ranges::for_each(names, std::ranges::reverse);
+  std::string ending = cut_common_start(names);
+  std::ranges::for_each(names, std::ranges::reverse);
+  std::ranges::reverse(ending);
+  ending.erase(std::ranges::find_if_not(ending, is_letter), ending.end());
+
+  Names cut;
+  Names whole;
+  for (const std::string& name : names) {
+    cut.push_back(face_in(name));
+    whole.push_back(face_in(name + ending));
   }
-  Names faces;
-  std::ranges::transform(names, std::back_inserter(faces), face_in);
-  return faces;
+  return count_distinct(whole) > count_distinct(cut) ? whole : cut;
 }
 
 /// As Kiln lists a folder, or as a shell does in any locale.
@@ -98,12 +121,14 @@ bool is_alphabetical(std::span<const Path> files) {
          std::ranges::is_sorted(files, {}, collated);
 }
 
-size_t count_distinct(const Names& names) {
-  std::array<int, 6> seen{};
-  for (const std::optional<NamedFace>& named : names) {
-    if (named) seen[named->face] = 1;
+/// The first place whose name says another face. Engines disagree on where a skybox's front lies.
+std::optional<size_t> first_misplaced(const Names& names) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    const NamedFace named = names[i].value_or(NamedFace{i});
+    const bool is_front_or_back = named.is_side && named.face >= front && i >= front;
+    if (named.face != i && !is_front_or_back) return i;
   }
-  return std::reduce(seen.begin(), seen.end());
+  return std::nullopt;
 }
 
 }  // namespace
@@ -115,6 +140,8 @@ const Option<std::string> order_doubt = text_option({.name = "order doubt"});
 void place_faces(Job& job) {
   if (job.inputs.size() != face_labels.size()) return;
   const Names names = read_names(job.inputs);
+  const std::optional<size_t> misplaced = first_misplaced(names);
+  if (!misplaced) return;  // Even if a number before each name makes the order alphabetical.
   const size_t known = count_distinct(names);
   if (known == names.size() && is_alphabetical(job.inputs)) {
     const std::vector<Path> given = job.inputs;
@@ -126,14 +153,11 @@ void place_faces(Job& job) {
     }
     return;
   }
-  // Fewer are chance, as in a.png to f.png.
-  for (size_t i = 0; known > 3 && i < names.size(); ++i) {
-    const NamedFace named = names[i].value_or(NamedFace{i});
-    if (named.face == i || (named.is_side && named.face >= front && i >= front)) continue;
-    job.options.set(order_doubt, fmt::format("face {} is taken as {}, but its name says {}", i + 1,
-                                             face_labels[i], face_labels[named.face]));
-    return;
-  }
+  if (known <= 3) return;  // So few are chance, as in a.png to f.png.
+  const size_t place = *misplaced;
+  job.options.set(order_doubt, fmt::format("face {} is taken as {}, but its name says {}",
+                                           place + 1, face_labels[place],
+                                           face_labels[names[place].value_or(NamedFace()).face]));
 }
 
 void settle_faces(Bake& bake, Environment& cube) {

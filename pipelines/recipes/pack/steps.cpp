@@ -102,8 +102,7 @@ std::string manifest_of(std::span<const Step> steps, const Path& path, FileReade
   if (!unnamed.empty()) {
     warnings.push_back(fmt::format(
         "{}: it cannot name {}, such as '{}', since a manifest has no quotes for a word in braces, "
-        "a "
-        "wildcard or bytes that are not UTF-8; rename them, or run without --emit-manifest",
+        "a wildcard or bytes that are not UTF-8; rename them, or run without --emit-manifest",
         path.string(), counted(unnamed.size(), "file"), *unnamed.begin()));
   }
   return text + "\n]}\n";

@@ -3,8 +3,10 @@
 #include "kiln/ibl/overlap.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <glm/matrix.hpp>
 #include <numbers>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kiln/ibl/overlap.cpp"
@@ -126,9 +128,8 @@ HWY_INLINE void append(Ints column, Ints cell, Floats weight, hn::Mask<FloatTag>
     out.cell.resize(room);
     out.weight.resize(room);
   }
-  const auto wanted_ints = hn::RebindMask(ints, wanted);
-  hn::StoreU(hn::IfThenElseZero(wanted_ints, column), ints, &out.column[out.count]);
-  hn::StoreU(hn::IfThenElseZero(wanted_ints, cell), ints, &out.cell[out.count]);
+  hn::StoreU(column, ints, &out.column[out.count]);
+  hn::StoreU(cell, ints, &out.cell[out.count]);
   store(hn::IfThenElseZero(wanted, weight), &out.weight[out.count]);
   out.count += lanes();
 }
@@ -154,6 +155,9 @@ HWY_INLINE void cut_quads(Quads quads, Ints column, hn::Mask<FloatTag> present, 
         hn::IfThenElseZero(hn::Abs(run) > splat(1e-12F), (quads[(i + 1) % 4].y - quads[i].y) / run);
   }
 
+  const auto within = [&](Floats at) HWY_ATTR {
+    return hn::ConvertTo(ints, hn::Min(at + splat(middle), splat(size - 1)));
+  };
   for (Floats x = first.x;; x += splat(1)) {
     const auto in_column = hn::And(present, x < end.x);
     if (hn::AllFalse(floats, in_column)) break;
@@ -178,8 +182,9 @@ HWY_INLINE void cut_quads(Quads quads, Ints column, hn::Mask<FloatTag> present, 
       const Floats so_far = weight_above(hn::Min(y + splat(1), end.y));
       const Floats weight = so_far - above;
       above = so_far;
-      const Ints cell = hn::ConvertTo(ints, y + splat(middle)) * hn::Set(ints, size) +
-                        hn::ConvertTo(ints, x + splat(middle));
+      // A lane that is done stays near its own cells. If all went to one, their sums would wait for
+      // each other.
+      const Ints cell = within(y) * hn::Set(ints, size) + within(x);
       append(column, cell, weight, hn::And(in_cell, weight > noise), out);
     }
   }
@@ -196,7 +201,23 @@ void cut_between_lines(const MeshOnFace::Columns& columns, int width, MeshOnFace
     if (hn::AllFalse(floats, present)) continue;
     cut_quads({project(columns, x, top, size), project(columns, x + 1, top, size),
                project(columns, x + 1, bottom, size), project(columns, x, bottom, size)},
-              hn::Iota(ints, x), present, size, out);
+              hn::Min(hn::Iota(ints, x), hn::Set(ints, width - 1)), present, size, out);
+  }
+}
+
+void add_overlaps(const Overlaps& overlaps, const glm::vec3* row, glm::dvec4* cells) {
+  using Sum [[gnu::vector_size(sizeof(glm::dvec4))]] = double;
+  using Color [[gnu::vector_size(sizeof(glm::vec4))]] = float;
+  const std::span columns(overlaps.column.data(), overlaps.count);
+  const int32_t* cell = overlaps.cell.data();
+  const float* weight = overlaps.weight.data();
+  for (const int32_t column : columns) {
+    const glm::vec3& color = row[column];
+    glm::dvec4* to = &cells[*cell++];
+    Sum sum;
+    std::memcpy(&sum, to, sizeof sum);
+    sum += __builtin_convertvector((Color{color.r, color.g, color.b, 1}), Sum) * double{*weight++};
+    std::memcpy(static_cast<void*>(to), &sum, sizeof sum);
   }
 }
 
@@ -207,6 +228,11 @@ HWY_AFTER_NAMESPACE();
 namespace kiln {
 
 HWY_EXPORT(cut_between_lines);
+HWY_EXPORT(add_overlaps);
+
+void Overlaps::add_to_cells(const glm::vec3* row, glm::dvec4* cells) const {
+  HWY_DYNAMIC_DISPATCH(add_overlaps)(*this, row, cells);
+}
 
 MeshOnFace::MeshOnFace(const SphereGrid& mesh, int mesh_face, const SphereGrid& cube, int cube_face)
     : width_(mesh.width), cube_size_(cube.width) {

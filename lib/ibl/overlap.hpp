@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <glm/vec4.hpp>
 #include <vector>
 
 #include "kiln/ibl/sphere.hpp"
@@ -14,6 +15,9 @@ struct Overlaps {
   std::vector<int32_t> column;  ///< In the row.
   std::vector<int32_t> cell;    ///< On the cube's face: y * size + x.
   std::vector<float> weight;    ///< In proportion to the solid angle. Some are 0.
+
+  /// Adds each piece's weighted colour to its cell, with the weight as a fourth channel.
+  void add_to_cells(const glm::vec3* row, glm::dvec4* cells) const;
 };
 
 /// One face of a grid, the mesh, seen through one face of a cube. Its texels become quadrilaterals

@@ -41,20 +41,24 @@ void any_to_cube(const Environment& source, Environment& cube) {
   const Mesh mesh(source.grid);
   parallel_for(6, [&](size_t index) {
     const auto face = static_cast<int>(index);
-    std::vector<Mean> means(cube.faces[face].texel_count());
+    std::vector<glm::dvec4> sums(cube.faces[face].texel_count(), glm::dvec4(0));
+    std::vector<glm::vec3> refined(mesh.grid.width);
     Overlaps overlaps;
     for (int source_face = 0; source_face < source.grid.face_count(); ++source_face) {
       const MeshOnFace seen(mesh.grid, source_face, cube.grid, face);
       for (int y = 0; y < mesh.grid.height; ++y) {
         seen.cut_row(y, overlaps);
+        if (overlaps.count == 0) continue;
         const glm::vec3* row = &source[{source_face, 0, y / mesh.parts}];
-        for (size_t i = 0; i < overlaps.count; ++i) {
-          means[overlaps.cell[i]].add(row[mesh.coarse_column[overlaps.column[i]]],
-                                      overlaps.weight[i]);
+        if (mesh.parts > 1) {
+          for (int x = 0; x < mesh.grid.width; ++x) refined[x] = row[mesh.coarse_column[x]];
+          row = refined.data();
         }
+        overlaps.add_to_cells(row, sums.data());
       }
     }
-    store_means(means, &cube[{face, 0, 0}]);
+    glm::vec3* texel = &cube[{face, 0, 0}];
+    for (const glm::dvec4& sum : sums) *texel++ = Mean{sum}.value();
   });
 }
 

@@ -3,11 +3,10 @@
 // the interpolation's error is in proportion to, say that it would not do.
 #include "kiln/ibl/convolve.hpp"
 
-#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include "kiln/core/parallel.hpp"
-#include "kiln/ibl/lobe_sum.hpp"
+#include "kiln/ibl/lattice_sum.hpp"
 
 namespace kiln {
 namespace {
@@ -22,20 +21,11 @@ constexpr int margin = 3;
 /// Against the value. The interpolation errs by a three-hundredth of this, or a tenth at a kink.
 constexpr float largest_difference = 0.08F;
 
-/// Points on a face and a little beyond it, in texels.
-struct Lattice {
-  int face = 0;
-  int width = 0;
-  int height = 0;
-  double first = 0.5;
-  double step = 1;
-
-  /// Point `margin + i` lies midway between this lattice's points 2i and 2i + 1.
-  Lattice coarser() const {
-    return {face, divide_up(width, 2) + 2 * margin, divide_up(height, 2) + 2 * margin,
-            first + step * (0.5 - 2 * margin), 2 * step};
-  }
-};
+/// Its point `margin + i` lies midway between the fine lattice's points 2i and 2i + 1.
+Lattice coarser(const Lattice& fine) {
+  return {fine.face, divide_up(fine.width, 2) + 2 * margin, divide_up(fine.height, 2) + 2 * margin,
+          fine.first + fine.step * (0.5 - 2 * margin), 2 * fine.step};
+}
 
 glm::vec3& at(Image& image, int x, int y) { return *image.texel<glm::vec3>(x, y); }
 const glm::vec3& at(const Image& image, int x, int y) { return *image.texel<glm::vec3>(x, y); }
@@ -86,32 +76,26 @@ class Convolution {
   Image on(const Lattice& lattice) const {
     // A small lattice would be mostly margin, and a sparse one seldom smooth.
     const bool halves = lattice.height >= 32 && 2 * lattice.step * grid_.texel_angle() <= alpha_;
-    const Image coarse = halves ? on(lattice.coarser()) : Image();
+    const Image coarse = halves ? on(coarser(lattice)) : Image();
     Image values(lattice.width, lattice.height, radiance_layout);
     if (halves) enlarge(coarse, values);
 
-    constexpr int block = 16 * packet_side;
-    const int columns = divide_up(lattice.width, block);
-    parallel_for(columns * divide_up(lattice.height, block), [&](size_t index) {
-      const int left = static_cast<int>(index) % columns * block;
-      const int top = static_cast<int>(index) / columns * block;
+    const int columns = divide_up(lattice.width, tile_side);
+    parallel_for(columns * divide_up(lattice.height, tile_side), [&](size_t index) {
+      const int left = static_cast<int>(index) % columns * tile_side;
+      const int top = static_cast<int>(index) / columns * tile_side;
       std::vector<glm::ivec2> corners;
-      for (int y = top; y < std::min(top + block, lattice.height); y += packet_side) {
-        for (int x = left; x < std::min(left + block, lattice.width); x += packet_side) {
+      for (int y = top; y < std::min(top + tile_side, lattice.height); y += packet_side) {
+        for (int x = left; x < std::min(left + tile_side, lattice.width); x += packet_side) {
           if (!halves || !is_smooth_under(coarse, x, y)) corners.emplace_back(x, y);
         }
       }
-      sum_packets(lattice, corners, values);
+      sum_tile(light_, alpha_, grid_, lattice, corners, values);
     });
     return values;
   }
 
  private:
-  /// A mean lies between the extremes of what it is taken over.
-  glm::vec3 bounded(const glm::vec3& value) const {
-    return glm::clamp(value, light_.darkest(), light_.brightest());
-  }
-
   void enlarge(const Image& coarse, Image& fine) const {
     parallel_rows(fine.height(), fine.width(), [&](int first, int end) {
       std::vector<glm::vec3> line(coarse.width());
@@ -120,29 +104,10 @@ class Convolution {
           line[x] = interpolate(y, [&](int row) { return at(coarse, x, row); });
         }
         for (int x = 0; x < fine.width(); ++x) {
-          at(fine, x, y) = bounded(interpolate(x, [&](int column) { return line[column]; }));
+          at(fine, x, y) = light_.bounded(interpolate(x, [&](int column) { return line[column]; }));
         }
       }
     });
-  }
-
-  void sum_packets(const Lattice& lattice, std::span<const glm::ivec2> corners,
-                   Image& values) const {
-    std::vector<Packet> packets(corners.size());
-    const auto for_each_point = [&](auto visit) {
-      for (size_t p = 0; p < packets.size(); ++p) {
-        for (int i = 0; i < std::ssize(packets[p]); ++i) {
-          visit(packets[p][i], std::min(corners[p].x + i % packet_side, lattice.width - 1),
-                std::min(corners[p].y + i / packet_side, lattice.height - 1));
-        }
-      }
-    };
-    for_each_point([&](glm::vec3& normal, int x, int y) {
-      normal = grid_.direction(
-          {lattice.face, lattice.first + x * lattice.step, lattice.first + y * lattice.step});
-    });
-    sum_lobes(light_, alpha_, packets);
-    for_each_point([&](const glm::vec3& mean, int x, int y) { at(values, x, y) = bounded(mean); });
   }
 
   const LightTree& light_;

@@ -1,6 +1,7 @@
 #include "kiln/ibl/light_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -48,58 +49,65 @@ void complete_spread(Cluster& cluster) {
   spread[3] = bound * unevenness + 3 * static_cast<float>(glm::length(glm::dvec3(cluster.skew)));
 }
 
+/// Compilers do not find the vectors in the loops over texels for themselves.
+using Four [[gnu::vector_size(sizeof(glm::vec4))]] = float;
+
+Four four_of(const glm::vec3& vector) { return Four{vector.x, vector.y, vector.z, 0}; }
+glm::vec3 three_of(Four four) { return {four[0], four[1], four[2]}; }
+
 /// A texel's light, drawn together in its mean direction.
 struct Spark {
-  glm::vec4 flux;
-  glm::vec3 direction;
+  Four flux;  ///< Red, green, blue and their sum.
+  Four direction;
 };
 
-/// `nearby` is any direction among the sparks; offsets from it keep the sums precise.
-Cluster cluster_of(std::span<const Spark> sparks, const glm::vec3& nearby) {
-  glm::vec3 weighted(0);
-  float brightness = 0;
+/// `nearby` is any direction among the sparks; offsets from it keep the sums precise. Of the
+/// spread, only the fourth power is filled in.
+Cluster cluster_of(std::span<const Spark> sparks, Four nearby) {
+  Four weighted{};
+  Four total{};
   for (const auto& [flux, direction] : sparks) {
-    weighted += (direction - nearby) * flux.w;
-    brightness += flux.w;
+    weighted += (direction - nearby) * flux[3];
+    total += flux;
   }
-  const glm::vec3 centre = nearby + weighted / brightness;
+  const Four centre = nearby + weighted / total[3];
 
-  // Compilers do not find the vectors in this loop for themselves.
-  using Flux [[gnu::vector_size(sizeof(glm::vec4))]] = float;
-  std::array<Flux, std::tuple_size_v<Moments>> moments{};
-  glm::vec3 skew(0);
+  std::array<Four, std::tuple_size_v<Moments>> moments{total};
+  Four skew{};
   float fourth = 0;
   float furthest = 0;
   for (const auto& [flux, direction] : sparks) {
-    const glm::vec3 offset = direction - centre;
-    const auto light = std::bit_cast<Flux>(flux);
-    const std::array<Flux, 3> first{light * offset.x, light * offset.y, light * offset.z};
-    moments[0] += light;
+    const Four offset = direction - centre;
+    const std::array<Four, 3> first{flux * offset[0], flux * offset[1], flux * offset[2]};
     for (size_t axis = 0; axis < first.size(); ++axis) moments[1 + axis] += first[axis];
     for (size_t i = 0; i < axis_pairs.size(); ++i) {
       moments[4 + i] += first[axis_pairs[i][0]] * offset[axis_pairs[i][1]];
     }
-    const float distance_squared = glm::dot(offset, offset);
-    skew += offset * (flux.w * distance_squared);
-    fourth += flux.w * distance_squared * distance_squared;
-    furthest = std::max(furthest, flux.w > 0 ? distance_squared : 0);
+    const Four squares = offset * offset;
+    const float distance_squared = squares[0] + squares[1] + squares[2];
+    skew += offset * (flux[3] * distance_squared);
+    fourth += flux[3] * distance_squared * distance_squared;
+    furthest = std::max(furthest, flux[3] > 0 ? distance_squared : 0);
   }
-  Cluster cluster{
-      centre, std::sqrt(furthest), {0, 0, 0, 0, fourth}, {}, std::bit_cast<Moments>(moments)};
-  cluster.skew = skew;
-  complete_spread(cluster);
-  return cluster;
+  return {three_of(centre),
+          std::sqrt(furthest),
+          {0, 0, 0, 0, fourth},
+          {},
+          std::bit_cast<Moments>(moments),
+          three_of(skew)};
 }
 
 /// Spreads each of a cluster's sparks over a rectangle with these standard deviations.
 void widen(Cluster& cluster, const glm::vec3& across, const glm::vec3& down) {
+  Moments& moments = cluster.moments;
+  const float second_power = moments[4].w + moments[5].w + moments[6].w;
   for (size_t i = 0; i < axis_pairs.size(); ++i) {
     const auto [a, b] = axis_pairs[i];
-    cluster.moments[4 + i] += cluster.moments[0] * (across[a] * across[b] + down[a] * down[b]);
+    const float covariance = across[a] * across[b] + down[a] * down[b];
+    moments[4 + i] += moments[0] * covariance;
   }
   const float variance = glm::dot(across, across) + glm::dot(down, down);
-  cluster.spread[4] +=
-      variance * (4 * cluster.spread[2] + kurtosis_of_square * variance * cluster.brightness());
+  cluster.spread[4] += variance * (4 * second_power + kurtosis_of_square * variance * moments[0].w);
   cluster.radius += std::sqrt(3 * variance);
   complete_spread(cluster);
 }
@@ -220,20 +228,27 @@ glm::vec2 LightTree::extent_of(const Region& region) const {
   return extent;
 }
 
+struct LightTree::Parts {
+  size_t count;
+  std::array<Region, 4> regions;
+};
+
 /// Halves each side that is not much the shorter, so that regions stay about square.
-std::vector<Region> LightTree::parts_of(const Region& region) const {
-  const glm::vec2 extent = extent_of(region);
+LightTree::Parts LightTree::parts_of(const Region& region, const glm::vec2& extent) {
   const auto& [face, left, top, right, bottom] = region;
   const float x = halfway(left, right);
   const float y = halfway(top, bottom);
-  if (extent.y < 0.6F * extent.x)
-    return {{face, left, top, x, bottom}, {face, x, top, right, bottom}};
-  if (extent.x < 0.6F * extent.y)
-    return {{face, left, top, right, y}, {face, left, y, right, bottom}};
-  return {{face, left, top, x, y},
-          {face, x, top, right, y},
-          {face, left, y, x, bottom},
-          {face, x, y, right, bottom}};
+  if (extent.y < 0.6F * extent.x) {
+    return {2, {{{face, left, top, x, bottom}, {face, x, top, right, bottom}}}};
+  }
+  if (extent.x < 0.6F * extent.y) {
+    return {2, {{{face, left, top, right, y}, {face, left, y, right, bottom}}}};
+  }
+  return {4,
+          {{{face, left, top, x, y},
+            {face, x, top, right, y},
+            {face, left, y, x, bottom},
+            {face, x, y, right, bottom}}}};
 }
 
 Cluster LightTree::gather(const Region& region) const {
@@ -245,27 +260,36 @@ Cluster LightTree::gather(const Region& region) const {
   const Band part_row = height > 0 ? Band{} : row_between(region.top, region.bottom);
   const auto columns = width > 0 ? std::span(&columns_[left], width) : std::span(&part_column, 1);
   const auto rows = height > 0 ? std::span(&rows_[top], height) : std::span(&part_row, 1);
-  const glm::mat3 face_axes = cube_face_axes(region.face);
+  const bool is_cube = source_.grid.is_cube();
+  const glm::mat3 face_axes = is_cube ? glm::mat3(cube_face_axes(region.face)) : glm::mat3(1);
   const float scale = 1 / unit_;
 
-  std::vector<Spark> sparks(columns.size() * rows.size());
-  Spark* spark = sparks.data();
+  // Most regions have a few texels, and an allocation would cost as much as they do.
+  std::array<Spark, 64> few;
+  const size_t count = columns.size() * rows.size();
+  std::vector<Spark> many(count > few.size() ? count : 0);
+  const std::span sparks(many.empty() ? few.data() : many.data(), count);
+
+  // The patches of a region are so alike that the strongest can stand for the shape of all.
+  size_t strongest = 0;
+  float most = 0;
+  size_t index = 0;
   for (int y = 0; y < std::ssize(rows); ++y) {
     const glm::vec3* texel = &source_[{region.face, left, top + y}];
+    __builtin_prefetch(texel + 12);  // For the regions to the right, which come soon.
     for (const Band& column : columns) {
       const Patch patch = patch_at(column, rows[y], face_axes);
       const glm::vec3 flux = *texel++ * scale * patch.solid_angle;
-      *spark++ = {{flux, flux.r + flux.g + flux.b}, patch.centre};
+      const float brightness = flux.r + flux.g + flux.b;
+      strongest = brightness > most ? index : strongest;
+      most = std::max(most, brightness);
+      sparks[index++] = {Four{flux.r, flux.g, flux.b, brightness}, four_of(patch.centre)};
     }
   }
-  // The patches of a region are so alike that the strongest can stand for the shape of all.
-  const size_t strongest =
-      std::ranges::max_element(sparks, {}, [](const Spark& each) { return each.flux.w; }) -
-      sparks.begin();
-  if (sparks[strongest].flux.w < least_flux) return {};
+  if (most < least_flux) return {};
   const Patch shape =
       patch_at(columns[strongest % columns.size()], rows[strongest / columns.size()], face_axes);
-  Cluster cluster = cluster_of(sparks, shape.centre);
+  Cluster cluster = cluster_of(sparks, sparks[strongest].direction);
   widen(cluster, shape.across, shape.down);
   cluster.region = region;
   return cluster;
@@ -275,24 +299,31 @@ Cluster LightTree::build(const Region& region) const {
   const glm::vec2 extent = extent_of(region);
   const float longer = std::max(extent.x, extent.y);
   if (longer <= leaf_extent) return gather(region);
-  const std::vector<Region> regions = parts_of(region);
-  std::vector<Cluster> parts(regions.size());
-  const auto build_part = [&](size_t i) { parts[i] = build(regions[i]); };
+  const Parts cut = parts_of(region, extent);
+  std::vector<Cluster> parts;
   if (longer > shared_extent) {
-    parallel_for(parts.size(), build_part);
+    parts.resize(cut.count);
+    parallel_for(cut.count, [&](size_t i) { parts[i] = build(cut.regions[i]); });
   } else {
-    for (size_t i = 0; i < parts.size(); ++i) build_part(i);
+    parts.reserve(cut.count);
+    for (size_t i = 0; i < cut.count; ++i) parts.push_back(build(cut.regions[i]));
   }
   return merge(std::move(parts));
 }
 
-LightTree::LightTree(const Environment& source)
-    : source_(source), darkest_(source[{}]), brightest_(source[{}]) {
+LightTree::LightTree(const Environment& source) : source_(source) {
   const SphereGrid& grid = source.grid;
-  for_each_texel(grid, [&](const Texel& at) {
-    darkest_ = glm::min(darkest_, source[at]);
-    brightest_ = glm::max(brightest_, source[at]);
-  });
+  Four darkest = four_of(source[{}]);
+  Four brightest = darkest;
+  for (const Image& face : source.faces) {
+    for (const glm::vec3& texel : std::span(face.row<glm::vec3>(0), face.texel_count())) {
+      const Four color = four_of(texel);
+      darkest = color < darkest ? color : darkest;
+      brightest = color > brightest ? color : brightest;
+    }
+  }
+  darkest_ = three_of(darkest);
+  brightest_ = three_of(brightest);
   // The brightest texel counts about 2^30: far from overflow, and further from underflow.
   const float peak = std::max({brightest_.r, brightest_.g, brightest_.b, 0x1p-90F});
   unit_ = std::ldexp(1.0F, std::ilogb(peak) - 30);
@@ -308,8 +339,9 @@ LightTree::LightTree(const Environment& source)
 
 std::vector<Cluster> LightTree::split(const Cluster& leaf) const {
   std::vector<Cluster> parts;
-  parts.reserve(4);
-  for (const Region& region : parts_of(leaf.region)) parts.push_back(gather(region));
+  const Parts cut = parts_of(leaf.region, extent_of(leaf.region));
+  parts.reserve(cut.count);
+  for (size_t i = 0; i < cut.count; ++i) parts.push_back(gather(cut.regions[i]));
   drop_black(parts);
   return parts;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <glm/common.hpp>
 #include <glm/vec4.hpp>
 #include <span>
 #include <vector>
@@ -55,9 +56,8 @@ class LightTree {
 
   /// The radiance that 1 stands for in moments, which keeps them in range whatever the source.
   float unit() const { return unit_; }
-  /// The source's extremes, in each channel.
-  const glm::vec3& darkest() const { return darkest_; }
-  const glm::vec3& brightest() const { return brightest_; }
+  /// A mean lies between the source's extremes, in each channel.
+  glm::vec3 bounded(const glm::vec3& mean) const { return glm::clamp(mean, darkest_, brightest_); }
 
  private:
   /// A column or row, or a part of one.
@@ -67,12 +67,13 @@ class LightTree {
     float measure;    ///< Its factor of the solid angle.
   };
   struct Patch;
+  struct Parts;
 
   Band column_between(double left, double right) const;
   Band row_between(double top, double bottom) const;
   Patch patch_at(const Band& column, const Band& row, const glm::mat3& face_axes) const;
   glm::vec2 extent_of(const Region& region) const;
-  std::vector<Region> parts_of(const Region& region) const;
+  static Parts parts_of(const Region& region, const glm::vec2& extent);
   Cluster gather(const Region& region) const;
   Cluster build(const Region& region) const;
 

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "kiln/core/parallel.hpp"
 #include "kiln/ibl/harmonics.hpp"
 #include "kiln/ibl/reproject.hpp"
 #include "kiln/ibl/source.hpp"
@@ -132,6 +133,18 @@ TEST_CASE("prefilter: cube sources match across corners and as equirects") {
   const Environment studio =
       reproject(environment_of(samples::studio(256)), SphereGrid::of(cube, 40));
   check_levels(studio, chain_of(SphereGrid::of(equirect, 256), MipCurve::linear, 4), 60);
+}
+
+TEST_CASE("prefilter: a sharp level of an odd size matches with any number of threads") {
+  // Neither side is a multiple of a packet, and both pass a tile.
+  const SphereGrid grid = GENERATE(SphereGrid::of(cube, 70), SphereGrid::of(equirect, 101));
+  const Environment sky = lone_sun(SphereGrid::of(equirect, 64, turn_about_y(20)), {0, 40, 9});
+  const LightTree light(sky);
+  const Environment level = prefilter(light, grid, 0.16);
+  with_threads(1, [&] { CHECK((prefilter(light, grid, 0.16).faces == level.faces)); });
+  const LobeError error = BruteForce(sky).error_of(level, 0.16, 80);
+  CHECK(error.rms < 0.001);
+  CHECK(error.worst < 0.01);
 }
 
 TEST_CASE("prefilter: texels are patches so that a tiny source shows no dots") {

@@ -35,10 +35,10 @@ constexpr std::array<EnginePreset, 5> presets{{
 
 }  // namespace
 
-int EnginePreset::levels(int size) const {
+int EnginePreset::levels(int size, int least_size) const {
   if (fixed_levels > 0) return fixed_levels;
   // However small the base, a chain needs a rough end.
-  const int down_to_last = std::max(full_mip_count(size / last_size, 1), 2);
+  const int down_to_last = std::max(full_mip_count(size / std::max(last_size, least_size), 1), 2);
   return std::min(down_to_last, full_mip_count(size, size));
 }
 

@@ -32,7 +32,8 @@ struct EnginePreset {
   SphereGrid grid(Projection result, int size) const {
     return SphereGrid::of(result, size, result == Projection::cube ? cube_frame : equirect_frame);
   }
-  int levels(int size) const;
+  /// The chain ends at `least_size`, if that is more than `last_size`.
+  int levels(int size, int least_size = 1) const;
 };
 
 /// The default first.

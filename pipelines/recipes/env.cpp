@@ -16,8 +16,9 @@ namespace {
 using namespace env;
 
 const auto size = integer_option("size", 256, {1, 4096}, "A cube's side, or an equirect's height.");
-const auto levels = integer_option("levels", std::nullopt, {1, 13},
-                                   "How many mips; down to 8 px unless the preset says otherwise.");
+const auto levels = integer_option(
+    "levels", std::nullopt, {1, 13},
+    "How many mips; down to 8 px, or 16 px under a profile, unless the preset says otherwise.");
 const auto preset =
     make_preset_option("The curve, orientation and container that an engine reads.");
 const auto layout = choice_option<Projection>(
@@ -48,6 +49,9 @@ const auto irradiance_format =
 const auto sh = output_option("sh", std::array<std::string_view, 1>{"json"},
                               "Also write irradiance / pi as nine spherical harmonics.");
 
+/// A level of 8 px shows its texels on rough metal, along the edge of a sun's light.
+int least_size(const Job& job) { return job.options.has(profile_option) ? 16 : 1; }
+
 /// The options, with the preset's choice for each that was not given.
 struct Chain {
   explicit Chain(const Job& job)
@@ -56,7 +60,7 @@ struct Chain {
         grid(engine.grid(job.options.find(layout).value_or(engine.projection),
                          fitted_side(job, job.options.get(size), encoding))),
         mip_curve(job.options.find(curve).value_or(engine.curve)),
-        length(job.options.find(levels).value_or(engine.levels(grid.height))) {}
+        length(job.options.find(levels).value_or(engine.levels(grid.height, least_size(job)))) {}
 
   const EnginePreset& engine;
   EncodeOptions encoding;

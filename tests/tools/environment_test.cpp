@@ -121,6 +121,21 @@ TEST_CASE("env: presets set the container and the chain and flags override them"
   CHECK(box.image("out/sky.ktx2").width() == 128);
 }
 
+TEST_CASE("env: under a profile the chain ends at 16 px unless its length is fixed") {
+  const Sandbox box;
+  box.write("sky.hdr", compass(equirect, 16).faces[0]);
+  const auto last_height = [&](const std::string& arguments) {
+    box.must_run("kiln env sky.hdr -o o.ktx2 --size 64 " + arguments);
+    return box.texture("o.ktx2").texture.levels.back()[0].height();
+  };
+  CHECK(last_height("") == 8);
+  CHECK(last_height("--profile desktop") == 16);
+  CHECK(last_height("--profile mobile") == 16);
+  CHECK(last_height("--profile web") == 16);
+  CHECK(last_height("--profile web --levels 4") == 8);
+  CHECK(last_height("--profile web --preset untold") == 2);
+}
+
 TEST_CASE("env: the filament preset agrees with cmgen on faces and harmonics") {
   const Sandbox box;
   if (box.run("command -v cmgen").status != 0) {

@@ -13,10 +13,12 @@ else
   sources=generated
 fi
 
-heading "kiln-env, $sources 1k HDR to a 256 cube, CPU ms"
+# Both make the same five levels, from 256 to 16 px, with the same roughness in each.
+heading "kiln-env, $sources 1k HDR to cmgen's cube, CPU ms"
 for name in sun interior; do
   cmgen=$(cpu_ms 1 "cmgen -q -s 256 -f exr --ibl-ld=peer $name.hdr")
-  row "$name, against cmgen" "$(cpu_ms 10 "kiln-env $name.hdr -o out.ktx2")" "$cmgen" 1/40
+  kiln=$(cpu_ms 10 "kiln-env $name.hdr -o out.ktx2 --curve filament --levels 5")
+  row "$name, against cmgen" "$kiln" "$cmgen" 1/70
 done
 
 heading "kiln-brdf, CPU ms"

@@ -4,6 +4,7 @@
 
 #include "kiln/formats/files/spelling.hpp"
 #include "kiln/formats/os/path_text.hpp"
+#include "kiln/pipelines/recipe/input_search.hpp"
 
 namespace kiln {
 namespace {
@@ -46,15 +47,24 @@ void SourceWatch::add(const Plan& plan, const BuildSettings& settings) {
   for (const Path& path : plan.sources) add_source(path, true);
 }
 
+void SourceWatch::add(const ReadRecord& record) {
+  for (const ReadRecord::File& file : record.files) add_file(file.path);
+  for (const ReadRecord::File& folder : record.listings) add_source(folder.path, true);
+  for (const Path& path : record.misses) add_source(path, true);
+}
+
 void SourceWatch::add_refused(const Plan& plan) {
   for (const Request& request : plan.requests) {
+    const auto add_named = [&](const Path& path) {
+      add_tree(path, request.recipe->input_extensions, plan);
+    };
     for (const Request::Pattern& pattern : request.inputs) {
-      for (const Input& input : pattern.found) add_source(input.path, true);
+      for (const Input& input : pattern.found) add_named(input.path);
     }
     request.options.for_each_path(options_of(*request.recipe),
                                   [&](const OptionSpec& option, const std::string& path) {
                                     if (option.kind != OptionKind::output_path)
-                                      add_source(tidy_path(request.read_base / path), true);
+                                      add_named(tidy_path(request.read_base / path));
                                   });
   }
 }
@@ -125,8 +135,26 @@ void SourceWatch::add_source(const Path& path, bool is_listed) {
   }
   if (!is_listed || status_of(path).kind != FileStatus::Kind::folder) return;
   Folder* folder = watch_folder(path / "");
-  if (folder != nullptr && !std::exchange(folder->is_listed, true) && folder->is_late)
-    check_date(path);
+  if (folder == nullptr) return;
+  if (!std::exchange(folder->is_listed, true) && folder->is_late) check_date(path);
+  // A link that leads nowhere may yet lead to a folder of sources.
+  for (const std::string& link : std::vector(folder->links.begin(), folder->links.end())) {
+    if (!link.starts_with('.') && !source_.exists(path / link)) add_entry(*folder, link);
+  }
+}
+
+void SourceWatch::add_tree(const Path& path, std::span<const std::string_view> extensions,
+                           const Plan& plan) {
+  add_source(path, true);
+  if (status_of(path).kind != FileStatus::Kind::folder) return;
+  FileReader files(source_);
+  std::vector<std::string> names;
+  try {
+    names = InputSearch(files, plan.project.folder).find(path, "**", extensions);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the record has the folder at fault.
+  }
+  add(files.record());
+  for (const std::string& name : names) add_file(path / name);
 }
 
 void SourceWatch::add_own(const Path& path) {

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "kiln/formats/files/file_reader.hpp"
 #include "kiln/formats/os/folder_events.hpp"
 #include "kiln/pipelines/engine/builder.hpp"
 #include "kiln/pipelines/engine/real_paths.hpp"
@@ -24,6 +25,8 @@ class SourceWatch {
   void begin(const Path& manifest);
   /// What the plan was made from.
   void add(const Plan& plan, const BuildSettings& settings);
+  /// What was looked at before planning failed, such as half an archive.
+  void add(const ReadRecord& record);
   /// A build that was refused has not said what it read, so all that the plan names counts.
   void add_refused(const Plan& plan);
   /// Folders that only earlier builds needed are then no longer watched.
@@ -51,6 +54,8 @@ class SourceWatch {
   /// Whether or not it exists.
   void add_file(const Path& path) { add_source(path, false); }
   void add_source(const Path& path, bool is_listed);
+  /// If it is a folder, with those below it, and their files that have one of the extensions.
+  void add_tree(const Path& path, std::span<const std::string_view> extensions, const Plan& plan);
   void add_own(const Path& path);
   bool is_own(const std::string& real) const;
   void check_date(const std::string& path);

@@ -177,6 +177,41 @@ TEST_CASE("watch: a pack that made the first build be refused can be mended in p
   CHECK(soon([&] { return exists(box / "baked/b/yard.glb"); }));
 }
 
+TEST_CASE("watch: an archive that was too short to be searched can be finished") {
+  const Sandbox box;
+  const std::string pattern = GENERATE("in/old.zip/*.tga", "in/old.zip/sub/*.tga", "in/old.zip/");
+  CAPTURE(pattern);
+  furnish(box, fmt::format(R"({{"tool": "texture", "inputs": ["{}"]}})", pattern));
+  const Bytes picture = box.bytes("../1.tga");
+  box.write("../old.zip", samples::zip_archive({{"a.tga", picture}, {"sub/b.tga", picture}}));
+  box.must_run("mkdir in && head -c 100 ../old.zip >in/old.zip");
+  const Watch watch(box);
+  REQUIRE(watch.has_built());
+  CHECK(watch.count("truncated") == 1);
+  watch.follows("cp ../old.zip in/old.zip");
+}
+
+TEST_CASE("watch: a folder that was refused as a pack can be filled at any depth") {
+  const Sandbox box;
+  furnish(box, R"({"tool": "pack", "inputs": ["yard"], "options": {"target": "gltf"}})");
+  box.must_run("mkdir -p yard/maps");
+  const Watch watch(box);
+  REQUIRE(watch.has_built());
+  CHECK(watch.count("holds no maps") == 1);
+  box.must_run(fmt::format("unzip -q '{}' 'maps/*' -d yard",
+                           (source_dir() / "testdata/demo/packs/yard.pk3").string()));
+  CHECK(soon([&] { return exists(box / "baked/yard/yard.glb"); }));
+}
+
+TEST_CASE("watch: a link in a searched folder may come before what it leads to") {
+  const Sandbox box;
+  furnish(box);
+  box.must_run("mkdir ../far && ln -s ../../far/more art/more");
+  const Watch watch(box);
+  REQUIRE(watch.has_built());
+  watch.follows("mkdir ../far/more && cp ../1.tga ../far/more");
+}
+
 TEST_CASE("watch: a change during the first build is not lost") {
   const Sandbox box;
   furnish(box, R"({"tool": "model", "inputs": ["shape.gltf"]})");

@@ -35,10 +35,15 @@ ManifestCall call_of(const Arguments& arguments) {
           arguments.options.all(platform)};
 }
 
-Plan plan_build(const Arguments& arguments) {
-  Plan plan = plan_manifest(call_of(arguments), all_recipes(), disk());
+Plan plan_with(const Arguments& arguments, FileReader& files) {
+  Plan plan = plan_manifest(call_of(arguments), all_recipes(), files);
   plan.preview = arguments.options.find(preview_option).value_or("");
   return plan;
+}
+
+Plan plan_build(const Arguments& arguments) {
+  FileReader files(disk());
+  return plan_with(arguments, files);
 }
 
 void prune_cache(const Arguments& arguments, Console& console) {
@@ -69,7 +74,8 @@ bool act_alone(const Arguments& arguments, Console& console) {
     if (options.get(schema) || options.has(prune_to) || options.has(chunk)) {
       refuse("--watch goes only with a build");
     }
-    watch_manifest(call_of(arguments), [&] { return plan_build(arguments); }, options, console);
+    const auto make_plan = [&](FileReader& files) { return plan_with(arguments, files); };
+    watch_manifest(call_of(arguments), make_plan, options, console);
   } else if (options.get(schema)) {
     print(make_manifest_schema(all_recipes()).dump(2) + '\n');
   } else if (options.has(prune_to)) {

@@ -31,30 +31,41 @@ std::string describe_change(const std::set<Path>& paths) {
                      there > 0 ? "changed" : "gone");
 }
 
+void build_once(const std::function<Plan(FileReader&)>& make_plan, OptionValues& options,
+                SourceWatch& sources, Console& console) {
+  FileReader files(disk());
+  Plan plan;
+  try {
+    plan = make_plan(files);
+  } catch (const std::runtime_error& error) {
+    sources.add(files.record());
+    return console.error(error.what());
+  }
+  try {
+    sources.add(plan, shared::build_settings(options, plan.project));
+    execute(plan, options, console, [&](const BuildResult& built) {
+      options.unset(shared::force);
+      sources.add(built);
+    });
+  } catch (const UsageError& error) {
+    sources.add_refused(plan);
+    console.error(error.what());
+  } catch (const Error& error) {
+    // To go on with some folders unwatched would lose changes in silence.
+    if (error.kind() == ErrorKind::limit) throw;
+    console.error(error.what());
+  }
+}
+
 }  // namespace
 
-void watch_manifest(const ManifestCall& call, const std::function<Plan()>& make_plan,
+void watch_manifest(const ManifestCall& call, const std::function<Plan(FileReader&)>& make_plan,
                     OptionValues options, Console& console) {
   check_call(call, options);
   SourceWatch sources(disk());
   while (true) {
     sources.begin(manifest_of(call, disk()));
-    Plan plan;
-    try {
-      plan = make_plan();
-      sources.add(plan, shared::build_settings(options, plan.project));
-      execute(plan, options, console, [&](const BuildResult& built) {
-        options.unset(shared::force);
-        sources.add(built);
-      });
-    } catch (const UsageError& error) {
-      sources.add_refused(plan);
-      console.error(error.what());
-    } catch (const Error& error) {
-      // To go on with some folders unwatched would lose changes in silence.
-      if (error.kind() == ErrorKind::limit) throw;
-      console.error(error.what());
-    }
+    build_once(make_plan, options, sources, console);
     console.note("waiting for changes");
     console.note(describe_change(sources.await_change()));
   }

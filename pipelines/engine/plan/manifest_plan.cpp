@@ -72,10 +72,15 @@ Path output_folder_of(const ManifestCall& call, const FileSource& source) {
 }
 
 Plan plan_manifest(const ManifestCall& call, RecipeList recipes, const FileSource& source) {
+  FileReader files(source);
+  return plan_manifest(call, recipes, files);
+}
+
+Plan plan_manifest(const ManifestCall& call, RecipeList recipes, FileReader& files) {
+  const FileSource& source = files.source();
   const Path manifest = manifest_of(call, source);
   const Path folder = output_folder_of(call, source);
   Plan plan{.project = {folder, way_to(manifest, folder, source), true, manifest}};
-  FileReader files(source);
   Bytes text;
   try {
     text = files.read(manifest);

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kiln/formats/files/file_reader.hpp"
 #include "kiln/pipelines/engine/plan/plan.hpp"
 
 namespace kiln {
@@ -17,5 +18,7 @@ Path output_folder_of(const ManifestCall& call, const FileSource& source);
 
 /// Reads the manifest and finds its inputs on disk. Throws a usage error if it is wrong.
 Plan plan_manifest(const ManifestCall& call, RecipeList recipes, const FileSource& source);
+/// The reader's record tells what was looked at, also if this throws.
+Plan plan_manifest(const ManifestCall& call, RecipeList recipes, FileReader& files);
 
 }  // namespace kiln

@@ -52,6 +52,22 @@ size_t count_of(std::string_view text, std::string_view part) {
   return count;
 }
 
+TEST_CASE("platforms: a source's warning or error is printed once, and reported for each job") {
+  const Studio box;
+  box.write("b.png", "no picture");
+  box.plan(three, R"({"tool": "normal", "inputs": "*.png"})");
+  const Outcome run = box.run("kiln build --json");
+  CAPTURE(run.err);
+  for (const std::string_view start : {"warning: a.png", "error: b.png"}) {
+    CHECK(contains(run.err, start));
+    CHECK(run.err.find(start) == run.err.rfind(start));
+  }
+  CHECK(contains(run.err, "3 failed, 1 warning\n"));
+  const Json report = Json::parse(run.out);
+  const auto has_warning = [](const Json& job) { return !job.at("warnings").array().empty(); };
+  CHECK(std::ranges::count_if(report.at("jobs").array(), has_warning) == 3);
+}
+
 TEST_CASE("platforms: each has its folder, its profile and the jobs that name it") {
   const Studio box;
   box.plan(three, R"({"tool": "texture", "inputs": "a.png"}, {"tool": "inspect", "inputs": "a.png"},

@@ -102,8 +102,8 @@ void Console::note(std::string_view text) {
 }
 
 void Console::warn(std::string_view text) {
-  ++warnings_;
-  if (warned_before_.contains(*warned_.emplace(text).first)) return;
+  const std::string& kept = *warned_.emplace(text).first;
+  if (warned_before_.contains(kept) || !shown_.insert(kept).second) return;
   erase_bar();
   log_->warn("warning: {}", printable(text));
 }
@@ -116,7 +116,8 @@ void Console::error(std::string_view text) {
 void Console::begin(bool explains) {
   explains_ = explains;
   start_ = Clock::now();
-  total_ = ended_ = warnings_ = 0;
+  total_ = ended_ = 0;
+  shown_.clear();
   warned_before_ = std::exchange(warned_, {});
 }
 
@@ -148,7 +149,7 @@ void Console::report_failure(const Job& job, const JobResult::Failure& failure) 
     jobs.push_back(job.inputs.empty() ? job.title() : job.inputs.front().string());
     if (jobs.size() > 1) return;
   }
-  error(failure.message);
+  if (shown_.insert(failure.message).second) error(failure.message);
 }
 
 void Console::report_repeated_failures() {
@@ -194,7 +195,7 @@ void Console::end(const BuildResult& built) {
     if (count > 0) text += fmt::format(", {} {}", count, name_of(status));
   }
   if (!removed.empty()) text += fmt::format(", {} removed", counted(removed.size(), "old output"));
-  if (warnings_ > 0) text += fmt::format(", {}", counted(warnings_, "warning"));
+  if (!warned_.empty()) text += fmt::format(", {}", counted(warned_.size(), "warning"));
   note(text);
 }
 

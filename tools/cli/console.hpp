@@ -55,7 +55,8 @@ class Console {
   size_t total_ = 0;
   size_t ended_ = 0;
 
-  size_t warnings_ = 0;
+  /// Of this batch. The jobs of one source, as for several platforms, say the same things.
+  std::unordered_set<std::string> shown_;
   std::unordered_set<std::string> warned_;
   std::unordered_set<std::string> warned_before_;
   std::map<std::string, std::vector<std::string>> failed_by_cause_;

@@ -199,6 +199,8 @@ TEST_CASE("build: a wrong manifest is refused whole with status 2") {
        "'{stem}'"},
       {after_good_job(R"({"tool": "normal"})"), "'inputs' is missing"},
       {with_options(R"("no-mips": true)"), "did you mean 'mips'"},
+      {with_options(R"("qqqqqq": 1)"), "'qqqqqq'; 'kiln specular --help' lists them"},
+      {manifest("", R"("texture": {"qqqqqq": 1})"), "'kiln texture --help' lists them"},
       {with_options(R"("mips": "no")"), "mips: expected true or false"},
       {with_options(R"("gloss": 7)"), "gloss: expected a number from 0 to 1"},
       {with_options(R"("zstd": true)"), "job 2 (specular): --zstd needs"},

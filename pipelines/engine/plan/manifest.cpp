@@ -22,12 +22,24 @@ std::vector<std::string> paths_at(const Json& entry, std::string_view key) {
   return paths;
 }
 
+/// `kiln build --help` does not list a tool's options, so the message names the help that does.
+void refuse_strange_options(const Recipe& recipe, const Json& given) {
+  std::vector<std::string> names;
+  for (const OptionSpec* option : options_of(recipe)) names.push_back(option->name);
+  for (const auto& member : given.object()) {
+    const std::string& name = member.first;
+    if (std::ranges::count(names, name) > 0 || !nearest_name(name, names).empty()) continue;
+    refuse("unknown option '{}'; 'kiln {} --help' lists them", name, recipe.name);
+  }
+}
+
 /// What the jobs of one tool start from.
 struct Preset {
   OptionValues options;
   bool has_implied_profile = false;
 
   void apply(const Recipe& recipe, const Json& given) {
+    refuse_strange_options(recipe, given);
     apply_options(options_of(recipe), given, options);
     if (has_implied_profile) has_implied_profile = !given.find(profile_option_of(recipe)->name);
   }

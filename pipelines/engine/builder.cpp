@@ -29,10 +29,8 @@ class Builder::Build {
         graph_(plan, recipes_, source_),
         results_(plan, recipes_, graph_, observer_),
         log_(plan.project.folder.empty() ? builder.log_in_memory_ : open_log()),
-        policy_{
-            settings.mode,  settings.force,
-            settings.cache, plan.project.folder,
-            log_.staging(), own_log_ ? own_prefix(plan.project) += ".helpers" : scratch_.path()},
+        policy_{settings.mode,       settings.force, settings.cache,
+                plan.project.folder, log_.staging(), helpers_folder()},
         stale_(plan, graph_, log_, !log_.staging().empty()) {
     if (writes() && !settings.cache.empty()) in_use_.emplace(settings.cache, plan.project);
     // Platforms share their equal work through a cache, if need be one that goes with the build.
@@ -70,8 +68,21 @@ class Builder::Build {
 
   bool writes() const { return settings_.mode >= Mode::restore; }
 
+  /// A checkout of baked files comes without it, and a check must not make it.
+  Path helpers_folder() const {
+    if (!own_log_) return scratch_.path();
+    const Path kept = own_prefix(plan_.project) += ".helpers";
+    return settings_.mode != Mode::check || source_.exists(kept) ? kept : scratch_.path();
+  }
+
   Policy policy_for(const Job& job) const {
     Policy policy = policy_;
+    // The outputs to be checked are made from these, which go with the temporary folder.
+    if (policy.mode == Mode::check &&
+        job.output.native().starts_with((scratch_.path() / "").native())) {
+      policy.mode = Mode::bake;
+      policy.cache.clear();
+    }
     if (!plan_.platform_of(job).empty()) policy.scratch /= plan_.platform_of(job);
     return policy;
   }

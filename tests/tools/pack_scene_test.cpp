@@ -304,6 +304,20 @@ TEST_CASE("pack scenes: the preview is the view from the spawn point, with what 
   CHECK(color_of(box, "ahead.png") == std::vector{250, 90, 10, 255});
 }
 
+TEST_CASE("pack scenes: --check accepts scenes that came with a checkout, and changes nothing") {
+  const Sandbox box;
+  box.write("mod/maps/m.bsp", quake3_of(evenly_lit({"wall"})));
+  box.write("mod/wall.png", plain(100, 80, 60));
+  const std::string command = "kiln-pack mod --target gltf -o out";
+  box.must_run(command + " && rm -r out/.kiln");
+  CHECK(box.run(command + " --check").status == 0);
+  CHECK(box.must_run("ls -A out").out == "mod\n");
+  box.write("mod/wall.png", plain(10, 80, 60));
+  const Outcome stale = box.run(command + " --check");
+  CHECK(stale.status == 1);
+  CHECK(contains(stale.err, "out of date: out/mod/m.glb"));
+}
+
 TEST_CASE("pack scenes: a damaged pack is named as such") {
   const Sandbox box;
   Bytes pack = yard_pack();

@@ -38,7 +38,8 @@ Mesh puppet() {
     for (const float x : {0.28F, 0.54F})
       samples::append(whole, egg(12, vec3(x * side, 0.3F, 0), vec3(0.15F, 0.035F, 0.035F)));
     for (int piece = 0; piece < 20; ++piece) {
-      const vec3 place(side * (0.7F + 0.035F * (piece / 4)), 0.27F + 0.022F * (piece % 4), 0);
+      const int column = piece / 4;
+      const vec3 place(side * (0.7F + 0.035F * column), 0.27F + 0.022F * (piece % 4), 0);
       samples::append(whole, egg(6, place, vec3(0.02F, 0.01F, 0.01F)));
     }
   }

@@ -2,19 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
 #include <memory>
 #include <new>
 
 #include "kiln/core/convert.hpp"
 #include "kiln/core/parallel.hpp"
+#include "kiln/formats/bytes/run_deflate.hpp"
 #include "kiln/formats/images/codecs.hpp"
 #include "kiln/formats/images/png_filters.hpp"
 
 namespace kiln {
 namespace {
 
-/// Filters rows by the PNG specification's heuristic: the least sum of absolute differences.
+/// Filters rows by the least sum of absolute differences.
 class RowFilter {
  public:
   RowFilter(size_t row_bytes, const Layout& layout)
@@ -22,8 +24,7 @@ class RowFilter {
         step_(layout.texel_bytes()),
         swap_(layout.sample == Sample::u16),
         row_(step_ + size_),
-        above_(step_ + size_),
-        trial_(size_) {}
+        above_(step_ + size_) {}
 
   /// Makes `samples` the current row.
   void advance(const uint8_t* samples) {
@@ -33,43 +34,38 @@ class RowFilter {
   }
 
   /// Writes the filter's number and the filtered row.
-  void write(std::span<const PngFilter> candidates, uint8_t* out) {
-    uint32_t least = UINT32_MAX;
-    for (const PngFilter filter : candidates) {
-      const uint32_t cost = try_filter(filter);
-      if (cost >= least) continue;
-      least = cost;
-      out[0] = static_cast<uint8_t>(filter);
-      std::ranges::copy(trial_, out + 1);
+  void write(uint8_t* out) const {
+    using enum PngFilter;
+    PngFilter best = left;
+    int least = INT_MAX;
+    for (const PngFilter filter : {left, up, paeth, average, none}) {
+      int cost = 0;
+      // Processors sum the absolute differences of bytes in one instruction.
+      predict(filter, [&](size_t, uint8_t byte, uint8_t guess) { cost += std::abs(byte - guess); });
+      best = cost < least ? filter : best;
+      least = std::min(cost, least);
     }
+    *out++ = static_cast<uint8_t>(best);
+    predict(best, [out](size_t i, uint8_t byte, uint8_t guess) { out[i] = byte - guess; });
   }
 
  private:
-  template <class Predict>
-  uint32_t subtract(Predict predict) {
+  /// Calls `visit(index, byte, prediction)` along the row.
+  template <class Visit>
+  [[gnu::always_inline]] void predict(PngFilter filter, Visit visit) const {
     const uint8_t* left = row_.data();
     const uint8_t* corner = above_.data();
     const uint8_t* here = left + step_;
     const uint8_t* up = corner + step_;
-    uint8_t* __restrict out = trial_.data();
-    const size_t size = size_;
-    for (size_t i = 0; i < size; ++i) {
-      out[i] = static_cast<uint8_t>(here[i] - predict(left[i], up[i], corner[i]));
-    }
-    int cost = 0;
-    for (size_t i = 0; i < size; ++i) cost += std::abs(static_cast<uint8_t>(out[i] ^ 0x80) - 0x80);
-    return cost;
-  }
-
-  uint32_t try_filter(PngFilter filter) {
+    const auto by = [&, size = size_](auto guess) {
+      for (size_t i = 0; i < size; ++i) visit(i, here[i], guess(i));
+    };
     switch (filter) {
-      case PngFilter::none: return subtract([](int, int, int) { return 0; });
-      case PngFilter::left: return subtract([](int left, int, int) { return left; });
-      case PngFilter::up: return subtract([](int, int up, int) { return up; });
-      case PngFilter::average:
-        return subtract([](int left, int up, int) { return (left + up) / 2; });
-      default:
-        return subtract([](int16_t a, int16_t b, int16_t c) { return paeth_predictor(a, b, c); });
+      case PngFilter::none: return by([](size_t) { return 0; });
+      case PngFilter::left: return by([=](size_t i) { return left[i]; });
+      case PngFilter::up: return by([=](size_t i) { return up[i]; });
+      case PngFilter::average: return by([=](size_t i) { return (left[i] + up[i]) / 2; });
+      default: return by([=](size_t i) { return paeth_of_bytes(left[i], up[i], corner[i]); });
     }
   }
 
@@ -78,23 +74,19 @@ class RowFilter {
   bool swap_;
   Bytes row_;  ///< Both rows start with a texel of zeros, the left neighbour of the first.
   Bytes above_;
-  Bytes trial_;
 };
 
-Bytes filter_rows(const Image& image, const Layout& layout, int level) {
-  using enum PngFilter;
-  static constexpr std::array filters{left, up, paeth, average, none};
-  // At the fastest level, trying them all would take a third as long as deflate.
-  const auto candidates = std::span(filters).first(level == 1 ? 2 : filters.size());
+Bytes filter_rows(const Image& image, const Layout& layout) {
   const size_t row_bytes = layout.texel_bytes() * image.width();
   Bytes filtered((row_bytes + 1) * image.height());
   parallel_rows(image.height(), row_bytes, [&](int first, int end) {
     const int top = std::max(first - 1, 0);
-    const Image band = convert_rows(image, top, end - top, layout);
+    const bool converts = layout != image.layout();
+    const Image band = converts ? convert_rows(image, top, end - top, layout) : Image();
     RowFilter filter(row_bytes, layout);
     for (int y = top; y < end; ++y) {
-      filter.advance(band.row(y - top));
-      if (y >= first) filter.write(candidates, &filtered[(row_bytes + 1) * y]);
+      filter.advance(converts ? band.row(y - top) : image.row(y));
+      if (y >= first) filter.write(&filtered[(row_bytes + 1) * y]);
     }
   });
   return filtered;
@@ -109,15 +101,44 @@ void write_chunk(std::string_view type, ByteView data, ByteSink& sink) {
   sink.number(crc, std::endian::big);
 }
 
-void write_texel_chunks(ByteView filtered, int level, ByteSink& sink) {
+Bytes pack_zlib_matches(ByteView bytes, int level) {
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
       libdeflate_alloc_compressor(level), libdeflate_free_compressor);
   if (!deflater) throw std::bad_alloc();
-  const size_t bound = libdeflate_zlib_compress_bound(deflater.get(), filtered.size());
+  const size_t bound = libdeflate_zlib_compress_bound(deflater.get(), bytes.size());
   // Left uninitialised, so that only the pages that get used count as memory.
   const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(bound);  // NOLINT(*-c-arrays)
-  ByteView packed(buffer.get(), libdeflate_zlib_compress(deflater.get(), filtered.data(),
-                                                         filtered.size(), buffer.get(), bound));
+  const size_t size =
+      libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(), buffer.get(), bound);
+  return {buffer.get(), buffer.get() + size};
+}
+
+/// Evenly spread bands, each with enough rows to show what repeats. A small image is taken whole.
+Bytes sample_of_rows(ByteView filtered, size_t row_bytes) {
+  constexpr size_t fewest_bands = 4;
+  const size_t band = std::max(4 * row_bytes, size_t{1} << 14);
+  if (filtered.size() <= fewest_bands * band) return {filtered.begin(), filtered.end()};
+  const size_t count = std::max(filtered.size() / (16 * band), fewest_bands);
+  const size_t stride = filtered.size() / count;
+  Bytes sample;
+  for (size_t i = 0; i < count; ++i) {
+    const ByteView rows = filtered.subspan(i * stride + (stride - band) / 2, band);
+    sample.insert(sample.end(), rows.begin(), rows.end());
+  }
+  return sample;
+}
+
+/// Patterns need matches, while paint and noise do better with runs alone. A sample decides.
+Bytes pack_rows(ByteView filtered, size_t row_bytes, int level) {
+  const Bytes sample = sample_of_rows(filtered, row_bytes);
+  const Bytes runs = pack_zlib_runs(sample);
+  const Bytes matches = pack_zlib_matches(sample, level);
+  const bool runs_win = runs.size() < matches.size();
+  if (sample.size() == filtered.size()) return runs_win ? runs : matches;
+  return runs_win ? pack_zlib_runs(filtered) : pack_zlib_matches(filtered, level);
+}
+
+void write_texel_chunks(ByteView packed, ByteSink& sink) {
   while (!packed.empty()) {
     const size_t size = std::min(packed.size(), size_t{1} << 22);
     write_chunk("IDAT", packed.first(size), sink);
@@ -138,7 +159,8 @@ void write_png(const Image& image, const Layout& layout, int level, ByteSink& si
   sink.text("\x89PNG\r\n\x1A\n");
   write_chunk("IHDR", header.bytes(), sink);
   if (layout.content == Content::srgb_color) write_chunk("sRGB", std::array<uint8_t, 1>{0}, sink);
-  write_texel_chunks(filter_rows(image, layout, level), level, sink);
+  const size_t row_bytes = layout.texel_bytes() * image.width();
+  write_texel_chunks(pack_rows(filter_rows(image, layout), row_bytes, level), sink);
   write_chunk("IEND", {}, sink);
 }
 

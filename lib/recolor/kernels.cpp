@@ -32,6 +32,31 @@ void to_hls(ConstRow rgb, int x, Floats& hue, Floats& lightness, Floats& chroma)
 /// The most chroma that the double cone allows at a lightness.
 Floats room_at(Floats lightness) { return splat(2) * hn::Min(lightness, splat(1) - lightness); }
 
+// Plain enough for the compiler to vectorise for each target.
+template <class T>
+HWY_INLINE void paint_samples(std::span<const Coat> coats, std::span<T> samples) {
+  constexpr float to_16_bits = sizeof(T) == 1 ? 257 : 1;
+  std::array<float, 192> values;
+  for (size_t first = 0; first < samples.size(); first += values.size()) {
+    const size_t count = std::min(values.size(), samples.size() - first);
+    for (size_t i = 0; i < count; ++i) values[i] = samples[first + i] * to_16_bits;
+    for (const Coat& coat : coats) {
+      const uint16_t* layer = coat.layer + first;
+      const uint16_t* mask = coat.mask + first;
+      // Fetching the layer from memory costs more than the blend.
+      uint16_t any = 0;
+      for (size_t i = 0; i < count; ++i) any |= mask[i];
+      if (any == 0) continue;
+      for (size_t i = 0; i < count; ++i) {
+        values[i] += (layer[i] - values[i]) * (mask[i] * (1.0F / 65535));
+      }
+    }
+    for (size_t i = 0; i < count; ++i) {
+      samples[first + i] = static_cast<T>((values[i] + to_16_bits / 2) * (1 / to_16_bits));
+    }
+  }
+}
+
 }  // namespace
 
 void hue_vectors(ConstRow rgb, Row vectors) {
@@ -85,12 +110,12 @@ void apply_matrix(Row rgb, const ColorMatrix& matrix) {
   }
 }
 
-// Plain enough for the compiler to vectorise for each target.
-void paint_layer(const uint16_t* layer, const uint16_t* mask, std::span<float> values) {
-  for (size_t i = 0; i < values.size(); ++i) {
-    values[i] +=
-        (static_cast<float>(layer[i]) - values[i]) * (static_cast<float>(mask[i]) * (1.0F / 65535));
-  }
+void paint_8_bits(std::span<const Coat> coats, std::span<uint8_t> samples) {
+  paint_samples(coats, samples);
+}
+
+void paint_16_bits(std::span<const Coat> coats, std::span<uint16_t> samples) {
+  paint_samples(coats, samples);
 }
 
 }  // namespace kiln::HWY_NAMESPACE
@@ -102,7 +127,8 @@ namespace kiln {
 HWY_EXPORT(hue_vectors);
 HWY_EXPORT(shift_hls);
 HWY_EXPORT(apply_matrix);
-HWY_EXPORT(paint_layer);
+HWY_EXPORT(paint_8_bits);
+HWY_EXPORT(paint_16_bits);
 
 void hue_vectors(ConstRow rgb, Row vectors) { HWY_DYNAMIC_DISPATCH(hue_vectors)(rgb, vectors); }
 
@@ -114,8 +140,12 @@ void apply_matrix(Row rgb, const ColorMatrix& matrix) {
   HWY_DYNAMIC_DISPATCH(apply_matrix)(rgb, matrix);
 }
 
-void paint_layer(const uint16_t* layer, const uint16_t* mask, std::span<float> values) {
-  HWY_DYNAMIC_DISPATCH(paint_layer)(layer, mask, values);
+void paint_coats(std::span<const Coat> coats, std::span<uint8_t> samples) {
+  HWY_DYNAMIC_DISPATCH(paint_8_bits)(coats, samples);
+}
+
+void paint_coats(std::span<const Coat> coats, std::span<uint16_t> samples) {
+  HWY_DYNAMIC_DISPATCH(paint_16_bits)(coats, samples);
 }
 
 }  // namespace kiln

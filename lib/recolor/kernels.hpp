@@ -23,7 +23,14 @@ struct ColorMatrix {
 
 void apply_matrix(Row rgb, const ColorMatrix& matrix);
 
-/// values += (layer - values) * mask / 65535, on samples in any order.
-void paint_layer(const uint16_t* layer, const uint16_t* mask, std::span<float> values);
+/// A recoloured row and its mask, sample for sample.
+struct Coat {
+  const uint16_t* layer;
+  const uint16_t* mask;
+};
+
+/// Blends each layer in turn over the samples, and rounds once at the end.
+void paint_coats(std::span<const Coat> coats, std::span<uint8_t> samples);
+void paint_coats(std::span<const Coat> coats, std::span<uint16_t> samples);
 
 }  // namespace kiln

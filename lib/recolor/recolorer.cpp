@@ -63,27 +63,23 @@ Image Recolorer::paint(const Layer& layer, int first_row, int rows) const {
 template <class T>
 void Recolorer::blend_rows(std::span<const size_t> choices, int first, int end,
                            Image& result) const {
-  constexpr float to_16_bits = sizeof(T) == 1 ? 257 : 1;
-  std::vector<float> values(result.row_bytes() / sizeof(T));
+  std::vector<Image> fresh(zones_.size());
+  std::vector<Coat> coats(zones_.size());
   for (int y = first; y < end; ++y) {
-    std::transform(texture_.row<T>(y), texture_.row<T>(y + 1), values.begin(),
-                   [](T v) { return v * to_16_bits; });
     for (size_t i = 0; i < zones_.size(); ++i) {
       const Layer& layer = zones_[i].layers[choices[i]];
       // Kept or not, a layer passes through 16 bits, so the result does not depend on the budget.
       const bool kept = layer.kept.height() > 0;
-      const Image fresh = kept ? Image() : paint(layer, y, 1);
-      paint_layer(kept ? layer.kept.row<uint16_t>(y) : fresh.row<uint16_t>(0),
-                  zones_[i].mask.row<uint16_t>(y), values);
+      if (!kept) fresh[i] = paint(layer, y, 1);
+      coats[i] = {kept ? layer.kept.row<uint16_t>(y) : fresh[i].row<uint16_t>(0),
+                  zones_[i].mask.row<uint16_t>(y)};
     }
-    std::ranges::transform(values, result.row<T>(y), [](float v) {
-      return static_cast<T>((v + to_16_bits / 2) * (1 / to_16_bits));
-    });
+    paint_coats(coats, std::span(result.row<T>(y), result.row<T>(y + 1)));
   }
 }
 
 Image Recolorer::variant(std::span<const size_t> choices) const {
-  Image result(texture_.width(), texture_.height(), texture_.layout());
+  Image result = texture_;
   const auto blend = result.layout().sample == Sample::u8 ? &Recolorer::blend_rows<uint8_t>
                                                           : &Recolorer::blend_rows<uint16_t>;
   parallel_rows(result.height(), result.width(),

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Kiln VERSION 0.1.0 DESCRIPTION "Offline asset baking for games" LANGUAGES CXX)
+project(Kiln VERSION 0.2.0 DESCRIPTION "Offline asset baking for games" LANGUAGES CXX)
 
 # Off for users, whose compiler may be newer than any that Kiln has met.
 option(KILN_WERROR "Treat compiler warnings as errors" "$ENV{KILN_WERROR}")
@@ -11,6 +11,7 @@ endif()
 include(scripts/cmake/Compiler.cmake)
 include(scripts/cmake/Dependencies.cmake)
 include(scripts/cmake/Layers.cmake)
+include(scripts/cmake/Unity.cmake)
 include(scripts/cmake/Versions.cmake)
 
 # Each layer sees its own headers and those of the layers that it names.
@@ -59,6 +60,7 @@ add_dependencies(commands kiln-worker)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp)
 add_library(kiln_cli STATIC ${cli_sources})
+kiln_unify(kiln_cli)
 kiln_expose_headers(kiln_cli tools kiln/tools)
 target_link_libraries(kiln_cli PUBLIC kiln PRIVATE CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(kiln_cli PRIVATE KILN_VERSION="${PROJECT_VERSION}")

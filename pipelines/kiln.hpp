@@ -7,7 +7,7 @@
 // With builder.hpp, all that libkiln promises to other programs. Installed as <kiln/kiln.hpp>.
 namespace kiln {
 
-/// Of the library that is loaded, such as "0.1.0".
+/// Of the library that is loaded, such as "0.2.0".
 std::string version();
 
 /// As `kiln TOOL INPUTS -o OUTPUT --NAME VALUE...`, for any tool but `build`.

@@ -30,10 +30,12 @@ if $format_only; then
 fi
 each '\.[ch]pp$' clang-format-19 --dry-run --Werror
 each '\.sh$|^\.ci/run$' shellcheck --external-sources
+# Each source is checked alone, which also finds an include that only its unit supplies.
+cmake --preset dev --log-level=WARNING >/dev/null
 # A kernel's text is the same for every Highway target, so one pass over it is enough.
 # Catch2 uses __COUNTER__, which clang counts as an extension, and libstdc++ 12 sorts with a
 # function that it has deprecated.
-each '\.cpp$' -n 1 clang-tidy-22 -p build --quiet --extra-arg=-DHWY_COMPILE_ONLY_STATIC \
+each '\.cpp$' -n 1 clang-tidy-22 -p build/dev --quiet --extra-arg=-DHWY_COMPILE_ONLY_STATIC \
   --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-c2y-extensions \
   --extra-arg=-Wno-deprecated-declarations \
   2> >(grep -v 'warnings\? generated' >&2)

@@ -4,6 +4,7 @@ include(Catch)
 # Made-up inputs, for the tests, the demo and the benchmark.
 file(GLOB sample_sources CONFIGURE_DEPENDS samples/*.cpp)
 add_library(kiln_samples STATIC ${sample_sources})
+kiln_unify(kiln_samples)
 kiln_expose_headers(kiln_samples tests kiln/tests)
 target_link_libraries(kiln_samples PUBLIC kiln PRIVATE BZip2::BZip2 PkgConfig::codecs)
 
@@ -32,19 +33,23 @@ target_link_libraries(kiln-tiles PRIVATE kiln_samples)
 add_executable(kiln-bare-bakes EXCLUDE_FROM_ALL bench/bare_bakes.cpp)
 target_link_libraries(kiln-bare-bakes PRIVATE kiln)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_executable(kiln-tests ${test_sources})
-add_dependencies(kiln-tests commands manuals-and-completion)
-target_link_libraries(kiln-tests PRIVATE kiln_samples Catch2::Catch2 hwy::hwy
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(kiln_test_support OBJECT ${support_sources})
+kiln_unify(kiln_test_support)
+target_link_libraries(kiln_test_support PUBLIC kiln_samples Catch2::Catch2 hwy::hwy
   meshoptimizer::meshoptimizer PkgConfig::codecs ${DRACO_LIBRARY})
-target_compile_definitions(kiln-tests PRIVATE
+target_compile_definitions(kiln_test_support PUBLIC
   CATCH_CONFIG_DISABLE_MATCHERS CATCH_CONFIG_FAST_COMPILE)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "KILN_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KILN_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(kiln-tests main.cpp ${test_sources})
+kiln_unify(kiln-tests)
+add_dependencies(kiln-tests commands manuals-and-completion)
+target_link_libraries(kiln-tests PRIVATE kiln_test_support)
 # Optimising Catch2's macros takes far longer than it saves. Heavy loops belong in support/.
-set(test_cases ${test_sources})
-list(FILTER test_cases INCLUDE REGEX "(_test|support/main)\\.cpp$")
-set_source_files_properties(${test_cases} PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(kiln-tests PRIVATE -O0)
 set_target_properties(kiln-tests kiln-generate kiln-shade stb-perlin kiln-tiles kiln-bare-bakes kiln-codecs
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

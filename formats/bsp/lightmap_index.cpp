@@ -27,15 +27,15 @@ Json face_entry(const lightmap::LitFace& face, const lightmap::Place& place) {
 }
 
 /// In the mesh's axes.
-Json y_up(glm::vec3 z_up) { return Json::Array{z_up.x + 0.0F, z_up.z + 0.0F, 0.0F - z_up.y}; }
+Json y_up_json(glm::vec3 z_up) { return Json::Array{z_up.x + 0.0F, z_up.z + 0.0F, 0.0F - z_up.y}; }
 
 std::vector<Json> spawn_entries(std::span<const Entity> entities) {
   std::vector<Json> entries;
   for (const Entity& entity : entities) {
     if (!entity.eye_height) continue;
     entries.emplace_back(
-        Json::Object{{"eye", y_up(entity.origin + glm::vec3(0, 0, *entity.eye_height))},
-                     {"ahead", y_up(entity.rotation[0])}});
+        Json::Object{{"eye", y_up_json(entity.origin + glm::vec3(0, 0, *entity.eye_height))},
+                     {"ahead", y_up_json(entity.rotation[0])}});
   }
   return entries;
 }

@@ -12,7 +12,6 @@ namespace kiln::bsp {
 namespace {
 
 using materials::Kind;
-using quake::Face;
 
 constexpr auto quake_lumps =
     with_quakes_lumps(std::to_array<LumpName>({{1, "planes"}, {2, "textures"}}));
@@ -50,18 +49,19 @@ Lumps read_lumps(ByteView bytes, LitMap& map) {
   return {bytes, std::move(entries), quake_lumps};
 }
 
-std::vector<Face> read_faces(Lumps& lumps, const Table& records, const Table& texinfos, bool wide) {
+std::vector<quake::Face> read_faces(Lumps& lumps, const Table& records, const Table& texinfos,
+                                    bool wide) {
   const Outlines outlines(lumps, wide);
   check_mesh_size(records.size(), [&](int index) {
     return polygon_elements(wide ? records[index].at<uint32_t>(12)
                                  : records[index].at<uint16_t>(8));
   });
-  std::vector<Face> faces(records.size());
+  std::vector<quake::Face> faces(records.size());
   for_each_face(faces.size(), [&](int index) {
     ByteReader record = records[index];
     const auto next_index = [&] { return wide ? record.u32() : record.u16(); };
     record.seek(wide ? 8 : 4);
-    Face& face = faces[index];
+    quake::Face& face = faces[index];
     const int32_t first_edge = record.i32();
     face.corners = outlines.corners(first_edge, next_index());
     face.texinfo = next_index();
@@ -173,11 +173,11 @@ class Textures {
   std::map<std::string, std::optional<glm::ivec2>> wal_sizes_;
 };
 
-lightmap::Mesh read_mesh(std::span<const Face> faces, Textures textures,
+lightmap::Mesh read_mesh(std::span<const quake::Face> faces, Textures textures,
                          const Placements& placements, bool is_map_lit) {
   lightmap::MeshBuilder mesh;
   for_each_face(faces.size(), [&](int index) {
-    const Face& face = faces[index];
+    const quake::Face& face = faces[index];
     const Texture& texture = textures[face.texinfo];
     if (!placements.is_shown(index) || (texture.kind == Kind::tool && !texture.is_sky)) return;
     const glm::vec2 size = texture.size.value_or(unknown_texture_size);
@@ -210,8 +210,9 @@ std::vector<std::string> next_frames(const Table& texinfos, int64_t first) {
   return names;
 }
 
-std::vector<DrawnMaterial> survey(std::span<const Face> faces, Lumps& lumps, const Table& texinfos,
-                                  const Placements& placements, bool is_quake2) {
+std::vector<DrawnMaterial> survey(std::span<const quake::Face> faces, Lumps& lumps,
+                                  const Table& texinfos, const Placements& placements,
+                                  bool is_quake2) {
   DrawnMaterials drawn;
   std::set<std::pair<uint32_t, std::optional<lightmap::Rendering>>> seen;
   for_each_face(faces.size(), [&](int index) {
@@ -244,7 +245,7 @@ LitMap read_quake(const MapFile& file, const ReadOptions& options) {
   Lumps lumps = read_lumps(file.bytes, map);
   const Table records = lumps.table("faces", wide ? 28 : 20);
   const Table texinfos = lumps.table("texinfo", is_quake2 ? 76 : 40);
-  std::vector<Face> faces = read_faces(lumps, records, texinfos, wide);
+  std::vector<quake::Face> faces = read_faces(lumps, records, texinfos, wide);
   map.face_count = faces.size();
   const Game game = game_of(map);
   read_entities(lumps, game, map);

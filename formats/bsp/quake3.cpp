@@ -80,10 +80,10 @@ std::vector<DrawnMaterial> survey(Lumps& lumps, const Table& surfaces, const Dia
   return std::move(drawn).finish();
 }
 
-class MeshReader {
+class Quake3MeshReader {
  public:
-  MeshReader(Lumps& lumps, const Table& surfaces, const Dialect& dialect,
-             const Placements& placements, int patch_steps)
+  Quake3MeshReader(Lumps& lumps, const Table& surfaces, const Dialect& dialect,
+                   const Placements& placements, int patch_steps)
       : dialect_(dialect),
         patch_steps_(patch_steps),
         surfaces_(surfaces),
@@ -227,7 +227,7 @@ LitMap read_quake3(const MapFile& file, const ReadOptions& options) {
       options.guess_direction && !std::ranges::all_of(map.lighting.pages, lightmap::has_directions);
   if (!options.mesh && !guesses) return map;
   lightmap::Mesh mesh =
-      MeshReader(lumps, surfaces, dialect, placements(), options.patch_steps).read(page_of);
+      Quake3MeshReader(lumps, surfaces, dialect, placements(), options.patch_steps).read(page_of);
   if (guesses) {
     if (const auto grid = quake3::read_light_grid(lumps, dialect, map.entities.front())) {
       lightmap::guess_directions(mesh, *grid, map.lighting.pages);

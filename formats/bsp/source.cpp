@@ -14,7 +14,6 @@ namespace {
 
 using lightmap::Set;
 using lightmap::Vertex;
-using source::Face;
 using source::texinfo_size;
 using source::TextureData;
 
@@ -22,7 +21,7 @@ constexpr uint32_t sky_flags = 0x2 | 0x4;                     // With and withou
 constexpr uint32_t tool_flags = 0x40 | 0x80 | 0x100 | 0x200;  // Trigger, nodraw, hint and skip.
 constexpr uint32_t water_flag = 0x8;
 
-Face read_face(const ByteReader& record, bool wide) {
+source::Face read_face(const ByteReader& record, bool wide) {
   const auto i32 = [&](size_t offset) { return record.at<int32_t>(offset); };
   const auto i16 = [&](size_t offset) { return record.at<int16_t>(offset); };
   if (wide) {
@@ -45,15 +44,15 @@ Face read_face(const ByteReader& record, bool wide) {
           {i32(36), i32(40)}};
 }
 
-bool is_sky(const Face& face) { return (face.flags & sky_flags) != 0; }
+bool is_sky(const source::Face& face) { return (face.flags & sky_flags) != 0; }
 
-bool is_drawn(const Face& face) {
+bool is_drawn(const source::Face& face) {
   return face.texinfo >= 0 && (is_sky(face) || (face.flags & tool_flags) == 0) &&
          face.edge_count != 0;
 }
 
 /// Older compilers set no flag for these. Some tools, such as toolsblack, are meant to be seen.
-bool has_tool_name(std::string_view material) {
+bool is_tool_material(std::string_view material) {
   constexpr auto starts = std::to_array<std::string_view>(
       {"areaportal", "block", "clip", "fog", "hint", "invisible", "nodraw", "npcclip", "occluder",
        "origin", "playerclip", "skip", "trigger"});
@@ -65,19 +64,19 @@ bool has_tool_name(std::string_view material) {
 }
 
 std::vector<DrawnMaterial> survey(Lumps& lumps, const Placements& placements,
-                                  std::span<const Face> faces) {
+                                  std::span<const source::Face> faces) {
   const Table texinfos = lumps.table("texinfo", texinfo_size);
   const TextureData textures(lumps);
   DrawnMaterials drawn;
   std::set<std::pair<int32_t, std::optional<lightmap::Rendering>>> seen;
   for_each_face(faces.size(), [&](int index) {
-    const Face& face = faces[index];
+    const source::Face& face = faces[index];
     if (placements.entity_of(index).is_volume || !is_drawn(face) || is_sky(face)) return;
     const std::optional<lightmap::Rendering> rendering = placements.rendering_of(index);
     const auto texture = texinfos[face.texinfo].at<int32_t>(68);
     if (!seen.emplace(texture, rendering).second) return;
     const std::string name = textures.name(texture);
-    DrawnMaterial* material = has_tool_name(name) ? nullptr : drawn.add(name, rendering);
+    DrawnMaterial* material = is_tool_material(name) ? nullptr : drawn.add(name, rendering);
     if (material != nullptr && (face.flags & water_flag) != 0) {
       material->kind = materials::Kind::liquid;
     }
@@ -85,9 +84,9 @@ std::vector<DrawnMaterial> survey(Lumps& lumps, const Placements& placements,
   return std::move(drawn).finish();
 }
 
-class MeshReader {
+class SourceMeshReader {
  public:
-  MeshReader(Lumps& lumps, const Placements& placements, int version, bool wide)
+  SourceMeshReader(Lumps& lumps, const Placements& placements, int version, bool wide)
       : outlines_(lumps, wide),
         placements_(placements),
         texinfos_(lumps.table("texinfo", texinfo_size)),
@@ -95,7 +94,7 @@ class MeshReader {
         displacements_(lumps.table("displacements", displacement_size(lumps, version))),
         displacement_vertices_(lumps.table("displacement vertices", 20)) {}
 
-  lightmap::Mesh read(std::span<const Face> faces) && {
+  lightmap::Mesh read(std::span<const source::Face> faces) && {
     check_mesh_size(faces.size(), [&](int index) { return elements_of(index, faces[index]); });
     for_each_face(faces.size(), [&](int index) { add(index, faces[index]); });
     return std::move(mesh_).finish();
@@ -116,7 +115,7 @@ class MeshReader {
 
   Texture read_texture(int32_t index, lightmap::Rendering rendering) {
     std::string name = texture_data_.name(index);
-    if (has_tool_name(name)) return {};
+    if (is_tool_material(name)) return {};
     const std::optional<glm::ivec2> size = texture_data_.size(index);
     return {mesh_.material(material_of(std::move(name), size, rendering)),
             size.value_or(unknown_texture_size)};
@@ -128,7 +127,7 @@ class MeshReader {
     return entry->second;
   }
 
-  double elements_of(int index, const Face& face) const {
+  double elements_of(int index, const source::Face& face) const {
     if (!placements_.is_shown(index) || !is_drawn(face)) return 0;
     if (face.displacement < 0) return polygon_elements(face.edge_count);
     const int side =
@@ -137,7 +136,7 @@ class MeshReader {
   }
 
   /// A displacement's luxels span its quad, from the start corner, whatever its texinfo says.
-  lightmap::Surface displace(const Face& face, std::vector<Vertex> corners) const {
+  lightmap::Surface displace(const source::Face& face, std::vector<Vertex> corners) const {
     const ByteReader record = displacements_[face.displacement];
     const auto power = record.at<int32_t>(20);
     if (corners.size() != 4 || power < 0 || power > max_power) {
@@ -167,7 +166,7 @@ class MeshReader {
     return surface;
   }
 
-  void add(int index, const Face& face) {
+  void add(int index, const source::Face& face) {
     const Entity& entity = placements_.entity_of(index);
     if (entity.is_hidden || !is_drawn(face)) return;
     const ByteReader texinfo = texinfos_[face.texinfo];
@@ -204,9 +203,9 @@ source::FaceLump source::read_faces(OpenMap& map, std::optional<Set> set) {
   const bool wide = map.version == cso2_version || map.lumps.entry(name).version == 2;
   const Table records = map.lumps.table(name, wide ? 72 : 56);
   const Table texinfos = map.lumps.table("texinfo", texinfo_size);
-  std::vector<Face> faces(records.size());
+  std::vector<source::Face> faces(records.size());
   for_each_face(faces.size(), [&](int index) {
-    Face& face = faces[index] = read_face(records[index], wide);
+    source::Face& face = faces[index] = read_face(records[index], wide);
     if (face.texinfo >= 0) face.flags = texinfos[face.texinfo].at<uint32_t>(64);
   });
   return {wide, records, std::move(faces)};
@@ -221,7 +220,7 @@ LitMap read_source(const MapFile& file, const ReadOptions& options) {
   if (lumps.has("lighting")) map.sets.push_back(Set::ldr);
   map.lighting.set = choose_set(map, options);
   const source::FaceLump lump = source::read_faces(opened, map.lighting.set);
-  const std::vector<Face>& faces = lump.faces;
+  const std::vector<source::Face>& faces = lump.faces;
   map.face_count = faces.size();
   read_entities(lumps, Game::source, map);
   map.lighting.display = {.gain = 2, .most = 2};
@@ -231,7 +230,8 @@ LitMap read_source(const MapFile& file, const ReadOptions& options) {
     return map;
   }
   if (map.lighting.set) source::read_lighting(lumps, faces, map);
-  if (options.mesh) map.mesh = MeshReader(lumps, placements(), version, lump.is_wide).read(faces);
+  if (options.mesh)
+    map.mesh = SourceMeshReader(lumps, placements(), version, lump.is_wide).read(faces);
   return map;
 }
 

@@ -26,7 +26,7 @@ Crowd::Clip read_clip(const Json& json, size_t frame_count) {
   return clip;
 }
 
-Crowd read_extension(const GlbReader& glb, const Json& primitive, const Json& extension) {
+Crowd read_crowd_extension(const GlbReader& glb, const Json& primitive, const Json& extension) {
   if (const int64_t version = extension.at("version").integer(); version != 1) {
     fail(ErrorKind::unsupported, "version {} is not known; this Kiln reads 1", version);
   }
@@ -101,8 +101,9 @@ std::optional<Crowd> read_crowd(const GlbReader& glb) {
   const Json& json = glb.item("meshes", 0);
   const Json* extension = find_path(json, {"extensions", crowd_extension});
   if (extension == nullptr) return std::nullopt;
-  return concerning(crowd_extension,
-                    [&] { return read_extension(glb, json.at("primitives").at(0), *extension); });
+  return concerning(crowd_extension, [&] {
+    return read_crowd_extension(glb, json.at("primitives").at(0), *extension);
+  });
 }
 
 }  // namespace kiln::gltf

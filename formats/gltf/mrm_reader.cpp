@@ -64,7 +64,8 @@ void derive_triangles(const GlbReader& glb, const Json& mesh, ByteReader last_le
   }
 }
 
-std::vector<Level> read_extension(const GlbReader& glb, const Json& mesh, const Json& extension) {
+std::vector<Level> read_mrm_extension(const GlbReader& glb, const Json& mesh,
+                                      const Json& extension) {
   constexpr size_t most_levels = 256;
   const int64_t version = extension.at("version").integer();
   if (version != 1 && version != 2) {
@@ -104,7 +105,7 @@ std::vector<Level> read_extension(const GlbReader& glb, const Json& mesh, const 
 std::vector<Level> read_levels(const GlbReader& glb, const Json& mesh) {
   const Json* extension = find_path(mesh, {"extensions", mrm_extension});
   if (extension == nullptr) return {};
-  return concerning(mrm_extension, [&] { return read_extension(glb, mesh, *extension); });
+  return concerning(mrm_extension, [&] { return read_mrm_extension(glb, mesh, *extension); });
 }
 
 Bytes select_level(const GlbReader& glb, size_t level) {

@@ -17,7 +17,7 @@ namespace kiln {
 namespace {
 
 // DDS_HEADER and DDS_HEADER_DXT10, with their flags.
-struct Header {
+struct FileHeader {
   uint32_t magic = four_cc("DDS ");
   uint32_t size = 124;
   uint32_t flags = 0x1007;  // Caps, height, width and pixel format are given.
@@ -66,7 +66,7 @@ void in_file_order(const Extent& extent, Visit visit) {
   }
 }
 
-Extent extent_of(const Header& header, const Dx10Header& dx10, const PixelFormat& format,
+Extent extent_of(const FileHeader& header, const Dx10Header& dx10, const PixelFormat& format,
                  size_t stored_bytes) {
   const bool dx10_says_cube = (dx10.flags & dx10_cube) != 0;
   const bool cube = dx10_says_cube || (header.caps2 & caps2_cube) != 0;
@@ -90,7 +90,7 @@ Extent extent_of(const Header& header, const Dx10Header& dx10, const PixelFormat
 /// levels, and state both wrongly, so the file's size decides.
 class Storage {
  public:
-  Storage(const Header& header, const Extent& extent, const PixelFormat& format, size_t bytes)
+  Storage(const FileHeader& header, const Extent& extent, const PixelFormat& format, size_t bytes)
       : extent_(extent), format_(format), bytes_(bytes) {
     if (format.block_height() == 1) settle_padding(header);
     // A cube or an array with fewer levels than it states has its images closer together.
@@ -128,7 +128,7 @@ class Storage {
     return 0;
   }
 
-  void settle_padding(const Header& header) {
+  void settle_padding(const FileHeader& header) {
     const auto fills_with = [&](uint64_t first, uint64_t others) {
       first_alignment_ = first;
       alignment_ = others;
@@ -217,7 +217,7 @@ void write_header(const Extent& extent, const TaggedFormat& tagged, AlphaMode al
                   DdsHeader kind, ByteSink& sink) {
   const PixelFormat& format = tagged.format;
   const Extent::Declared size = extent.declared();
-  Header header{
+  FileHeader header{
       .height = size.height, .width = size.width, .depth = size.depth, .levels = size.levels};
   header.flags |= format.is_compressed() ? has_size : has_pitch;
   header.pitch_or_size = static_cast<uint32_t>(
@@ -259,7 +259,7 @@ bool dds_can_hold(const PixelFormat& format, DdsHeader header) {
 
 DecodedTexture decode_dds(ByteView bytes) {
   ByteReader reader(bytes, "the DDS file");
-  const auto header = reader.read<Header>();
+  const auto header = reader.read<FileHeader>();
   const bool is_dx10 = header.format.code() == dx10_follows.four_cc_code;
   const Dx10Header dx10 = is_dx10 ? reader.read<Dx10Header>() : Dx10Header();
   const bool by_nvtt = header.reserved[9] == four_cc("NVTT");

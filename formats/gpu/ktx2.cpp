@@ -20,7 +20,7 @@ namespace {
 enum class Supercompression : uint32_t { none, basis_lz, zstd, zlib };
 
 /// What follows the magic.
-struct Header {
+struct Ktx2Header {
   uint32_t vk_format = 0;
   uint32_t type_bytes = 0;
   Extent::Declared size;
@@ -42,7 +42,7 @@ uint64_t level_bytes(const Extent& level, const PixelFormat& format) {
   return format.image_bytes(level.width, level.height) * level.images;
 }
 
-TaggedFormat format_of(const Header& header, ByteView descriptor_bytes) {
+TaggedFormat format_of(const Ktx2Header& header, ByteView descriptor_bytes) {
   const DescriptorFacts descriptor = read_format_descriptor(descriptor_bytes);
   const bool is_uastc = header.vk_format == 0 && descriptor.model == ColorModel::uastc;
   if ((header.vk_format == 0 && !is_uastc) ||
@@ -79,7 +79,7 @@ Channels channels_in_use(const Texture& texture) {
 DecodedTexture decode_ktx2(ByteView bytes) {
   ByteReader file(bytes, "the KTX2 file");
   file.skip(ktx2_magic.size());
-  const auto header = file.read<Header>();
+  const auto header = file.read<Ktx2Header>();
   const ByteView descriptor_bytes = file.view(header.descriptor_offset, header.descriptor_bytes);
   const DescriptorFacts descriptor = read_format_descriptor(descriptor_bytes);
   const TaggedFormat format = format_of(header, descriptor_bytes);
@@ -123,8 +123,8 @@ void write_ktx2(const Texture& texture, TexelEncoder& encoder, bool zstd, ByteSi
     for (const Image& image : texture.levels[level]) encoder.write(image, to);
   };
 
-  Header header{format.vulkan.pick(srgb), format.word_bytes(), extent.declared(),
-                zstd ? Supercompression::zstd : Supercompression::none};
+  Ktx2Header header{format.vulkan.pick(srgb), format.word_bytes(), extent.declared(),
+                    zstd ? Supercompression::zstd : Supercompression::none};
   header.descriptor_offset =
       static_cast<uint32_t>(ktx2_magic.size() + sizeof header + bytes_of(index).size());
   header.descriptor_bytes = descriptor.front();

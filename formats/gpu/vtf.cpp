@@ -29,7 +29,7 @@ struct Format {
   Finish finish = Finish::none;
 };
 
-PixelFormat masked(std::string_view name, int bytes, std::array<uint32_t, 4> masks) {
+PixelFormat with_masks(std::string_view name, int bytes, std::array<uint32_t, 4> masks) {
   return {.name = name,
           .coding = Coding::masked,
           .channels = masks[3] != 0 ? Channels::rgba : Channels::rgb,
@@ -43,23 +43,23 @@ Format format_of(int number, int minor_version, bool has_alpha) {
   if (minor_version < 5 && (number == 37 || number == 38)) number -= 3;
   switch (number) {
     case 0: return {known("rgba8")};
-    case 1: return {masked("abgr8", 4, {0xFF000000, 0xFF0000, 0xFF00, 0xFF})};
+    case 1: return {with_masks("abgr8", 4, {0xFF000000, 0xFF0000, 0xFF00, 0xFF})};
     case 2: return {known("rgb8")};
     case 3: return {known("bgr8")};
-    case 4: return {masked("r5g6b5", 2, {0x1F, 0x7E0, 0xF800})};
+    case 4: return {with_masks("r5g6b5", 2, {0x1F, 0x7E0, 0xF800})};
     case 5: return {{.name = "l8", .channels = Channels::gray, .block_bytes = 1}};
     case 6: return {{.name = "la8", .channels = Channels::gray_alpha, .block_bytes = 2}};
     case 8: return {known("a8")};
     case 9: return {known("rgb8"), Finish::blue_is_hole};
     case 10: return {known("bgr8"), Finish::blue_is_hole};
-    case 11: return {masked("argb8", 4, {0xFF00, 0xFF0000, 0xFF000000, 0xFF})};
+    case 11: return {with_masks("argb8", 4, {0xFF00, 0xFF0000, 0xFF000000, 0xFF})};
     case 12: return {known("bgra8")};
     case 13: return {known(has_alpha ? "bc1a" : "bc1")};
     case 14: return {known("bc2")};
     case 15: return {known("bc3")};
     case 16: return {known("bgrx8")};
     case 17: return {known("b5g6r5")};
-    case 18: return {masked("bgr5x1", 2, {0x7C00, 0x3E0, 0x1F})};
+    case 18: return {with_masks("bgr5x1", 2, {0x7C00, 0x3E0, 0x1F})};
     case 19: return {known("bgra4")};
     case 20: return {known("bc1a")};
     case 21: return {known("bgr5a1")};
@@ -73,7 +73,7 @@ Format format_of(int number, int minor_version, bool has_alpha) {
     case 29: return {known("rgba32f")};
     case 30: return {known("rg16f")};
     case 31: return {known("rg32f")};
-    case 32: return {masked("rgbx8", 4, {0xFF, 0xFF00, 0xFF0000})};
+    case 32: return {with_masks("rgbx8", 4, {0xFF, 0xFF00, 0xFF0000})};
     case 34:
     case 73: return {known("bc5")};
     case 35:
@@ -88,7 +88,7 @@ Format format_of(int number, int minor_version, bool has_alpha) {
   }
 }
 
-struct Header {
+struct VtfHeader {
   bool is_xbox = false;
   uint32_t flags = 0;
   Format format;
@@ -100,7 +100,7 @@ struct Header {
   std::optional<uint64_t> packing_offset;
 };
 
-void read_resources(ByteReader file, size_t start, uint32_t count, Header& header) {
+void read_resources(ByteReader file, size_t start, uint32_t count, VtfHeader& header) {
   file.seek(start);
   for (uint32_t i = 0; i < count; ++i) {
     const std::string_view tag = text_of(file.take(4));
@@ -110,7 +110,7 @@ void read_resources(ByteReader file, size_t start, uint32_t count, Header& heade
   }
 }
 
-Header read_pc_header(const ByteReader& file) {
+VtfHeader read_pc_header(const ByteReader& file) {
   const auto major = file.at<uint32_t>(4);
   const auto minor = file.at<uint32_t>(8);
   if (major != 7 || minor > 6) {
@@ -118,15 +118,15 @@ Header read_pc_header(const ByteReader& file) {
          minor);
   }
   const auto flags = file.at<uint32_t>(20);
-  Header header{.flags = flags,
-                .format = format_of(file.at<int32_t>(52), static_cast<int>(minor),
-                                    (flags & flags_alpha) != 0),
-                .size = {.width = file.at<uint16_t>(16),
-                         .height = file.at<uint16_t>(18),
-                         .depth = minor >= 2 ? file.at<uint16_t>(63) : 1U,
-                         .levels = file.at<uint8_t>(56)},
-                .frames = file.at<uint16_t>(24),
-                .may_have_sphere = minor < 5 && file.at<uint16_t>(26) != UINT16_MAX};
+  VtfHeader header{.flags = flags,
+                   .format = format_of(file.at<int32_t>(52), static_cast<int>(minor),
+                                       (flags & flags_alpha) != 0),
+                   .size = {.width = file.at<uint16_t>(16),
+                            .height = file.at<uint16_t>(18),
+                            .depth = minor >= 2 ? file.at<uint16_t>(63) : 1U,
+                            .levels = file.at<uint8_t>(56)},
+                   .frames = file.at<uint16_t>(24),
+                   .may_have_sphere = minor < 5 && file.at<uint16_t>(26) != UINT16_MAX};
   if (minor >= 3) {
     read_resources(file, 80, file.at<uint32_t>(68), header);
   } else {
@@ -138,20 +138,20 @@ Header read_pc_header(const ByteReader& file) {
   return header;
 }
 
-Header read_xbox_header(ByteReader file) {
+VtfHeader read_xbox_header(ByteReader file) {
   file.set_order(std::endian::big);
   if (file.at<uint32_t>(4) != 0x360) {
     fail(ErrorKind::unsupported, "of the consoles' VTF files, Kiln reads only the Xbox 360's");
   }
   const auto flags = file.at<uint32_t>(16);
-  Header header{.is_xbox = true,
-                .flags = flags,
-                .format = format_of(file.at<int32_t>(48), 4, (flags & flags_alpha) != 0),
-                .size = {.width = file.at<uint16_t>(20),
-                         .height = file.at<uint16_t>(22),
-                         .depth = file.at<uint16_t>(24),
-                         .levels = (flags & flag_no_mips) != 0 ? 1 : UINT32_MAX},
-                .frames = file.at<uint16_t>(26)};
+  VtfHeader header{.is_xbox = true,
+                   .flags = flags,
+                   .format = format_of(file.at<int32_t>(48), 4, (flags & flags_alpha) != 0),
+                   .size = {.width = file.at<uint16_t>(20),
+                            .height = file.at<uint16_t>(22),
+                            .depth = file.at<uint16_t>(24),
+                            .levels = (flags & flag_no_mips) != 0 ? 1 : UINT32_MAX},
+                   .frames = file.at<uint16_t>(26)};
   read_resources(file, 60, file.at<uint8_t>(31), header);
   return header;
 }
@@ -174,7 +174,7 @@ Bytes from_xbox(ByteView stored, const Format& format) {
 /// Hands out the stored faces in turn. Strata's 7.6 may pack each by itself, slices together.
 class Faces {
  public:
-  Faces(ByteView images, const ByteReader& file, const Header& header)
+  Faces(ByteView images, const ByteReader& file, const VtfHeader& header)
       : images_(images, "the VTF's image data"), sizes_(file) {
     if (!header.packing_offset) return;
     sizes_.seek(*header.packing_offset + 4);
@@ -226,7 +226,7 @@ Image finish(Image image, Finish how) {
   return image;
 }
 
-Content content_of(const Header& header) {
+Content content_of(const VtfHeader& header) {
   const auto& [pixels, how] = header.format;
   const bool may_be_color = pixels.channel_count() > 2 || pixels.name.starts_with('l');
   const bool is_signed = how == Finish::two_signed || how == Finish::four_signed;
@@ -241,7 +241,7 @@ uint64_t face_bytes(const Extent& level, const PixelFormat& format) {
 }
 
 /// The flags and the version do not settle it for every writer, but the size does.
-int stored_faces(const Header& header, const Extent& extent, uint64_t image_bytes) {
+int stored_faces(const VtfHeader& header, const Extent& extent, uint64_t image_bytes) {
   if (extent.shape != Shape::cube) return 1;
   uint64_t chain = 0;
   for (int i = 0; i < extent.levels; ++i)
@@ -253,7 +253,7 @@ int stored_faces(const Header& header, const Extent& extent, uint64_t image_byte
 
 DecodedTexture decode_vtf(ByteView bytes) {
   ByteReader file(bytes, "the VTF file");
-  Header header = has_magic(bytes, "VTF\0"sv) ? read_pc_header(file) : read_xbox_header(file);
+  VtfHeader header = has_magic(bytes, "VTF\0"sv) ? read_pc_header(file) : read_xbox_header(file);
   if (!header.image_offset) fail(ErrorKind::invalid, "the VTF file holds no image");
   header.frames = std::max(header.frames, 1);
   header.size.faces = (header.flags & flag_cube) != 0 ? 6 : 1;

@@ -18,7 +18,7 @@ constexpr int row_alignment = 4;
 
 enum class Compression : uint32_t { none, runs8, runs4, masks, jpeg, png, alpha_masks };
 
-struct Header {
+struct BmpHeader {
   int width = 0;
   int height = 0;
   bool top_down = false;
@@ -41,7 +41,7 @@ struct Header {
   }
 };
 
-Header read_header(const ByteReader& file) {
+BmpHeader read_bmp_header(const ByteReader& file) {
   const auto size = file.at<uint32_t>(file_header_bytes);
   if (size != core_header_bytes && (size < 16 || size > 124)) {
     fail(ErrorKind::unsupported, "a BMP header of {} bytes is not supported", size);
@@ -54,13 +54,13 @@ Header read_header(const ByteReader& file) {
   const int64_t width = is_core ? file.at<uint16_t>(18) : file.at<int32_t>(18);
   const int64_t height = is_core ? file.at<uint16_t>(20) : file.at<int32_t>(22);
   check_image_size(width, std::abs(height));
-  Header header{.width = static_cast<int>(width),
-                .height = static_cast<int>(std::abs(height)),
-                .top_down = height < 0,
-                .bits = file.at<uint16_t>(is_core ? 24 : 28),
-                .compression = Compression{word(16)},
-                .entry_bytes = is_core ? 3U : 4U,
-                .texels_at = file.at<uint32_t>(10)};
+  BmpHeader header{.width = static_cast<int>(width),
+                   .height = static_cast<int>(std::abs(height)),
+                   .top_down = height < 0,
+                   .bits = file.at<uint16_t>(is_core ? 24 : 28),
+                   .compression = Compression{word(16)},
+                   .entry_bytes = is_core ? 3U : 4U,
+                   .texels_at = file.at<uint32_t>(10)};
   size_t end = file_header_bytes + size;
   if (header.has_masks()) {
     // They lie in a long header, and at the same place after a short one.
@@ -87,7 +87,7 @@ uint8_t packed_at(ByteView bytes, size_t index, int bits) {
   return (bytes[bit / 8] >> (8 - bits - bit % 8)) & ((1 << bits) - 1);
 }
 
-Image read_indices(ByteReader& file, const Header& header) {
+Image read_indices(ByteReader& file, const BmpHeader& header) {
   const size_t pitch = round_up(divide_up(header.width * header.bits, 8), row_alignment);
   const ByteView stored = file.take(pitch * header.height);
   Image indices(header.width, header.height, {Channels::gray});
@@ -100,7 +100,7 @@ Image read_indices(ByteReader& file, const Header& header) {
 
 /// Calls `put(x, y, count, given, repeats)` for each run, which may pass the end of its row.
 template <class Put>
-void for_each_run(ByteReader file, const Header& header, Put put) {
+void for_each_run(ByteReader file, const BmpHeader& header, Put put) {
   constexpr uint8_t end_of_row = 0, end_of_image = 1, jump = 2;
   int64_t x = 0;
   for (int64_t y = 0; y < header.height;) {
@@ -125,7 +125,7 @@ void for_each_run(ByteReader file, const Header& header, Put put) {
 }
 
 /// To indices, or for 24 bits to RGB. What the runs skip is zero.
-Image expand_runs(const ByteReader& file, const Header& header) {
+Image expand_runs(const ByteReader& file, const BmpHeader& header) {
   for_each_run(file, header, [](auto...) {});  // A file that is cut short then costs no memory.
   const bool is_bgr = header.bits == 24;
   Image image(header.width, header.height, {is_bgr ? Channels::rgb : Channels::gray});
@@ -144,7 +144,7 @@ Image expand_runs(const ByteReader& file, const Header& header) {
 }
 
 /// An 8-bit file whose whole palette is gray is how a BMP stores one channel.
-Image look_up(const Image& indices, const Header& header, Warnings& warnings) {
+Image look_up(const Image& indices, const BmpHeader& header, Warnings& warnings) {
   std::array<std::array<uint8_t, 3>, 256> colors{};
   const size_t count = header.palette.size() / header.entry_bytes;
   for (size_t i = 0; i < count; ++i) {
@@ -167,7 +167,7 @@ Image look_up(const Image& indices, const Header& header, Warnings& warnings) {
   return image;
 }
 
-PixelFormat direct_format(const Header& header) {
+PixelFormat direct_format(const BmpHeader& header) {
   if (header.has_masks() && header.masks != std::array<uint32_t, 4>{}) {
     const uint32_t texel = UINT32_MAX >> (32 - header.bits);
     std::array<BitField, 4> fields{};
@@ -183,7 +183,7 @@ PixelFormat direct_format(const Header& header) {
 }
 
 /// GDI+ stores linear light, with 13 bits after the point.
-Image read_fixed_point(ByteReader& file, const Header& header) {
+Image read_fixed_point(ByteReader& file, const BmpHeader& header) {
   const ByteReader texels(file.take(uint64_t{8} * header.width * header.height), "the BMP file");
   const Layout layout{Channels::rgba, Sample::f32, Content::linear_color};
   return generate_image(header.width, header.height, layout, [&](int y, Row row) {
@@ -198,7 +198,7 @@ Image read_fixed_point(ByteReader& file, const Header& header) {
 }
 
 /// In the order of the file's rows.
-Image read_texels(ByteReader& file, const Header& header, Warnings& warnings) {
+Image read_texels(ByteReader& file, const BmpHeader& header, Warnings& warnings) {
   const int bits = header.bits;
   if (header.has_runs()) {
     Image image = expand_runs(file, header);
@@ -221,7 +221,7 @@ Image read_texels(ByteReader& file, const Header& header, Warnings& warnings) {
 
 Image decode_bmp(ByteView bytes, Warnings& warnings) {
   ByteReader file(bytes, "the BMP file");
-  const Header header = read_header(file);
+  const BmpHeader header = read_bmp_header(file);
   file.seek(header.texels_at);
   const ByteView rest = bytes.subspan(header.texels_at);
   if (header.compression == Compression::png) return decode_png(rest);

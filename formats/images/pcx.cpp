@@ -7,12 +7,12 @@
 namespace kiln {
 namespace {
 
-constexpr size_t header_bytes = 128;
+constexpr size_t pcx_header_bytes = 128;
 constexpr size_t long_palette_bytes = 768;
 constexpr uint8_t run_flag = 0xC0;
 
-struct Header {
-  explicit Header(const ByteReader& file)
+struct PcxHeader {
+  explicit PcxHeader(const ByteReader& file)
       : has_runs(file.at<uint8_t>(2) == 1),
         bits(file.at<uint8_t>(3)),
         width(file.at<uint16_t>(8) - file.at<uint16_t>(4) + 1),
@@ -30,7 +30,7 @@ struct Header {
   size_t plane_bytes;  ///< Of one row.
 };
 
-Bytes read_rows(ByteReader& reader, const Header& header) {
+Bytes read_rows(ByteReader& reader, const PcxHeader& header) {
   const size_t size = header.plane_bytes * header.planes * header.height;
   reader.require(header.has_runs ? size / 32 : size);
   Bytes rows;
@@ -47,7 +47,7 @@ Bytes read_rows(ByteReader& reader, const Header& header) {
 }
 
 /// `reader` stands at the end of the rows.
-ByteView find_palette(const ByteReader& reader, const Header& header) {
+ByteView find_palette(const ByteReader& reader, const PcxHeader& header) {
   static constexpr std::array<uint8_t, 6> black_and_white{0, 0, 0, 255, 255, 255};
   if (header.bits * header.planes == 1) return black_and_white;
   if (header.bits < 8) return header.short_palette;
@@ -56,7 +56,7 @@ ByteView find_palette(const ByteReader& reader, const Header& header) {
   return reader.view(reader.size() - long_palette_bytes, long_palette_bytes);
 }
 
-int palette_index(const uint8_t* row, int x, const Header& header) {
+int palette_index(const uint8_t* row, int x, const PcxHeader& header) {
   const int bit = x * header.bits;
   int index = 0;
   for (int plane = 0; plane < header.planes; ++plane) {
@@ -76,8 +76,8 @@ bool looks_like_pcx(ByteView bytes) {
 
 Image decode_pcx(ByteView bytes) {
   ByteReader reader(bytes, "the PCX file");
-  reader.skip(header_bytes);
-  const Header header(reader);
+  reader.skip(pcx_header_bytes);
+  const PcxHeader header(reader);
   check_image_size(header.width, header.height);
   const bool direct = header.bits == 8 && (header.planes == 3 || header.planes == 4);
   if (!direct && (header.planes == 0 || (header.planes > 1 && header.bits * header.planes > 4))) {

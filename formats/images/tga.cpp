@@ -7,11 +7,11 @@
 namespace kiln {
 namespace {
 
-constexpr size_t header_bytes = 18;
+constexpr size_t tga_header_bytes = 18;
 constexpr uint8_t color_mapped = 1, true_color = 2, grayscale = 3, run_length_flag = 8;
 constexpr uint8_t alpha_bits_mask = 0x0F, right_to_left = 0x10, top_down = 0x20;
 
-struct Header {
+struct TgaHeader {
   uint8_t id_bytes;
   uint8_t has_palette;
   uint8_t type;
@@ -27,7 +27,7 @@ struct Header {
   int kind() const { return type & ~run_length_flag; }
 };
 
-Header read_header(ByteReader& in) {
+TgaHeader read_tga_header(ByteReader& in) {
   return {in.u8(),  in.u8(),  in.u8(),  in.u16(), in.u16(), in.u8(),
           in.u32(), in.u16(), in.u16(), in.u8(),  in.u8()};
 }
@@ -36,7 +36,7 @@ bool is_color_depth(int bits) { return bits == 15 || bits == 16 || bits == 24 ||
 
 size_t bytes_for(int bits) { return divide_up(bits, 8); }
 
-Channels channels_of(const Header& header) {
+Channels channels_of(const TgaHeader& header) {
   if (header.kind() == grayscale) return header.bits == 8 ? Channels::gray : Channels::gray_alpha;
   const int bits = header.kind() == color_mapped ? header.palette_bits : header.bits;
   // Games ship 32-bit files that use alpha and declare none; the top bit of 16 is mostly junk.
@@ -80,7 +80,7 @@ Bytes expand_runs(ByteReader& reader, size_t texels, size_t step) {
   return bytes;
 }
 
-void look_up_palette(const Header& header, ByteView stored_palette, ByteView indices,
+void look_up_palette(const TgaHeader& header, ByteView stored_palette, ByteView indices,
                      Image& image) {
   const size_t channels = image.layout().channel_count();
   Bytes palette(header.palette_count * channels);
@@ -100,9 +100,9 @@ void look_up_palette(const Header& header, ByteView stored_palette, ByteView ind
 }  // namespace
 
 bool looks_like_tga(ByteView bytes) {
-  if (bytes.size() < header_bytes) return false;
+  if (bytes.size() < tga_header_bytes) return false;
   ByteReader reader(bytes, "the TGA file");
-  const Header header = read_header(reader);
+  const TgaHeader header = read_tga_header(reader);
   if (header.has_palette > 1 || header.width == 0 || header.height == 0) return false;
   const bool narrow = header.bits == 8 || header.bits == 16;
   switch (header.kind()) {
@@ -116,7 +116,7 @@ bool looks_like_tga(ByteView bytes) {
 
 Image decode_tga(ByteView bytes) {
   ByteReader reader(bytes, "the TGA file");
-  const Header header = read_header(reader);
+  const TgaHeader header = read_tga_header(reader);
   check_image_size(header.width, header.height);
   reader.skip(header.id_bytes);
   const ByteView palette =

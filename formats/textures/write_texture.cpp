@@ -19,10 +19,12 @@ namespace kiln {
 namespace {
 
 /// In the order of `Container`, and then the longer spellings.
-constexpr auto extensions = std::to_array<std::string_view>(
+constexpr auto written_extensions = std::to_array<std::string_view>(
     {"ktx2", "dds", "ktx", "png", "tga", "webp", "jpg", "exr", "hdr", "tif", "tiff", "jpeg"});
 
-std::string_view name_of(Container container) { return extensions[static_cast<size_t>(container)]; }
+std::string_view name_of(Container container) {
+  return written_extensions[static_cast<size_t>(container)];
+}
 
 const PixelFormat& format_for(const Layout& layout, const EncodeOptions& options) {
   return options.format != nullptr ? *options.format : default_format(layout);
@@ -151,11 +153,11 @@ Warnings gpu_warnings(const Texture::Level& images, const TexelEncoder& encoder,
 
 }  // namespace
 
-std::span<const std::string_view> container_extensions() { return extensions; }
+std::span<const std::string_view> container_extensions() { return written_extensions; }
 
 std::optional<Container> container_for(std::string_view extension) {
-  const auto index = std::ranges::find(extensions, extension) - extensions.begin();
-  if (index == std::ssize(extensions)) return std::nullopt;
+  const auto index = std::ranges::find(written_extensions, extension) - written_extensions.begin();
+  if (index == std::ssize(written_extensions)) return std::nullopt;
   if (extension == "jpeg") return Container::jpg;
   return extension == "tiff" ? Container::tif : static_cast<Container>(index);
 }

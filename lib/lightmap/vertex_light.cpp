@@ -16,13 +16,13 @@ using glm::vec3;
 // that square while it is worked on.
 vec3 squared(vec3 light) { return light * light; }
 
-vec2 size_of(const Image& page) { return {page.width(), page.height()}; }
+vec2 sides_of(const Image& page) { return {page.width(), page.height()}; }
 
 /// Bilinear, in luxels from the page's corner.
 vec3 sample(const Image& page, vec2 luxel) {
-  const vec2 at = clamp(luxel - 0.5F, vec2(0), size_of(page) - 1.0F);
+  const vec2 at = clamp(luxel - 0.5F, vec2(0), sides_of(page) - 1.0F);
   const glm::ivec2 low = at;
-  const glm::ivec2 high = min(low + 1, glm::ivec2(size_of(page)) - 1);
+  const glm::ivec2 high = min(low + 1, glm::ivec2(sides_of(page)) - 1);
   const vec2 share = at - vec2(low);
   const auto row = [&](int y) {
     return mix(*page.texel<vec3>(low.x, y), *page.texel<vec3>(high.x, y), share.x);
@@ -39,7 +39,7 @@ float longest_side(const std::array<vec2, 3>& at) {
 void for_each_sample(const SurfaceToCut& lit, const Triangle& triangle, const auto& visit) {
   std::array<vec2, 3> at{};
   for (int i = 0; i < 3; ++i)
-    at[i] = lit.surface->vertices[triangle[i]].lightmap * size_of(*lit.light);
+    at[i] = lit.surface->vertices[triangle[i]].lightmap * sides_of(*lit.light);
   const vec2 u = at[1] - at[0];
   const vec2 v = at[2] - at[0];
   const float area = std::abs(u.x * v.y - u.y * v.x) / 2;
@@ -124,7 +124,7 @@ class Cutter {
   };
 
   static void light_up(const SurfaceToCut& lit, Vertex& vertex) {
-    vertex.light = squared(sample(*lit.light, vertex.lightmap * size_of(*lit.light)));
+    vertex.light = squared(sample(*lit.light, vertex.lightmap * sides_of(*lit.light)));
   }
 
   Triangle& corners_of(Piece piece) const {

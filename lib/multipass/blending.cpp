@@ -31,8 +31,6 @@ vec4 texel_at(const Image& image, int x, int y) {
   return vec4(0);
 }
 
-float largest(vec3 color) { return std::max({color.r, color.g, color.b}); }
-
 }  // namespace
 
 glm::mat3x2 matrix_of(const UvMap& uvs) { return {uvs[0], uvs[1], uvs[2], uvs[3], uvs[4], uvs[5]}; }

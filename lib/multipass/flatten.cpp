@@ -17,8 +17,6 @@ constexpr float unseen = 1.5F / 255;
 /// What a surface that is not opaque is guessed to have behind it.
 constexpr vec3 usual_backdrop(0.2F);
 
-float largest(vec3 color) { return std::max({color.r, color.g, color.b}); }
-
 void put(Image& image, int x, int y, vec4 color) {
   for (int c = 0; c < 4; ++c) {
     image.texel(x, y)[c] = static_cast<uint8_t>(std::lrint(std::clamp(color[c], 0.0F, 1.0F) * 255));

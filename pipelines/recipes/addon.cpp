@@ -8,7 +8,7 @@
 #include "kiln/formats/textures/read_texture.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::addon_tool {
 namespace {
 
 bool leads_outside(const Path& name) {
@@ -152,7 +152,7 @@ void bake_addon(Bake& bake) {
 
 }  // namespace
 
-Recipe addon_recipe() {
+Recipe recipe() {
   return {.name = "addon",
           .summary = "Put images and scripts into an archive that old engines load",
           .examples = {"mymod -o mymod.pk3 --root mymod", "textures -o shiny_1.dpk --root ."},
@@ -166,4 +166,4 @@ Recipe addon_recipe() {
           .needs_backup = is_someones_pack};
 }
 
-}  // namespace kiln
+}  // namespace kiln::addon_tool

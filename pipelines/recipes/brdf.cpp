@@ -5,7 +5,7 @@
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::brdf_tool {
 namespace {
 
 const auto size = integer_option("size", 128, {1, 4096}, "The table's width and height.");
@@ -53,7 +53,7 @@ void bake_brdf(Bake& bake) {
 
 }  // namespace
 
-Recipe brdf_recipe() {
+Recipe recipe() {
   return {.name = "brdf",
           .summary = "Integrate the split-sum BRDF table for environment lighting",
           .examples = {"-o brdf.ktx2", "-o dfg.dds --preset filament --size 64",
@@ -66,4 +66,4 @@ Recipe brdf_recipe() {
           .ignores_names = true};
 }
 
-}  // namespace kiln
+}  // namespace kiln::brdf_tool

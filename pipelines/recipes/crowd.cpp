@@ -11,7 +11,7 @@
 #include "kiln/pipelines/recipes/common/shipping.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::crowd_tool {
 namespace {
 
 const auto triangles =
@@ -153,7 +153,7 @@ void bake_crowd(Bake& bake) {
 
 }  // namespace
 
-Recipe crowd_recipe() {
+Recipe recipe() {
   return {.name = "crowd",
           .summary = "Bake a character and its clips into a tiny mesh, for far crowds",
           .examples = {"knight.glb -o knight_far.glb --preview frames.png",
@@ -169,4 +169,4 @@ Recipe crowd_recipe() {
           .overrides = {&scale_option}};
 }
 
-}  // namespace kiln
+}  // namespace kiln::crowd_tool

@@ -10,7 +10,7 @@
 #include "kiln/pipelines/recipes/env/storage.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::env_tool {
 namespace {
 
 using namespace env;
@@ -204,7 +204,7 @@ std::string_view preset_container(const OptionValues& options) {
 
 }  // namespace
 
-Recipe env_recipe() {
+Recipe recipe() {
   return {
       .name = "env",
       .summary = "Prefilter an environment for image-based lighting",
@@ -226,4 +226,4 @@ Recipe env_recipe() {
       .overrides = {&zstd_option}};
 }
 
-}  // namespace kiln
+}  // namespace kiln::env_tool

@@ -9,7 +9,7 @@
 #include "kiln/pipelines/recipes/recipes.hpp"
 #include "kiln/texture/mips.hpp"
 
-namespace kiln {
+namespace kiln::fog_tool {
 namespace {
 
 constexpr auto extensions = std::to_array<std::string_view>({"ktx2", "dds", "ktx", "png", "raw"});
@@ -156,7 +156,7 @@ OptionList all_options() {
 
 }  // namespace
 
-Recipe fog_recipe() {
+Recipe recipe() {
   return {.name = "fog",
           .summary = "Bake 3D density noise for volumetric fog, which tiles exactly",
           .examples = {"-o fog.ktx2 --coverage 0.4 --mips",
@@ -173,4 +173,4 @@ Recipe fog_recipe() {
           .needs_backup = is_godots_file};
 }
 
-}  // namespace kiln
+}  // namespace kiln::fog_tool

@@ -6,7 +6,7 @@
 #include "kiln/pipelines/recipes/inspect/inspectors.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::inspect_tool {
 namespace {
 
 std::span<const std::string_view> known_extensions() {
@@ -52,7 +52,7 @@ void inspect(Bake& bake) {
 
 }  // namespace
 
-Recipe inspect_recipe() {
+Recipe recipe() {
   return {.name = "inspect",
           .summary = "Say what a file is and what it holds",
           .examples = {"wall.png", "textures --json", "wall.png --preview look.png",
@@ -64,4 +64,4 @@ Recipe inspect_recipe() {
           .helpers = {thumbnail_recipe()}};
 }
 
-}  // namespace kiln
+}  // namespace kiln::inspect_tool

@@ -11,7 +11,7 @@
 #include "kiln/pipelines/recipes/common/image_files.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::lightmap_tool {
 namespace {
 
 using lightmap::Atlas;
@@ -255,7 +255,7 @@ void bake_lightmap(Bake& bake) {
 
 }  // namespace
 
-Recipe lightmap_recipe() {
+Recipe recipe() {
   return {.name = "lightmap",
           .summary = "Turn a BSP map's baked light into pages and a mesh that uses them",
           .examples = {"de_dust2.bsp -o baked",
@@ -272,4 +272,4 @@ Recipe lightmap_recipe() {
           .overrides = {&zstd_option}};
 }
 
-}  // namespace kiln
+}  // namespace kiln::lightmap_tool

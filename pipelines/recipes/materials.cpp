@@ -6,7 +6,7 @@
 #include "kiln/pipelines/recipes/common/if_baked.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::materials_tool {
 namespace {
 
 /// A field of `--material`, which gives the member of that name in the file.
@@ -160,7 +160,7 @@ void bake_materials(Bake& bake) {
 
 }  // namespace
 
-Recipe materials_recipe() {
+Recipe recipe() {
   return {.name = "materials",
           .summary = "Write the materials.json that ties maps to their textures",
           .examples = {"-o materials.json --material "
@@ -173,4 +173,4 @@ Recipe materials_recipe() {
           .draws_preview = false};
 }
 
-}  // namespace kiln
+}  // namespace kiln::materials_tool

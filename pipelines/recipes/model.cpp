@@ -11,7 +11,7 @@
 #include "kiln/ship/lean.hpp"
 #include "kiln/ship/whole_positions.hpp"
 
-namespace kiln {
+namespace kiln::model_tool {
 namespace {
 
 using gltf::Geometry;
@@ -112,7 +112,7 @@ void bake_model(Bake& bake) {
 
 }  // namespace
 
-Recipe model_recipe() {
+Recipe recipe() {
   return with_model_textures(
       {.name = "model",
        .summary = "Turn any model into a standard GLB that is small and ready to draw",
@@ -129,4 +129,4 @@ Recipe model_recipe() {
        .overrides = {&scale_option, &tangents}});
 }
 
-}  // namespace kiln
+}  // namespace kiln::model_tool

@@ -8,7 +8,7 @@
 #include "kiln/pipelines/recipes/mrm/parts.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::mrm_tool {
 namespace {
 
 using namespace mrm;
@@ -43,7 +43,7 @@ void bake_mrm(Bake& bake) {
 
 }  // namespace
 
-Recipe mrm_recipe() {
+Recipe recipe() {
   return with_model_textures(
       {.name = "mrm",
        .summary = "Bake levels of detail that blend without a pop, in parts that stay sealed",
@@ -63,4 +63,4 @@ Recipe mrm_recipe() {
        .overrides = overrides()});
 }
 
-}  // namespace kiln
+}  // namespace kiln::mrm_tool

@@ -8,7 +8,7 @@
 #include "kiln/texture/normal_map.hpp"
 #include "kiln/texture/normal_survey.hpp"
 
-namespace kiln {
+namespace kiln::normal_tool {
 namespace {
 
 const auto packing = choice_option(
@@ -186,7 +186,7 @@ void bake_normal(Bake& bake) {
 
 }  // namespace
 
-Recipe normal_recipe() {
+Recipe recipe() {
   return {
       .name = "normal",
       .summary = "Normalise a normal map, settle its green and repack it",
@@ -204,4 +204,4 @@ Recipe normal_recipe() {
       .overrides = {&packing, &zstd_option}};
 }
 
-}  // namespace kiln
+}  // namespace kiln::normal_tool

@@ -14,7 +14,7 @@
 #include "kiln/pipelines/recipes/pack/scenes/scene_job.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::pack_tool {
 namespace {
 
 using namespace pack;
@@ -140,7 +140,7 @@ void expand(Expansion& expansion) {
 
 }  // namespace
 
-Recipe pack_recipe() {
+Recipe recipe() {
   return {
       .name = "pack",
       .summary = "Convert legacy map packs to scenes or for a modern renderer, or make an add-on",
@@ -161,4 +161,4 @@ Recipe pack_recipe() {
       .helpers = helper_recipes()};
 }
 
-}  // namespace kiln
+}  // namespace kiln::pack_tool

@@ -7,22 +7,22 @@ namespace kiln {
 RecipeList all_recipes() {
   // clang-format off
   static const std::vector<Recipe> recipes{
-      profiled<texture_recipe>(),
-      profiled<specular_recipe>(),
-      profiled<normal_recipe>(),
-      profiled<lightmap_recipe>(),
-      profiled<env_recipe>(),
-      profiled<brdf_recipe, ProfileUse::tables>(),
-      profiled<recolor_recipe>(),
-      profiled<fog_recipe, ProfileUse::tables>(),
-      profiled<model_recipe, ProfileUse::models>(),
-      profiled<mrm_recipe, ProfileUse::models>(),
-      profiled<crowd_recipe, ProfileUse::models>(),
-      materials_recipe(),
-      shader_recipe(),
-      addon_recipe(),
-      inspect_recipe(),
-      pack_recipe(),
+      profiled<texture_tool::recipe>(),
+      profiled<specular_tool::recipe>(),
+      profiled<normal_tool::recipe>(),
+      profiled<lightmap_tool::recipe>(),
+      profiled<env_tool::recipe>(),
+      profiled<brdf_tool::recipe, ProfileUse::tables>(),
+      profiled<recolor_tool::recipe>(),
+      profiled<fog_tool::recipe, ProfileUse::tables>(),
+      profiled<model_tool::recipe, ProfileUse::models>(),
+      profiled<mrm_tool::recipe, ProfileUse::models>(),
+      profiled<crowd_tool::recipe, ProfileUse::models>(),
+      materials_tool::recipe(),
+      shader_tool::recipe(),
+      addon_tool::recipe(),
+      inspect_tool::recipe(),
+      pack_tool::recipe(),
   };
   // clang-format on
   return recipes;

@@ -9,7 +9,7 @@
 #include "kiln/recolor/mask.hpp"
 #include "kiln/recolor/recolorer.hpp"
 
-namespace kiln {
+namespace kiln::recolor_tool {
 namespace {
 
 using namespace recolor;
@@ -138,7 +138,7 @@ void bake_recolor(Bake& bake) {
 
 }  // namespace
 
-Recipe recolor_recipe() {
+Recipe recipe() {
   return {.name = "recolor",
           .summary = "Recolour the masked zones of a texture, once or by a whole palette",
           .examples = {"shirt.png -o red.png --zone 'mask=shirt_cloth.png,color=#b03020'",
@@ -155,4 +155,4 @@ Recipe recolor_recipe() {
           .overrides = {&zstd_option}};
 }
 
-}  // namespace kiln
+}  // namespace kiln::recolor_tool

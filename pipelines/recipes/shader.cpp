@@ -5,7 +5,7 @@
 #include "kiln/pipelines/recipes/common/if_baked.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::shader_tool {
 namespace {
 
 Option<std::string> name_field(std::string key, std::string help) {
@@ -83,7 +83,7 @@ void bake_shader(Bake& bake) {
 
 }  // namespace
 
-Recipe shader_recipe() {
+Recipe recipe() {
   return {.name = "shader",
           .summary = "Name normal, specular and glow maps in a shader script, as Daemon needs",
           .examples = {"-o new.shader --material name=textures/wall,specular=textures/wall_s",
@@ -97,4 +97,4 @@ Recipe shader_recipe() {
           .draws_preview = false};
 }
 
-}  // namespace kiln
+}  // namespace kiln::shader_tool

@@ -8,7 +8,7 @@
 #include "kiln/pipelines/recipes/common/surface.hpp"
 #include "kiln/pipelines/recipes/recipes.hpp"
 
-namespace kiln {
+namespace kiln::specular_tool {
 namespace {
 
 struct Rule {
@@ -139,7 +139,7 @@ void bake_specular(Bake& bake) {
 
 }  // namespace
 
-Recipe specular_recipe() {
+Recipe recipe() {
   return {
       .name = "specular",
       .summary = "Guess a specular map from an albedo texture",
@@ -157,4 +157,4 @@ Recipe specular_recipe() {
       .overrides = {&zstd_option}};
 }
 
-}  // namespace kiln
+}  // namespace kiln::specular_tool

@@ -9,7 +9,7 @@
 #include "kiln/texture/channels.hpp"
 #include "kiln/texture/coverage.hpp"
 
-namespace kiln {
+namespace kiln::texture_tool {
 namespace {
 
 enum class Role { color, data };
@@ -137,7 +137,7 @@ void bake_texture(Bake& bake) {
 
 }  // namespace
 
-Recipe texture_recipe() {
+Recipe recipe() {
   return {
       .name = "texture",
       .summary = "Turn any image into a runtime texture, with correct mips and colour tags",
@@ -156,4 +156,4 @@ Recipe texture_recipe() {
       .overrides = {&role, &zstd_option}};
 }
 
-}  // namespace kiln
+}  // namespace kiln::texture_tool

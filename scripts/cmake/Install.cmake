@@ -46,6 +46,7 @@ install(FILES scripts/cmake/KilnConfig.cmake scripts/cmake/KilnAddAssets.cmake $
 # Man pages and shell completion, from the option tables.
 file(GLOB manual_sources CONFIGURE_DEPENDS tools/manuals/*.cpp)
 add_executable(write-manuals ${manual_sources})
+kiln_unify(write-manuals)
 target_link_libraries(write-manuals PRIVATE kiln_cli)
 set(manuals ${PROJECT_BINARY_DIR}/manuals)
 set_target_properties(write-manuals PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -19,13 +19,13 @@ using samples::titanfall_map;
 
 const samples::MapScene room = samples::test_room();
 
-bsp::LitMap read(ByteView bytes) {
+bsp::LitMap read_room(ByteView bytes) {
   FileReader files(disk());
   return bsp::read_map({bytes, "nowhere/maps/room.bsp", files});
 }
 
-std::string error_in(const Bytes& bytes) {
-  return error_of([&] { read(bytes); });
+std::string map_error(const Bytes& bytes) {
+  return error_of([&] { read_room(bytes); });
 }
 
 Bytes with(Bytes bytes, size_t offset, int32_t value) {
@@ -52,7 +52,7 @@ std::string summary_of(const lightmap::Page& page) {
 
 TEST_CASE("bsp: the length of a Titanfall lump decides its layers") {
   const auto second_page = [](int version, size_t bytes_per_luxel) {
-    const bsp::LitMap map = read(titanfall_map(version, bytes_per_luxel));
+    const bsp::LitMap map = read_room(titanfall_map(version, bytes_per_luxel));
     CHECK(map.warnings.empty());
     CHECK_FALSE(map.mesh);
     return summary_of(map.lighting.pages.at(1));
@@ -61,14 +61,14 @@ TEST_CASE("bsp: the length of a Titanfall lump decides its layers") {
   CHECK(second_page(29, 4) == "sky_a:4:64 sky_b:4:72 rtl_a:4:32 ");
   CHECK(second_page(37, 8) == "sky_a:4:64 sky_b:4:72 rtl_a:4:64 rtl_b:4:72 ");
   CHECK(second_page(37, 9) == "sky_a:4:64 sky_b:4:72 rtl_a:4:72 rtl_b:4:80 rtl_c:2:88 ");
-  CHECK(contains(read(titanfall_map(37, 5)).warnings.at(0), "may be misread"));
-  CHECK(contains(error_in(titanfall_map(37, 3)), "lump 0x69"));
+  CHECK(contains(read_room(titanfall_map(37, 5)).warnings.at(0), "may be misread"));
+  CHECK(contains(map_error(titanfall_map(37, 3)), "lump 0x69"));
 }
 
 TEST_CASE("bsp: a file beside a Titanfall map takes the place of its lump") {
   const Sandbox box;
   const Bytes map = with(titanfall_map(37, 0), 16 + 16 * 0x62, 1 << 30);
-  CHECK(contains(error_in(map), "room.bsp.0062.bsp_lump"));
+  CHECK(contains(map_error(map), "room.bsp.0062.bsp_lump"));
   box.write("mp.bsp.0062.BSP_LUMP", Bytes(320, 7));
   FileReader files(disk());
   CHECK(summary_of(bsp::read_map({map, box / "mp.bsp", files}).lighting.pages.at(0)) ==
@@ -77,16 +77,16 @@ TEST_CASE("bsp: a file beside a Titanfall map takes the place of its lump") {
 }
 
 TEST_CASE("bsp: a Titanfall map whose pages were never filled has no lighting") {
-  const bsp::LitMap map = read(with(titanfall_map(37, 0), 16 + 16 * 0x62 + 4, 0));
+  const bsp::LitMap map = read_room(with(titanfall_map(37, 0), 16 + 16 * 0x62 + 4, 0));
   CHECK(map.lighting.is_empty());
   CHECK(map.sets.empty());
-  CHECK(contains(error_in(with(titanfall_map(37, 8), 16 + 16 * 0x62 + 4, 0)), "lump 0x62"));
+  CHECK(contains(map_error(with(titanfall_map(37, 8), 16 + 16 * 0x62 + 4, 0)), "lump 0x62"));
 }
 
 TEST_CASE("bsp: a Titanfall map that ends in its directory is told how long that is") {
   Bytes map = titanfall_map(37, 0);
   map.resize(500);
-  CHECK(contains(error_in(map), "it has 500 bytes, but needs 2064"));
+  CHECK(contains(map_error(map), "it has 500 bytes, but needs 2064"));
 }
 
 TEST_CASE("bsp: a lit file must fit a map whose own lighting lump is empty") {
@@ -111,7 +111,7 @@ TEST_CASE("bsp: a lit file must fit a map whose own lighting lump is empty") {
 TEST_CASE("bsp: the names of BSPX lumps are reported as UTF-8") {
   Bytes map = quake_map(room, QuakeVariant::quake, {"LIGHTINGDIR"});
   map.at(text_of(map).rfind("LIGHTINGDIR")) = 0xC9;
-  CHECK(read(map).features == std::vector<std::string>{"bspx:\u00C9IGHTINGDIR"});
+  CHECK(read_room(map).features == std::vector<std::string>{"bspx:\u00C9IGHTINGDIR"});
 }
 
 TEST_CASE("bsp: no byte in a texture's name fails a map") {
@@ -130,43 +130,44 @@ TEST_CASE("bsp: no byte in a texture's name fails a map") {
 TEST_CASE("bsp: tiling overrules the lumps that hint at the year of a CS:O2 map") {
   const size_t lump_61 = 8 + 16 * 61;
   const Bytes late = source_map(room, {.version = 100, .has_four_images = true});
-  CHECK(read(with(late, lump_61 + 4, 0)).variant == "cso2-2018");
+  CHECK(read_room(with(late, lump_61 + 4, 0)).variant == "cso2-2018");
 
   // With every face bumped, both layouts tile, and only the lumps can tell.
   samples::MapScene bumped = room;
   for (samples::MapFace& face : bumped.faces) face.is_bumped = true;
-  CHECK(read(source_map(bumped, {.version = 100, .has_four_images = true})).variant == "cso2-2018");
-  CHECK(read(source_map(bumped, {.version = 100})).variant == "cso2");
+  CHECK(read_room(source_map(bumped, {.version = 100, .has_four_images = true})).variant ==
+        "cso2-2018");
+  CHECK(read_room(source_map(bumped, {.version = 100})).variant == "cso2");
 }
 
 TEST_CASE("bsp: what points outside the file is named") {
   const Bytes source = source_map(room);
   const size_t face_2 = word_at(source, 8 + 16 * 58) + 2 * 56;
-  CHECK(error_in(with(source, 8 + 16 * 53 + 4, 1 << 20))
+  CHECK(map_error(with(source, 8 + 16 * 53 + 4, 1 << 20))
             .starts_with("invalid: lump 53 (HDR lighting) lies"));
-  CHECK(error_in(with(source, 8 + 16 * 20 + 4, -1)).starts_with("invalid: lump 20 lies"));
+  CHECK(map_error(with(source, 8 + 16 * 20 + 4, -1)).starts_with("invalid: lump 20 lies"));
   CHECK(
-      error_in(with(source, face_2 + 20, 1 << 20)).starts_with("invalid: face 2: its luxels lie"));
-  CHECK(error_in(with(source, face_2 + 36, INT32_MAX))
+      map_error(with(source, face_2 + 20, 1 << 20)).starts_with("invalid: face 2: its luxels lie"));
+  CHECK(map_error(with(source, face_2 + 36, INT32_MAX))
             .starts_with("invalid: face 2: its lightmap cannot"));
-  CHECK(contains(error_in(with(source, face_2 + 4, 9999)),
+  CHECK(contains(map_error(with(source, face_2 + 4, 9999)),
                  "face 2: it points to 4 records from 9999, outside lump 13"));
 
-  CHECK(error_in(with(titanfall_map(37, 0), 16 + 16 * 3 + 4, 1 << 20))
+  CHECK(map_error(with(titanfall_map(37, 0), 16 + 16 * 3 + 4, 1 << 20))
             .starts_with("invalid: lump 0x3 has no file "));
 
   const Bytes quake = quake_map(room, QuakeVariant::quake);
-  CHECK(error_in(with(quake, word_at(quake, 4 + 8 * 7) + 20 + 16, 1 << 20))
+  CHECK(map_error(with(quake, word_at(quake, 4 + 8 * 7) + 20 + 16, 1 << 20))
             .starts_with("invalid: face 1: "));
-  CHECK(contains(error_in(with(quake, 4 + 8 * 7 + 4, 30)), "lump 7 (faces) has 30 bytes"));
+  CHECK(contains(map_error(with(quake, 4 + 8 * 7 + 4, 30)), "lump 7 (faces) has 30 bytes"));
 
   const Bytes quake3 = quake3_room();
   const size_t surface_1 = word_at(quake3, 8 + 8 * 13) + 104;
-  CHECK(contains(error_in(with(quake3, surface_1 + 28, 1)),
+  CHECK(contains(map_error(with(quake3, surface_1 + 28, 1)),
                  "face 1: it points to record 1, outside lump 14"));
-  CHECK(contains(error_in(with(quake3, word_at(quake3, 8 + 8 * 11), 7)),
+  CHECK(contains(map_error(with(quake3, word_at(quake3, 8 + 8 * 11), 7)),
                  "face 1: it points to vertex 7"));
-  CHECK(contains(error_in(with(quake3, surface_1 - 8, 5)), "face 0: a patch cannot be 5x3"));
+  CHECK(contains(map_error(with(quake3, surface_1 - 8, 5)), "face 0: a patch cannot be 5x3"));
 }
 
 TEST_CASE("bsp: an unknown version is refused by its number") {
@@ -174,42 +175,42 @@ TEST_CASE("bsp: an unknown version is refused by its number") {
                            with(quake_map(room, QuakeVariant::quake), 0, 47),
                            with(quake_map(room, QuakeVariant::qbism), 4, 47),
                            with(quake3_map(room, "RBSP", {}), 4, 47)}) {
-    CHECK(error_in(map).starts_with("unsupported: version 47 of "));
+    CHECK(map_error(map).starts_with("unsupported: version 47 of "));
   }
-  CHECK(error_in(with(quake3_room(), 4, 59)).starts_with("unsupported: version 59 of "));
-  CHECK(error_in(Bytes(99, 'x')) == "unsupported: this is no BSP map of a known family");
+  CHECK(map_error(with(quake3_room(), 4, 59)).starts_with("unsupported: version 59 of "));
+  CHECK(map_error(Bytes(99, 'x')) == "unsupported: this is no BSP map of a known family");
 }
 
 TEST_CASE("bsp: a packed lump must hold what it declares and at most 1 GiB") {
   const Bytes map = source_map(room, {.pack = pack_lzma});
   const size_t lump = word_at(map, 8 + 16 * 53);
   for (const size_t size_field : {lump + 4, size_t{8 + 16 * 53 + 12}}) {
-    CHECK(error_in(with(map, size_field, (1 << 30) + 1)).starts_with("limit: lump 53 "));
+    CHECK(map_error(with(map, size_field, (1 << 30) + 1)).starts_with("limit: lump 53 "));
   }
   for (const Bytes& damaged :
        {with(map, lump + 4, 1 << 30), with(map, lump + 8, 20), with(map, lump + 12, -1)}) {
-    CHECK(error_in(damaged).starts_with("invalid: lump 53 (HDR lighting): the LZMA data"));
+    CHECK(map_error(damaged).starts_with("invalid: lump 53 (HDR lighting): the LZMA data"));
   }
   const samples::MapScene large = samples::courtyard(500);
-  const Bytes plain = read(source_map(large)).lighting.bytes;
+  const Bytes plain = read_room(source_map(large)).lighting.bytes;
   REQUIRE(plain.size() > (1 << 20));
-  CHECK((read(source_map(large, {.pack = pack_lzma})).lighting.bytes == plain));
+  CHECK((read_room(source_map(large, {.pack = pack_lzma})).lighting.bytes == plain));
 }
 
 TEST_CASE("bsp: ranges that do not tile get a warning") {
   const Bytes map = source_map(room, {.version = 21, .shadow_bytes = 1});
-  CHECK(read(map).warnings.empty());
-  CHECK(contains(read(with(map, 4, 20)).warnings.at(0), "the variant may be misread"));
+  CHECK(read_room(map).warnings.empty());
+  CHECK(contains(read_room(with(map, 4, 20)).warnings.at(0), "the variant may be misread"));
 }
 
 TEST_CASE("bsp: zeros after the last face's light are padding") {
   const Bytes map = quake_map(room, QuakeVariant::goldsrc);
-  const Bytes light = read(map).lighting.bytes;
+  const Bytes light = read_room(map).lighting.bytes;
   const auto warnings_with = [&](const Bytes& tail) {
     Bytes longer = with(with(map, 4 + 8 * 8, map.size()), 8 + 8 * 8, light.size() + tail.size());
     samples::append(longer, light);
     samples::append(longer, tail);
-    return read(longer).warnings.size();
+    return read_room(longer).warnings.size();
   };
   CHECK(warnings_with(Bytes(819, 0)) == 0);
   CHECK(warnings_with(Bytes(819, 1)) == 1);
@@ -219,7 +220,7 @@ TEST_CASE("bsp: zeros after the last face's light are padding") {
 TEST_CASE("bsp: a face whose light was never filled in is not lit") {
   const Bytes map = quake_map(room, QuakeVariant::quake2);
   const size_t sky = word_at(map, 8 + 8 * 6) + 3 * 20;
-  const bsp::LitMap lit = read(with(with(map, sky + 12, 0), sky + 16, 0));
+  const bsp::LitMap lit = read_room(with(with(map, sky + 12, 0), sky + 16, 0));
   CHECK(lit.lighting.faces.size() == 5);
   CHECK(lit.warnings.empty());
 }
@@ -242,7 +243,7 @@ TEST_CASE("bsp: damage anywhere gives a map or an error that is the file's fault
       const Bytes damaged = offset % 64 == 60 ? Bytes(map.begin(), map.begin() + offset)
                                               : with(map, offset, values[random() % values.size()]);
       const std::string error = error_of([&] {
-        bsp::LitMap lit = read(damaged);
+        bsp::LitMap lit = read_room(damaged);
         const lightmap::Atlas atlas = build_atlas(lit.lighting, {});
         if (lit.mesh) map_to_pages(lit.lighting, atlas, *lit.mesh);
       });

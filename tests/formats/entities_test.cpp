@@ -39,20 +39,20 @@ Bytes compile(Game game, const samples::MapScene& scene) {
   return quake_map(scene, game == quake ? QuakeVariant::quake : QuakeVariant::goldsrc);
 }
 
-bsp::LitMap read(ByteView bytes) {
+bsp::LitMap read_yard(ByteView bytes) {
   FileReader files(no_files());
   return bsp::read_map({bytes, "maps/yard.bsp", files});
 }
 
-bsp::LitMap read(Game game, std::string_view entities) {
-  return read(compile(game, yard(entities)));
+bsp::LitMap read_yard(Game game, std::string_view entities) {
+  return read_yard(compile(game, yard(entities)));
 }
 
 std::string block_with(std::string_view keys) { return fmt::format("{{ model *1 {} }}", keys); }
 
 /// "low / high" of the block's top, or "hidden".
 std::string place_of(Game game, std::string_view keys, std::string_view more = "") {
-  const bsp::LitMap map = read(game, block_with(keys) + std::string(more));
+  const bsp::LitMap map = read_yard(game, block_with(keys) + std::string(more));
   const lightmap::Surface& last = map.mesh.value().surfaces.back();
   if (last.entity != 1) return "hidden";
   vec3 low(1e9);
@@ -72,7 +72,7 @@ Rendering rendering_of_last(const bsp::LitMap& map) {
 }
 
 Lamp only_lamp(Game game, std::string_view entities) {
-  const std::vector<Lamp> lamps = read(game, entities).lamps;
+  const std::vector<Lamp> lamps = read_yard(game, entities).lamps;
   REQUIRE(lamps.size() == 1);
   return lamps[0];
 }
@@ -120,7 +120,7 @@ TEST_CASE("entities: angles turn a brush, unless they are its way of travel") {
     CHECK(place_of(game, "classname func_door angle 90") == as_built);
     CHECK(place_of(game, "classname func_button angle -1") == as_built);
   }
-  const bsp::LitMap map = read(source, block_with(R"(classname func_brush angles "90 0 0")"));
+  const bsp::LitMap map = read_yard(source, block_with(R"(classname func_brush angles "90 0 0")"));
   CHECK(map.mesh.value().surfaces.back().vertices[0].normal == vec3(1, 0, 0));
 }
 
@@ -192,22 +192,22 @@ TEST_CASE("entities: Source's tools are told by their names too") {
   samples::MapScene scene = yard(block_with("classname func_brush"));
   scene.faces[0].material = "TOOLS/TOOLSBLACK";
   scene.faces[2].material = "TOOLS/TOOLSTRIGGER";
-  const bsp::LitMap map = read(source_map(scene));
+  const bsp::LitMap map = read_yard(source_map(scene));
   REQUIRE(map.mesh.value().surfaces.size() == 1);
   CHECK(map.mesh->surfaces[0].face == 0);
 }
 
 TEST_CASE("entities: a model that two of them show is drawn once, with a warning") {
   const std::string twin = block_with(R"(classname func_wall origin "0 0 8")");
-  CHECK(read(goldsrc, twin + twin).warnings.size() == 1);
-  const bsp::LitMap map = read(goldsrc, block_with("classname trigger_once") + twin);
+  CHECK(read_yard(goldsrc, twin + twin).warnings.size() == 1);
+  const bsp::LitMap map = read_yard(goldsrc, block_with("classname trigger_once") + twin);
   CHECK(map.warnings.empty());
   CHECK(map.mesh.value().surfaces.back().entity == 2);
 }
 
 TEST_CASE("entities: their keys, and Quake 2's flags, make glass") {
   const auto rendering = [](Game game, std::string_view keys) {
-    return rendering_of_last(read(game, block_with(keys)));
+    return rendering_of_last(read_yard(game, block_with(keys)));
   };
   CHECK(rendering(goldsrc, "rendermode 2 renderamt 51") == Rendering{0.2F, false, false, true});
   CHECK(rendering(goldsrc, "rendermode 4 renderamt 51") == Rendering{.tests_alpha = true});
@@ -220,14 +220,16 @@ TEST_CASE("entities: their keys, and Quake 2's flags, make glass") {
   scene.faces[2].material = "floor";
   CHECK(bsp::survey_map(compile(goldsrc, scene)).materials.at(0).renderings.size() == 2);
   scene.faces[2].quake2_flags = 0x10;
-  CHECK(rendering_of_last(read(compile(quake2, scene))) == Rendering{0.33F, false, false, true});
+  CHECK(rendering_of_last(read_yard(compile(quake2, scene))) ==
+        Rendering{0.33F, false, false, true});
 }
 
 TEST_CASE("entities: every family keeps its sky apart, and knows the eyes of a player") {
   const auto [game, height] = GENERATE(
       table<Game, float>({{quake, 22}, {goldsrc, 28}, {quake2, 22}, {quake3, 26}, {source, 64}}));
   CAPTURE(game);
-  const bsp::LitMap map = read(game, R"({ classname info_player_start origin "1 2 3" angle 180 }
+  const bsp::LitMap map =
+      read_yard(game, R"({ classname info_player_start origin "1 2 3" angle 180 }
       { classname info_player_intermission target spot } { targetname spot origin "0 30 -40" })");
   REQUIRE(map.mesh.value().sky.size() == 1);
   CHECK(map.mesh->sky[0].face == 1);
@@ -240,7 +242,7 @@ TEST_CASE("entities: every family keeps its sky apart, and knows the eyes of a p
 }
 
 TEST_CASE("entities: a switched light that starts off gives neither a style nor a lamp") {
-  const bsp::LitMap map = read(quake, R"({ classname light style 32 spawnflags 1 }
+  const bsp::LitMap map = read_yard(quake, R"({ classname light style 32 spawnflags 1 }
       { classname light_fluoro style 33 origin "4 5 6" } { classname light style 5 spawnflags 1 }
       { classname func_wall style 33 spawnflags 1 } { classname light light -100 })");
   CHECK(map.lighting.styles_off == std::set{32});
@@ -287,14 +289,14 @@ TEST_CASE("entities: suns come from the world's keys, and once from light_enviro
 
   samples::MapScene scene = yard("");
   scene.entities = R"({ classname worldspawn _sunlight 255 _sun_mangle "90 -30 0" })";
-  const Lamp ids = read(compile(quake, scene)).lamps.at(0);
+  const Lamp ids = read_yard(compile(quake, scene)).lamps.at(0);
   CHECK(ids.brightness == Approx(1));
   CHECK(distance(ids.direction, {0, std::sqrt(0.75F), -0.5F}) < 1e-6);
 }
 
 TEST_CASE("entities: each engine has its own equation, and Nexuiz is told by its items") {
   const auto factor = [](Game game, std::string_view entities, std::optional<int> overbright = {}) {
-    return engine_light(vec3(0.5, 0.25, 0.125), read(game, entities).lighting, overbright);
+    return engine_light(vec3(0.5, 0.25, 0.125), read_yard(game, entities).lighting, overbright);
   };
   CHECK(factor(quake3, "{ classname item_quad } { classname item_cells }") == vec3(1, 0.5, 0.25));
   CHECK(factor(quake3, "", 3) == vec3(1, 0.5, 0.25));
@@ -303,7 +305,7 @@ TEST_CASE("entities: each engine has its own equation, and Nexuiz is told by its
   CHECK(factor(goldsrc, "", 3) == vec3(2, 2, 1));
   CHECK(factor(source, "").y == Approx(std::pow(0.5, 2.2)));
 
-  const bsp::LitMap arena = read(quake3, "");
+  const bsp::LitMap arena = read_yard(quake3, "");
   CHECK(engine_light(arena.lighting.pages.at(0), arena.lighting).value(0, 0, 0) == Approx(0.8));
 }
 

@@ -9,7 +9,6 @@ namespace {
 
 using scene::load;
 using scene::Scene;
-using scene::Slot;
 using scene::vec2;
 using scene::vec3;
 using scene::vec4;
@@ -278,9 +277,9 @@ TEST_CASE("fbx: textures come from the file or beside it, with their UV set, wra
 
   const scene::Material& material = imported.model.materials.at(0);
   REQUIRE(material.textures.size() == 2);
-  const scene::TextureUse& color = *material.texture(Slot::base_color);
+  const scene::TextureUse& color = *material.texture(scene::Slot::base_color);
   CHECK(imported.model.pictures.at(color.picture).bytes == inside);
-  CHECK(imported.model.pictures.at(material.texture(Slot::normal)->picture).bytes ==
+  CHECK(imported.model.pictures.at(material.texture(scene::Slot::normal)->picture).bytes ==
         box.bytes("Bumps.png"));
   CHECK(color.uv_set == 1);
   CHECK(color.sampler.wrap == std::array{scene::Wrap::repeat, scene::Wrap::clamp});

@@ -20,7 +20,7 @@ Values in_bytes(const Image& image) {
   return samples_of(convert(image, image.layout().with(Sample::u8)));
 }
 
-Values read(const Bytes& file) { return in_bytes(decode_texture(file).texture.base()); }
+Values read_foreign(const Bytes& file) { return in_bytes(decode_texture(file).texture.base()); }
 
 std::string warning_of(const Bytes& file) {
   const Warnings warnings = decode_texture(file).warnings;
@@ -54,11 +54,11 @@ std::vector<float> first_texel(const Bytes& file) {
 }  // namespace
 
 TEST_CASE("foreign images: DDS masks describe any layout") {
-  CHECK(read(dds_file({0x40, "", 8, {0xE0, 0x1C, 3}}, {0xE9})) == Values{255, 73, 85});
-  CHECK(read(dds_file({0x20001, "", 8, {0x0F, 0, 0, 0xF0}}, {0x21})) == Values{17, 34});
-  CHECK(read(dds_file({0x20001, "", 8, {0xFF, 0, 0, 0xFF00}}, {7, 9})) == Values{7, 9});
-  CHECK(read(dds_file({0x20000, "", 8, {0xFF000000}}, {77})) == Values{77});
-  CHECK(read(dds_file({0x41, "", 24, {0xFF, 0xFF00, 0xFF0000, 0xFF000000}}, {1, 2, 3})) ==
+  CHECK(read_foreign(dds_file({0x40, "", 8, {0xE0, 0x1C, 3}}, {0xE9})) == Values{255, 73, 85});
+  CHECK(read_foreign(dds_file({0x20001, "", 8, {0x0F, 0, 0, 0xF0}}, {0x21})) == Values{17, 34});
+  CHECK(read_foreign(dds_file({0x20001, "", 8, {0xFF, 0, 0, 0xFF00}}, {7, 9})) == Values{7, 9});
+  CHECK(read_foreign(dds_file({0x20000, "", 8, {0xFF000000}}, {77})) == Values{77});
+  CHECK(read_foreign(dds_file({0x41, "", 24, {0xFF, 0xFF00, 0xFF0000, 0xFF000000}}, {1, 2, 3})) ==
         Values{1, 2, 3});
   // Only green is wider than a byte.
   const Bytes deep = dds_file({0x40, "", 32, {0xFF, 0xFFFF00, 0xFF000000}}, {0, 1, 0, 0});
@@ -67,61 +67,65 @@ TEST_CASE("foreign images: DDS masks describe any layout") {
 
   const Bytes by_d3dx =
       dds_file({0x41, "", 32, {0x3FF00000, 0xFFC00, 0x3FF, 0xC0000000}}, {0xFF, 3, 0, 0xC0});
-  CHECK(read(by_d3dx) == Values{255, 0, 0, 255});
+  CHECK(read_foreign(by_d3dx) == Values{255, 0, 0, 255});
   CHECK(contains(warning_of(by_d3dx), "reversed"));
 }
 
 TEST_CASE("foreign images: signed channels have zero in the middle") {
-  CHECK(read(dds_file({0x80000, "", 16, {0xFF, 0xFF00}}, {0, 0x7F})) == Values{128, 255});
-  CHECK(read(dds_file({0x80000, "", 32, {0xFF, 0xFF00, 0xFF0000, 0xFF000000}},
-                      {0x80, 0x81, 0, 0x7F})) == Values{0, 0, 128, 255});
-  CHECK(read(dds_file({0x40000, "", 16, {0x1F, 0x3E0, 0xFC00}}, {0x0F, 0xFC})) ==
+  CHECK(read_foreign(dds_file({0x80000, "", 16, {0xFF, 0xFF00}}, {0, 0x7F})) == Values{128, 255});
+  CHECK(read_foreign(dds_file({0x80000, "", 32, {0xFF, 0xFF00, 0xFF0000, 0xFF000000}},
+                              {0x80, 0x81, 0, 0x7F})) == Values{0, 0, 128, 255});
+  CHECK(read_foreign(dds_file({0x40000, "", 16, {0x1F, 0x3E0, 0xFC00}}, {0x0F, 0xFC})) ==
         Values{255, 128, 255});
-  CHECK(read(dds_file({.dxgi = 37}, {0xFF, 0x7F, 0, 0xC0})) == Values{255, 64});
-  CHECK(read(ktx_file({0x1400, 0x8227, 0x8F95}, {0, 0x81, 0, 0})) == Values{128, 0});
-  CHECK(read(ktx2_file(17, {{0x40, 8, 127}, {0x41, 8, 127}}, {0x7F, 0})) == Values{255, 128});
+  CHECK(read_foreign(dds_file({.dxgi = 37}, {0xFF, 0x7F, 0, 0xC0})) == Values{255, 64});
+  CHECK(read_foreign(ktx_file({0x1400, 0x8227, 0x8F95}, {0, 0x81, 0, 0})) == Values{128, 0});
+  CHECK(read_foreign(ktx2_file(17, {{0x40, 8, 127}, {0x41, 8, 127}}, {0x7F, 0})) ==
+        Values{255, 128});
 }
 
 TEST_CASE("foreign images: DXGI's typeless and integer and video formats") {
-  CHECK(read(dds_file({.dxgi = 90}, {1, 2, 3, 4})) == Values{3, 2, 1, 4});
-  CHECK(read(dds_file({.dxgi = 48}, {1, 2})) == Values{1, 2});
+  CHECK(read_foreign(dds_file({.dxgi = 90}, {1, 2, 3, 4})) == Values{3, 2, 1, 4});
+  CHECK(read_foreign(dds_file({.dxgi = 48}, {1, 2})) == Values{1, 2});
   CHECK(contains(warning_of(dds_file({.dxgi = 53}, {1, 2})), "typeless"));
-  CHECK(read(dds_file({.dxgi = 62}, {37})) == Values{37});
+  CHECK(read_foreign(dds_file({.dxgi = 62}, {37})) == Values{37});
   CHECK(contains(warning_of(dds_file({.dxgi = 62}, {37})), "integers"));
   CHECK(first_texel(dds_file({.dxgi = 43}, {0xFD, 0xFF, 0xFF, 0xFF})) == std::vector{-3.0F});
-  CHECK(read(dds_file({.dxgi = 66, .width = 3}, {0xA0})) == Values{255, 0, 255});
-  CHECK(read(dds_file({.dxgi = 68, .width = 3}, counting(8))) == Values{0, 1, 2, 0, 3, 2, 4, 5, 6});
-  CHECK(read(dds_file({.dxgi = 191}, {0x21, 0x43})) == Values{68, 51, 34, 17});
+  CHECK(read_foreign(dds_file({.dxgi = 66, .width = 3}, {0xA0})) == Values{255, 0, 255});
+  CHECK(read_foreign(dds_file({.dxgi = 68, .width = 3}, counting(8))) ==
+        Values{0, 1, 2, 0, 3, 2, 4, 5, 6});
+  CHECK(read_foreign(dds_file({.dxgi = 191}, {0x21, 0x43})) == Values{68, 51, 34, 17});
   // White and black, and then BT.601's red.
-  CHECK(read(dds_file({4, "YUY2", 0, {}, 0, 0, 2}, {235, 128, 16, 128})) ==
+  CHECK(read_foreign(dds_file({4, "YUY2", 0, {}, 0, 0, 2}, {235, 128, 16, 128})) ==
         Values{255, 255, 255, 0, 0, 0});
-  CHECK(read(dds_file({.dxgi = 100}, {240, 90, 81, 9})) == Values{254, 0, 0, 9});
-  CHECK(read(dds_file({.dxgi = 154}, astc_gray(40))) == Values{40, 40, 40, 255});
+  CHECK(read_foreign(dds_file({.dxgi = 100}, {240, 90, 81, 9})) == Values{254, 0, 0, 9});
+  CHECK(read_foreign(dds_file({.dxgi = 154}, astc_gray(40))) == Values{40, 40, 40, 255});
 }
 
 TEST_CASE("foreign images: a DDS may have a palette or a swizzle or a bare FourCC") {
   Bytes indexed(1024);
   std::ranges::copy(Bytes{200, 100, 20, 0}, &indexed[8]);
   indexed.insert(indexed.end(), {2, 99});
-  CHECK(read(dds_file({0x21, "", 16, {0, 0, 0, 0xFF00}}, indexed)) == Values{200, 100, 20, 99});
+  CHECK(read_foreign(dds_file({0x21, "", 16, {0, 0, 0, 0xFF00}}, indexed)) ==
+        Values{200, 100, 20, 99});
   indexed.pop_back();
-  CHECK(read(dds_file({0x20, "", 8}, indexed)) == Values{200, 100, 20});
+  CHECK(read_foreign(dds_file({0x20, "", 8}, indexed)) == Values{200, 100, 20});
   indexed[11] = 50;
-  CHECK(read(dds_file({0x20, "", 8}, indexed)) == Values{200, 100, 20, 50});
+  CHECK(read_foreign(dds_file({0x20, "", 8}, indexed)) == Values{200, 100, 20, 50});
 
   const Bytes block{77, 77, 0, 0, 0, 0, 0, 0, 0x1F, 0, 0x1F, 0, 0, 0, 0, 0};
-  CHECK(read(dds_file({0, "DXT5"}, block)) == Values{0, 0, 255, 77});
-  CHECK(read(dds_file({4, "RXGB"}, block)) == Values{77, 0, 255});
-  CHECK(read(dds_file({4, "RxBG"}, block)) == Values{0, 77, 255});
-  CHECK(read(dds_file({4, "xGxR"}, block)) == Values{77, 0});
-  CHECK(read(dds_file({4, "\x15"}, {1, 2, 3, 4})) == Values{3, 2, 1, 4});
+  CHECK(read_foreign(dds_file({0, "DXT5"}, block)) == Values{0, 0, 255, 77});
+  CHECK(read_foreign(dds_file({4, "RXGB"}, block)) == Values{77, 0, 255});
+  CHECK(read_foreign(dds_file({4, "RxBG"}, block)) == Values{0, 77, 255});
+  CHECK(read_foreign(dds_file({4, "xGxR"}, block)) == Values{77, 0});
+  CHECK(read_foreign(dds_file({4, "\x15"}, {1, 2, 3, 4})) == Values{3, 2, 1, 4});
 }
 
 TEST_CASE("foreign images: a DDS that calls itself opaque has no alpha") {
-  CHECK(read(dds_file({.dxgi = 28, .alpha_mode = 3}, {200, 100, 50, 0})) == Values{200, 100, 50});
-  CHECK(read(dds_file({.dxgi = 28, .alpha_mode = 0x13}, {200, 100, 50, 0})) ==
+  CHECK(read_foreign(dds_file({.dxgi = 28, .alpha_mode = 3}, {200, 100, 50, 0})) ==
         Values{200, 100, 50});
-  CHECK(read(dds_file({.dxgi = 28, .alpha_mode = 1}, {200, 100, 50, 0})) ==
+  CHECK(read_foreign(dds_file({.dxgi = 28, .alpha_mode = 0x13}, {200, 100, 50, 0})) ==
+        Values{200, 100, 50});
+  CHECK(read_foreign(dds_file({.dxgi = 28, .alpha_mode = 1}, {200, 100, 50, 0})) ==
         Values{200, 100, 50, 0});
 }
 
@@ -175,21 +179,23 @@ TEST_CASE("foreign images: what Kiln cannot read is not called damaged") {
 
 TEST_CASE("foreign images: a KTX's texels go by its format and type") {
   constexpr uint32_t byte = 0x1401, rgb = 0x1907, rgba = 0x1908, bgra = 0x80E1;
-  CHECK(read(ktx_file({byte, 0x1909, 0x8040}, {77, 0, 0, 0})) == Values{77});
-  CHECK(read(ktx_file({byte, 0x190A, 0x190A}, {77, 9, 0, 0})) == Values{77, 9});
-  CHECK(read(ktx_file({byte, rgba, 0x8051, 2}, counting(8))) == Values{0, 1, 2, 3, 4, 5, 6, 7});
-  CHECK(read(ktx_file({0x8363, rgb, rgb}, {0, 0xFC, 0, 0})) == Values{255, 130, 0});
-  CHECK(read(ktx_file({0x8033, rgba, 0x8056}, {0x34, 0x12, 0, 0})) == Values{17, 34, 51, 68});
-  CHECK(read(ktx_file({0x8034, rgba, 0x8057}, {0x3F, 0, 0, 0})) == Values{0, 0, 255, 255});
-  CHECK(read(ktx_file({0x8366, bgra, 0x8057}, {0x1F, 0, 0, 0})) == Values{0, 0, 255, 0});
-  CHECK(read(ktx_file({0x8363, rgb, rgb, 1, 1, 2, std::endian::big}, {0xFC, 0, 0, 0})) ==
+  CHECK(read_foreign(ktx_file({byte, 0x1909, 0x8040}, {77, 0, 0, 0})) == Values{77});
+  CHECK(read_foreign(ktx_file({byte, 0x190A, 0x190A}, {77, 9, 0, 0})) == Values{77, 9});
+  CHECK(read_foreign(ktx_file({byte, rgba, 0x8051, 2}, counting(8))) ==
+        Values{0, 1, 2, 3, 4, 5, 6, 7});
+  CHECK(read_foreign(ktx_file({0x8363, rgb, rgb}, {0, 0xFC, 0, 0})) == Values{255, 130, 0});
+  CHECK(read_foreign(ktx_file({0x8033, rgba, 0x8056}, {0x34, 0x12, 0, 0})) ==
+        Values{17, 34, 51, 68});
+  CHECK(read_foreign(ktx_file({0x8034, rgba, 0x8057}, {0x3F, 0, 0, 0})) == Values{0, 0, 255, 255});
+  CHECK(read_foreign(ktx_file({0x8366, bgra, 0x8057}, {0x1F, 0, 0, 0})) == Values{0, 0, 255, 0});
+  CHECK(read_foreign(ktx_file({0x8363, rgb, rgb, 1, 1, 2, std::endian::big}, {0xFC, 0, 0, 0})) ==
         Values{255, 130, 0});
   CHECK(first_texel(ktx_file({0x8D61, 0x1909, 0x1909}, {0, 0x40, 0, 0})) == std::vector{2.0F});
-  CHECK(read(ktx_file({byte, 0x1909, 0x1909, 1, 2}, {1, 2})) == Values{1, 2});
-  CHECK(read(ktx_file({byte, 0x1909, 0x1909, 1, 2}, counting(8))) == Values{0, 4});
+  CHECK(read_foreign(ktx_file({byte, 0x1909, 0x1909, 1, 2}, {1, 2})) == Values{1, 2});
+  CHECK(read_foreign(ktx_file({byte, 0x1909, 0x1909, 1, 2}, counting(8))) == Values{0, 4});
   Bytes faceless = ktx_file({byte, 0x1909, 0x1909}, {77, 0, 0, 0});
   faceless[52] = 0;
-  CHECK(read(faceless) == Values{77});
+  CHECK(read_foreign(faceless) == Values{77});
   const Bytes tagged = ktx_file({byte, 0x1909, 0x8C47}, counting(4));
   CHECK(decode_texture(tagged).texture.base().layout().content == Content::srgb_color);
 }
@@ -209,11 +215,12 @@ TEST_CASE("foreign images: a KTX may pad its levels and not its rows") {
 }
 
 TEST_CASE("foreign images: a KTX2's descriptor spells what has no name") {
-  CHECK(read(ktx2_file(2, {{15, 4}, {2, 4}, {1, 4}, {0, 4}}, {0x34, 0x12})) ==
+  CHECK(read_foreign(ktx2_file(2, {{15, 4}, {2, 4}, {1, 4}, {0, 4}}, {0x34, 0x12})) ==
         Values{17, 34, 51, 68});
-  CHECK(read(ktx2_file(6, {{15, 1, 1}, {2, 5}, {1, 5}, {0, 5}}, {0x3F, 0})) ==
+  CHECK(read_foreign(ktx2_file(6, {{15, 1, 1}, {2, 5}, {1, 5}, {0, 5}}, {0x3F, 0})) ==
         Values{0, 0, 255, 255});
-  CHECK(read(ktx2_file(84, {{0, 16}, {1, 16}, {2, 16}}, {1, 1, 2, 2, 3, 3})) == Values{1, 2, 3});
+  CHECK(read_foreign(ktx2_file(84, {{0, 16}, {1, 16}, {2, 16}}, {1, 1, 2, 2, 3, 3})) ==
+        Values{1, 2, 3});
   CHECK(contains(warning_of(ktx2_file(13, {{0, 8, 1}}, {5})), "integers"));
 }
 
@@ -238,38 +245,39 @@ TEST_CASE("foreign images: ASTC blocks of every size cover their own texels") {
 TEST_CASE("foreign images: a BMP's masks count wherever they lie") {
   const std::vector<uint32_t> masks{0xFF00, 0xFF, 0xFF000000, 0xFF0000};
   const Bytes texel{100, 200, 128, 20};
-  CHECK(read(bmp_file({32, 3, 1, 1, 108, masks}, texel)) == Values{200, 100, 20, 128});
-  CHECK(read(bmp_file({32, 6, 1, 1, 40, masks}, texel)) == Values{200, 100, 20, 128});
-  CHECK(read(bmp_file({32, 3, 1, 1, 40, {0xFF00, 0xFF, 0xFF000000}}, texel)) ==
+  CHECK(read_foreign(bmp_file({32, 3, 1, 1, 108, masks}, texel)) == Values{200, 100, 20, 128});
+  CHECK(read_foreign(bmp_file({32, 6, 1, 1, 40, masks}, texel)) == Values{200, 100, 20, 128});
+  CHECK(read_foreign(bmp_file({32, 3, 1, 1, 40, {0xFF00, 0xFF, 0xFF000000}}, texel)) ==
         Values{200, 100, 20});
-  CHECK(read(bmp_file({16, 3, 1, 1, 40, {0xF800, 0x7E0, 0x1F}}, {0, 0xFC, 0, 0})) ==
+  CHECK(read_foreign(bmp_file({16, 3, 1, 1, 40, {0xF800, 0x7E0, 0x1F}}, {0, 0xFC, 0, 0})) ==
         Values{255, 130, 0});
-  CHECK(read(bmp_file({16, 3, 1, 1, 40, {0xFF, 0xFF00, 0}}, {1, 2, 0, 0})) == Values{1, 2, 0});
-  CHECK(read(bmp_file({16}, {0, 0xFC, 0, 0})) == Values{255, 0, 0});
-  CHECK(read(bmp_file({32}, {1, 2, 3, 0})) == Values{3, 2, 1});
-  CHECK(read(bmp_file({24, 0, 1, 2}, counting(8))) == Values{6, 5, 4, 2, 1, 0});
-  CHECK(read(bmp_file({24, 0, 1, -2}, counting(8))) == Values{2, 1, 0, 6, 5, 4});
+  CHECK(read_foreign(bmp_file({16, 3, 1, 1, 40, {0xFF, 0xFF00, 0}}, {1, 2, 0, 0})) ==
+        Values{1, 2, 0});
+  CHECK(read_foreign(bmp_file({16}, {0, 0xFC, 0, 0})) == Values{255, 0, 0});
+  CHECK(read_foreign(bmp_file({32}, {1, 2, 3, 0})) == Values{3, 2, 1});
+  CHECK(read_foreign(bmp_file({24, 0, 1, 2}, counting(8))) == Values{6, 5, 4, 2, 1, 0});
+  CHECK(read_foreign(bmp_file({24, 0, 1, -2}, counting(8))) == Values{2, 1, 0, 6, 5, 4});
   CHECK(first_texel(bmp_file({64}, {0, 0x40, 0, 0x10, 0, 0, 0, 0x20})) ==
         std::vector{0.0F, 0.5F, 2.0F, 1.0F});
 }
 
 TEST_CASE("foreign images: BMP palettes and runs") {
   const Bytes grays{5, 5, 5, 0, 10, 10, 10, 0, 20, 20, 20, 0};
-  CHECK(read(bmp_file({1, 0, 2, 1, 12, {}, counting(6)}, {0x40, 0, 0, 0})) ==
+  CHECK(read_foreign(bmp_file({1, 0, 2, 1, 12, {}, counting(6)}, {0x40, 0, 0, 0})) ==
         Values{2, 1, 0, 5, 4, 3});
-  CHECK(read(bmp_file({2, 0, 3, 1, 64, {}, grays}, {0x90, 0, 0, 0})) ==
+  CHECK(read_foreign(bmp_file({2, 0, 3, 1, 64, {}, grays}, {0x90, 0, 0, 0})) ==
         Values{20, 20, 20, 10, 10, 10, 5, 5, 5});
   CHECK(contains(warning_of(bmp_file({8, 0, 1, 1, 40, {}, grays}, {3, 0, 0, 0})), "palette lacks"));
   // A run, the row's end, three as they are, a jump of one, and a run past the edge.
   const Bytes runs{5, 1, 0, 0, 0, 3, 2, 1, 2, 0, 0, 2, 1, 0, 9, 2, 0, 1};
-  CHECK(read(bmp_file({8, 1, 5, 2, 40, {}, grays}, runs)) ==
+  CHECK(read_foreign(bmp_file({8, 1, 5, 2, 40, {}, grays}, runs)) ==
         Values{20, 10, 20, 5, 20, 10, 10, 10, 10, 10});
-  CHECK(read(bmp_file({4, 2, 6, 1, 40, {}, grays}, {3, 0x12, 0, 3, 0x02, 0x10})) ==
+  CHECK(read_foreign(bmp_file({4, 2, 6, 1, 40, {}, grays}, {3, 0x12, 0, 3, 0x02, 0x10})) ==
         Values{10, 10, 10, 20, 20, 20, 10, 10, 10, 5, 5, 5, 20, 20, 20, 10, 10, 10});
-  CHECK(read(bmp_file({24, 4, 2, 1, 64}, {2, 1, 2, 3, 0, 1})) == Values{3, 2, 1, 3, 2, 1});
+  CHECK(read_foreign(bmp_file({24, 4, 2, 1, 64}, {2, 1, 2, 3, 0, 1})) == Values{3, 2, 1, 3, 2, 1});
   CHECK(contains(refusal_of(bmp_file({8, 1, 5, 2, 40, {}, grays}, {5, 1, 0, 0})), "truncated"));
   const Bytes png = encode(Texture(image_of(1, 1, {}, {1, 2, 3, 4})), {Container::png});
-  CHECK(read(bmp_file({0, 5}, png)) == Values{1, 2, 3, 4});
+  CHECK(read_foreign(bmp_file({0, 5}, png)) == Values{1, 2, 3, 4});
 }
 
 TEST_CASE("foreign images: an EXR's picture is found by the names of its channels") {

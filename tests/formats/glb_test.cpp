@@ -6,7 +6,10 @@
 namespace kiln::test {
 namespace {
 
-using namespace gltf;
+using gltf::Component;
+using gltf::GlbBuilder;
+using gltf::GlbReader;
+using gltf::Target;
 
 Bytes file_of(GlbBuilder builder) {
   MemorySink sink;
@@ -23,9 +26,10 @@ TEST_CASE("glb: accessors come back as written and lie where glTF wants them") {
   const std::vector<int8_t> normals{127, -128, 0, -127, 0, 127};
   const std::vector<uint8_t> matrix{1, 2, 3, 4};
   const int image = builder.add_image(odd, "image/png", "odd");
-  builder.add_accessor(bytes_of(points), {.shape = Shape::vec3, .bounds = true});
-  builder.add_accessor(bytes_of(normals), {Component::i8, Shape::vec3, Target::vertices, true});
-  builder.add_accessor(matrix, {Component::u8, Shape::mat2});
+  builder.add_accessor(bytes_of(points), {.shape = gltf::Shape::vec3, .bounds = true});
+  builder.add_accessor(bytes_of(normals),
+                       {Component::i8, gltf::Shape::vec3, Target::vertices, true});
+  builder.add_accessor(matrix, {Component::u8, gltf::Shape::mat2});
   builder.use_extension("A");
   builder.use_extension("A");
   const Bytes file = file_of(builder);

@@ -14,7 +14,6 @@ namespace {
 using gltf::Component;
 using gltf::GlbBuilder;
 using gltf::GlbReader;
-using gltf::Shape;
 using scene::Scene;
 
 /// Whether `whole` has all that `part` has, in any order of keys.
@@ -258,10 +257,10 @@ TEST_CASE("gltf: every instance is drawn, in levels of detail and in a crowd") {
               Json node = Json::parse(R"({"mesh": 0, "translation": [0, 0, 5], "children": [1]})");
               node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = Json::Object{
                   {"TRANSLATION", glb.add_accessor(bytes_of(std::array<float, 6>{0, 0, 0, 7, 0, 0}),
-                                                   {.shape = Shape::vec3})},
+                                                   {.shape = gltf::Shape::vec3})},
                   {"ROTATION",
                    glb.add_accessor(bytes_of(std::array<int8_t, 8>{0, 0, 0, 127, 0, 0, 127, 0}),
-                                    {Component::i8, Shape::vec4, {}, true})}};
+                                    {Component::i8, gltf::Shape::vec4, {}, true})}};
               glb.root()["nodes"] = Json::Array{node, Json::Object()};
             }));
   const std::vector<Corners> expected{{{{0, 0, 5}, {1, 0, 5}, {0, 1, 5}}},
@@ -299,7 +298,7 @@ TEST_CASE("gltf: strips and fans face as lists do, and what has no place is warn
     const ImportedModel read = load_glb(triangle_glb([&](GlbBuilder& glb, Json& primitive) {
       const int square =
           glb.add_accessor(bytes_of(std::array<float, 12>{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0}),
-                           {.shape = Shape::vec3});
+                           {.shape = gltf::Shape::vec3});
       primitive =
           Json::Object{{"attributes", Json::Object{{"POSITION", square}, {"_HEAT", square}}},
                        {"targets", Json::Array{Json::Object{{"COLOR_0", square}}}},
@@ -317,10 +316,10 @@ TEST_CASE("gltf: strips and fans face as lists do, and what has no place is warn
 TEST_CASE("gltf: a skeleton outside the scene still moves its skin") {
   const Scene model = load_glb(triangle_glb([](GlbBuilder& glb, Json& primitive) {
                         primitive["attributes"]["JOINTS_0"] =
-                            glb.add_accessor(Bytes(12), {Component::u8, Shape::vec4});
+                            glb.add_accessor(Bytes(12), {Component::u8, gltf::Shape::vec4});
                         primitive["attributes"]["WEIGHTS_0"] =
                             glb.add_accessor(Bytes{255, 0, 0, 0, 255, 0, 0, 0, 255, 0, 0, 0},
-                                             {Component::u8, Shape::vec4, {}, true});
+                                             {Component::u8, gltf::Shape::vec4, {}, true});
                         glb.root()["nodes"] =
                             Json::parse(R"([{"mesh": 0, "skin": 0}, {"translation": [0, 0, 1]},
         {"mesh": 0, "children": [1], "translation": [0, 0, 2]}])");

@@ -5,11 +5,13 @@
 namespace kiln::test {
 namespace {
 
-materials::Vmt vmt_of(std::string_view text, const std::string& base = {}) {
+materials::Vmt parsed_vmt(std::string_view text, const std::string& base = {}) {
   return materials::parse_vmt(text, [&](const std::string&) { return base; });
 }
 
-std::string x_in(const std::string& body) { return vmt_of("Shader {" + body + "}").value("$x"); }
+std::string x_in(const std::string& body) {
+  return parsed_vmt("Shader {" + body + "}").value("$x");
+}
 
 }  // namespace
 
@@ -20,7 +22,7 @@ TEST_CASE("key values: words pair up, whatever the lines") {
   CHECK(x_in("$y [1 .5 0] $x [ 0 1 ]") == "[ 0 1 ]");
   CHECK(x_in("$y \"{255 0 0}\" $x \"}\"") == "}");
   CHECK(x_in("$y \"\" $x 1") == "1");
-  CHECK(contains(error_of([] { vmt_of("$x 1"); }), "does not start with a shader's name"));
+  CHECK(contains(error_of([] { parsed_vmt("$x 1"); }), "does not start with a shader's name"));
 }
 
 TEST_CASE("key values: conditions hold as on a PC with HDR") {
@@ -36,8 +38,8 @@ TEST_CASE("key values: conditions hold as on a PC with HDR") {
 
 TEST_CASE("key values: a patch inserts any key, and replaces only those that are there") {
   const materials::Vmt vmt =
-      vmt_of("patch { include b.vmt insert { $a 2 $new 2 } replace { $b 3 $absent 3 } }",
-             "Base { $a 1 $b 1 $c 1 }");
+      parsed_vmt("patch { include b.vmt insert { $a 2 $new 2 } replace { $b 3 $absent 3 } }",
+                 "Base { $a 1 $b 1 $c 1 }");
   CHECK(vmt.shader == "base");
   CHECK(vmt.values == decltype(vmt.values){{"$a", "2"}, {"$b", "3"}, {"$c", "1"}, {"$new", "2"}});
 }

@@ -15,7 +15,6 @@ namespace kiln::test {
 namespace {
 
 using gltf::Component;
-using gltf::Shape;
 using samples::glb_of;
 using scene::Scene;
 
@@ -132,17 +131,18 @@ Connections: {
 
 TEST_CASE("models: quantised attributes and colours without alpha are read rightly") {
   const ImportedModel read = load_glb(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
-    const auto add = [&](const char* name, ByteView bytes, Component component, Shape shape,
+    const auto add = [&](const char* name, ByteView bytes, Component component, gltf::Shape shape,
                          bool normalized) {
       primitive["attributes"][name] =
           glb.add_accessor(bytes, {component, shape, gltf::Target::vertices, normalized});
     };
-    add("TEXCOORD_0", bytes_of(std::array<uint16_t, 6>{13107, 65535}), Component::u16, Shape::vec2,
-        true);
-    add("COLOR_0", bytes_of(std::array<float, 9>{0.25F}), Component::f32, Shape::vec3, false);
-    add("JOINTS_0", Bytes{0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0}, Component::u8, Shape::vec4, false);
-    add("WEIGHTS_0", Bytes{51, 204, 0, 0, 10, 30, 0, 0, 0, 0, 0, 0}, Component::u8, Shape::vec4,
-        true);
+    add("TEXCOORD_0", bytes_of(std::array<uint16_t, 6>{13107, 65535}), Component::u16,
+        gltf::Shape::vec2, true);
+    add("COLOR_0", bytes_of(std::array<float, 9>{0.25F}), Component::f32, gltf::Shape::vec3, false);
+    add("JOINTS_0", Bytes{0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0}, Component::u8, gltf::Shape::vec4,
+        false);
+    add("WEIGHTS_0", Bytes{51, 204, 0, 0, 10, 30, 0, 0, 0, 0, 0, 0}, Component::u8,
+        gltf::Shape::vec4, true);
     glb.root()["nodes"] = Json::parse(R"([{"mesh": 0, "skin": 0}, {"children": [2]}, {}])");
     glb.add("skins", Json::parse(R"({"joints": [1, 2]})"));
   }));
@@ -166,7 +166,7 @@ TEST_CASE("models: keys are blended, held or follow their spline") {
           R"({"channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]})");
       clip["samplers"].push_back(
           Json::Object{{"input", glb.add_accessor(bytes_of(std::array<float, 2>{0, 2}), {})},
-                       {"output", glb.add_accessor(bytes_of(values), {.shape = Shape::vec3})},
+                       {"output", glb.add_accessor(bytes_of(values), {.shape = gltf::Shape::vec3})},
                        {"interpolation", interpolation}});
       glb.add("animations", clip);
     }));
@@ -185,7 +185,7 @@ TEST_CASE("models: a glTF's side files are found and its materials pass through 
   const Bytes whole = triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
     primitive["material"] = 0;
     primitive["attributes"]["TEXCOORD_0"] =
-        glb.add_accessor(bytes_of(std::array<float, 6>{}), {.shape = Shape::vec2});
+        glb.add_accessor(bytes_of(std::array<float, 6>{}), {.shape = gltf::Shape::vec2});
   });
   const gltf::GlbReader glb(whole);
   Json document = glb.root();
@@ -320,14 +320,14 @@ TEST_CASE("models: a Collada texture keeps its UV set and warns of its tiling") 
 TEST_CASE("models: nodes that share a mesh keep their own skins and morph weights") {
   const Scene twins =
       load_glb(triangle_glb([](gltf::GlbBuilder& glb, Json& primitive) {
-        const auto add = [&](const auto& values, Component component, Shape shape) {
+        const auto add = [&](const auto& values, Component component, gltf::Shape shape) {
           return glb.add_accessor(bytes_of(values), {component, shape});
         };
-        primitive["attributes"]["JOINTS_0"] = add(Bytes(12), Component::u8, Shape::vec4);
-        primitive["attributes"]["WEIGHTS_0"] =
-            add(std::array<float, 12>{1, 0, 0, 0, 1, 0, 0, 0, 1}, Component::f32, Shape::vec4);
+        primitive["attributes"]["JOINTS_0"] = add(Bytes(12), Component::u8, gltf::Shape::vec4);
+        primitive["attributes"]["WEIGHTS_0"] = add(std::array<float, 12>{1, 0, 0, 0, 1, 0, 0, 0, 1},
+                                                   Component::f32, gltf::Shape::vec4);
         primitive["targets"].push_back(Json::Object{
-            {"POSITION", add(std::array<float, 9>{0, 1}, Component::f32, Shape::vec3)}});
+            {"POSITION", add(std::array<float, 9>{0, 1}, Component::f32, gltf::Shape::vec3)}});
         glb.root()["nodes"] = Json::parse(R"([{"mesh": 0, "skin": 0}, {"mesh": 0, "skin": 1},
             {"mesh": 0, "skin": 1, "weights": [0.5]},
             {"translation": [0, 0, 3]}, {"translation": [0, 0, 7]}])");

@@ -231,13 +231,13 @@ TEST_CASE("mtl: colours, opacity and the PBR keys") {
     CHECK(file.warnings.empty());
     return file.model.materials.at(0);
   };
-  const Material plain =
+  const scene::Material plain =
       material("  kd 1 .5 0 # orange\nKe 0.25\nKa 1 1 1\nKs 1 1 1\nillum 2\nNs 30\nTf 1 1 1\n");
-  CHECK(plain == Material{.name = "a",
-                          .base_color = {1, 0.5F, 0, 1},
-                          .metallic = 0,
-                          .roughness = 0.5F,
-                          .emission = vec3(0.25F)});
+  CHECK(plain == scene::Material{.name = "a",
+                                 .base_color = {1, 0.5F, 0, 1},
+                                 .metallic = 0,
+                                 .roughness = 0.5F,
+                                 .emission = vec3(0.25F)});
   CHECK(material("Pr 0.2\nNs 30\n").roughness == 0.2F);
   CHECK(material("Pm 1\nPc 0\nPcr 0.03\n").metallic == 1);
   CHECK(material("Tr 0.25\n").base_color == vec4(0.6F, 0.6F, 0.6F, 0.75F));
@@ -258,7 +258,7 @@ TEST_CASE("mtl: a map's options and name are read in any order and spelling") {
     const TextureUse& use = file.model.materials.at(0).textures.at(0);
     // OBJ's (1, 0.25) is sampled at (4.25, 1). Both count from the bottom, and glTF from the top.
     CHECK(use.transform.matrix() * vec3(1, 0.75F, 1) == vec2(4.25F, 0));
-    CHECK(use.sampler.wrap == std::array{Wrap::clamp, Wrap::clamp});
+    CHECK(use.sampler.wrap == std::array{scene::Wrap::clamp, scene::Wrap::clamp});
     CHECK(file.model.pictures.at(0).name == "2 b #1.png");
   }
 }
@@ -268,10 +268,10 @@ TEST_CASE("mtl: Blender's normal and opacity maps are recognised") {
   const ImportedModel file = with_material(
       "map_Kd leaf.png\nmap_Ka leaf.png\nmap_d leaf.png\nmap_Bump -bm 2 n.png\n", images);
   CHECK(file.warnings.empty());
-  const Material& material = file.model.materials.at(0);
+  const scene::Material& material = file.model.materials.at(0);
   CHECK(material.alpha_mode == AlphaMode::blend);
-  REQUIRE(material.texture(Slot::normal) != nullptr);
-  CHECK(material.texture(Slot::normal)->strength == 2);
+  REQUIRE(material.texture(scene::Slot::normal) != nullptr);
+  CHECK(material.texture(scene::Slot::normal)->strength == 2);
 }
 
 TEST_CASE("mtl: each thing that is left out has one warning") {
@@ -323,7 +323,7 @@ TEST_CASE("mtl: either file may be in UTF-16 or Windows-1252") {
        {in_utf16(u"mtllib m.mtl\nusemtl caf\u00E9\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
         "mtllib m.mtl\nusemtl caf\u00E9\n" + triangle}) {
     for (const std::string& mtl : {wide, narrow}) {
-      const Material material =
+      const scene::Material material =
           read(obj, {{"m.mtl", mtl}, {"t.png", png({1})}}).model.materials.at(0);
       CHECK(material.base_color == vec4(1, 0, 0, 0.5F));
       CHECK(material.textures.size() == 1);

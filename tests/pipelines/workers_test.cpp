@@ -63,7 +63,7 @@ void obey(Bake& bake) {
   }
 }
 
-const std::vector<Recipe> recipes{{.name = "obey", .bake = obey}};
+const std::vector<Recipe> obeying_tools{{.name = "obey", .bake = obey}};
 
 struct RunSettings {
   Path cache;
@@ -81,9 +81,9 @@ struct Bench : Sandbox {
       plan.jobs.push_back(
           {.tool = "obey", .inputs = {*this / name}, .output = *this / "out" / name});
     }
-    WorkerPool pool(settings.budget, recipes, forked_workers(recipes, disk()));
+    WorkerPool pool(settings.budget, obeying_tools, forked_workers(obeying_tools, disk()));
     const BuildResult built =
-        engine::Builder(recipes, disk(), pool).build(plan, {.cache = settings.cache});
+        engine::Builder(obeying_tools, disk(), pool).build(plan, {.cache = settings.cache});
     std::vector<JobResult> results;
     results.reserve(built.jobs.size());
     for (const EndedJob& ended : built.jobs) results.push_back(ended.result);

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <numbers>
 
+#include "kiln/tests/samples/compass.hpp"
 #include "kiln/tests/samples/legacy_textures.hpp"
 #include "kiln/tests/samples/map_parts.hpp"
 #include "kiln/tests/samples/textures.hpp"
@@ -19,11 +20,7 @@ namespace {
 using glm::vec2;
 using glm::vec3;
 
-constexpr float pi = std::numbers::pi_v<float>;
 constexpr int texture_side = 128;
-const vec3 east(1, 0, 0);
-const vec3 north(0, 1, 0);
-const vec3 up(0, 0, 1);
 
 /// Stonework, as faces and as the boxes that cast its shadows.
 class Masonry {
@@ -48,7 +45,7 @@ class Masonry {
     constexpr int sides = 12;
     constexpr float radius = 26;
     const auto rim = [&](int i) {
-      const float angle = 2 * pi * static_cast<float>(i) / sides;
+      const float angle = 2 * std::numbers::pi_v<float> * static_cast<float>(i) / sides;
       return foot + vec3(radius * std::cos(angle), radius * std::sin(angle), 16);
     };
     for (int i = 0; i < sides; ++i) {
@@ -141,10 +138,10 @@ Masonry build_court() {
 }
 
 /// Gives the colour in 0..255 of a texel.
-using Paint = std::function<vec3(int, int)>;
+using TexelPaint = std::function<vec3(int, int)>;
 
-void add_material(PackFiles& files, const std::string& name, std::string_view shader,
-                  const Paint& paint) {
+void add_shader(PackFiles& files, const std::string& name, std::string_view shader,
+                const TexelPaint& paint) {
   Bytes texels;
   for (int i = 0; i < texture_side * texture_side; ++i) {
     append(texels, display_bytes(paint(i % texture_side, i / texture_side) / 255.0F));
@@ -160,8 +157,8 @@ void add_material(PackFiles& files, const std::string& name, std::string_view sh
 void add_stone_materials(PackFiles& files) {
   const Image noise = dirt(texture_side);
   const Image bricks = brick_albedo(texture_side);
-  const auto add = [&](const std::string& name, float grain, const Paint& paint) {
-    add_material(files, "cloister/" + name, "LightmappedGeneric", [&](int x, int y) {
+  const auto add = [&](const std::string& name, float grain, const TexelPaint& paint) {
+    add_shader(files, "cloister/" + name, "LightmappedGeneric", [&](int x, int y) {
       const int level = *noise.texel(x, y) / 8 - 16;  // In few steps, which zip well.
       return paint(x, y) * (1 + grain * static_cast<float>(level) / 32);
     });
@@ -183,7 +180,7 @@ void add_stone_materials(PackFiles& files) {
 
 void add_sky(PackFiles& files) {
   for (const std::string side : {"rt", "lf", "bk", "ft", "up", "dn"}) {
-    add_material(files, "skybox/evening" + side, "UnlitGeneric", [&](int x, int y) {
+    add_shader(files, "skybox/evening" + side, "UnlitGeneric", [&](int x, int y) {
       const vec2 at = 1.0F - (vec2(x, y) + 0.5F) * (2.0F / texture_side);
       const float rise = side == "up" ? 1 : (side == "dn" ? 0 : std::max(at.y, 0.0F));
       const float sine = rise / length(vec3(at, 1));

@@ -4,14 +4,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/tests/samples/compass.hpp"
 #include "kiln/tests/samples/maps.hpp"
 
 namespace kiln::samples {
 namespace {
 
-const glm::vec3 east(1, 0, 0);
-const glm::vec3 north(0, 1, 0);
-const glm::vec3 up(0, 0, 1);
 constexpr float tile_side = 256;
 
 struct Block {

@@ -8,7 +8,7 @@ namespace {
 using namespace scene;
 
 constexpr int side = 384;  // Room for a box of 256 that is seen along a diagonal.
-constexpr int reach = 10;
+constexpr int search_radius = 10;
 
 struct Pixel {
   float depth = -std::numeric_limits<float>::infinity();
@@ -53,9 +53,9 @@ std::vector<Pixel> picture_of(const Painted& model, const mat4& view) {
 }
 
 bool is_near_outline(const std::vector<Pixel>& pixels, int x, int y) {
-  for (int v = std::max(0, y - reach); v <= std::min(side - 1, y + reach); ++v) {
-    for (int u = std::max(0, x - reach); u <= std::min(side - 1, x + reach); ++u) {
-      if ((u - x) * (u - x) + (v - y) * (v - y) <= reach * reach &&
+  for (int v = std::max(0, y - search_radius); v <= std::min(side - 1, y + search_radius); ++v) {
+    for (int u = std::max(0, x - search_radius); u <= std::min(side - 1, x + search_radius); ++u) {
+      if ((u - x) * (u - x) + (v - y) * (v - y) <= search_radius * search_radius &&
           pixels[v * side + u].is_covered()) {
         return true;
       }

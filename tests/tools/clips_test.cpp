@@ -20,7 +20,7 @@ Scene without_clips(Scene model) {
 }
 
 /// A body without clips, its walk as Mixamo would give it, and both in one file.
-void furnish(const Sandbox& box) {
+void furnish_clips(const Sandbox& box) {
   Scene walk =
       clips_of(restyled(walker(), samples::RigStyle{"mixamorig:", {.scale = scene::vec3(100)}}));
   walk.clips[0].name = "mixamo.com";
@@ -47,7 +47,7 @@ std::string failure_of(const Sandbox& box, const std::string& command, int statu
 
 TEST_CASE("clips: a file of clips is inspected, and joins a body wherever it stands") {
   const Sandbox box;
-  furnish(box);
+  furnish_clips(box);
   const Json alone = stats_of(box, "kiln inspect clips/stroll.glb --preview look.png");
   CHECK(clip_names(alone) == Names{"mixamo.com"});
   CHECK(alone.at("triangles").integer() == 0);
@@ -81,7 +81,7 @@ TEST_CASE("clips: Assimp's formats of clips bring no mesh") {
 
 TEST_CASE("clips: a clip from another file plays as it does in the model's own") {
   const Sandbox box;
-  furnish(box);
+  furnish_clips(box);
   box.must_run("kiln crowd whole.glb --clip Walk --triangles 9999 -o own.glb");
   const Outcome baked =
       box.must_run("kiln mrm body.glb --clips clips/stroll.glb --levels 1 -o mrm.glb --json");
@@ -98,7 +98,7 @@ TEST_CASE("clips: a clip from another file plays as it does in the model's own")
 
 TEST_CASE("clips: each gets a name of its own, and --clip takes a name or else a glob") {
   const Sandbox box;
-  furnish(box);
+  furnish_clips(box);
   Scene faster = clips_of(samples::walker({0, 0, 3}), {"Walk", "Wave"});
   faster.clips[1].name = "W*";
   box.write("clips/fast.glb", glb_of(faster));
@@ -136,7 +136,7 @@ TEST_CASE("clips: --join merges clips of one name, unless they key a channel dif
 
 TEST_CASE("clips: --in-place reports the velocity in the output's units") {
   const Sandbox box;
-  furnish(box);
+  furnish_clips(box);
   for (const std::string tool : {"mrm", "crowd"}) {
     const Json stats =
         stats_of(box, "kiln " + tool + " body.glb --clips clips --in-place --scale 2 -o out.glb");
@@ -151,7 +151,7 @@ TEST_CASE("clips: --in-place reports the velocity in the output's units") {
 
 TEST_CASE("clips: a folder's files are dependencies, and a new one bakes the job again") {
   const Sandbox box;
-  furnish(box);
+  furnish_clips(box);
   const std::string tool = GENERATE("mrm", "crowd");
   box.must_run("mv body.glb clips");
   box.write("kiln.json",
@@ -172,7 +172,7 @@ TEST_CASE("clips: a folder's files are dependencies, and a new one bakes the job
 
 TEST_CASE("clips: what gives no clip is refused") {
   const Sandbox box;
-  furnish(box);
+  furnish_clips(box);
   box.write("empty/notes.txt", "none yet");
   Scene alien = clips_of(walker());
   for (scene::Node& node : alien.nodes) node.name = "tentacle";

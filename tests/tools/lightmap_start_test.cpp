@@ -14,7 +14,7 @@ namespace {
 using glm::vec3;
 using samples::layer_gain;
 using samples::QuakeVariant;
-using Triangle = BakedMap::Triangle;
+using MapTriangle = BakedMap::Triangle;
 
 const vec3 dim(0.2F, 0.4F, 0.08F);
 constexpr double step = 1.0 / 255;
@@ -236,7 +236,7 @@ TEST_CASE("kiln-lightmap: a turned brush of a made Source map stands where its e
   const Baked map = bake(read_bytes(corpus() / "cases/packs/turned_brush.bsp"));
   vec3 low(1e9);
   vec3 high(-1e9);
-  for (const Triangle& triangle : map.triangles) {
+  for (const MapTriangle& triangle : map.triangles) {
     for (const BakedMap::Corner& corner : triangle.corners) {
       if (corner.position.z < 100) continue;
       low = min(low, corner.position);

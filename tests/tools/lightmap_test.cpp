@@ -20,7 +20,7 @@ using samples::pack_lzma;
 using samples::QuakeVariant;
 using samples::SourceVariant;
 using Names = std::vector<std::string>;
-using Triangle = BakedMap::Triangle;
+using MapTriangle = BakedMap::Triangle;
 
 const samples::MapScene room = samples::test_room();
 
@@ -35,8 +35,8 @@ std::function<glm::vec3(glm::vec3)> room_light(float gain = 1) {
 }
 
 /// The walls have a second style, and the one that faces east a third and bump layers.
-bool is_wall(const Triangle& triangle) { return triangle.material == "wall"; }
-bool faces_east(const Triangle& triangle) { return is_wall(triangle) && triangle.area().x > 0; }
+bool is_wall(const MapTriangle& triangle) { return triangle.material == "wall"; }
+bool faces_east(const MapTriangle& triangle) { return is_wall(triangle) && triangle.area().x > 0; }
 
 /// Bakes maps/room.bsp, which must give no warning.
 BakedMap bake(const Sandbox& box, ByteView map, const std::string& options = "") {
@@ -55,7 +55,7 @@ std::string encoding_of(const BakedMap& map, const std::string& layer) {
 void check_room_mesh(const BakedMap& map, glm::vec2 texture_size = samples::map_texture_size) {
   std::map<std::string, glm::dvec3> areas;
   float texture_error = 0;
-  for (const Triangle& triangle : map.triangles) {
+  for (const MapTriangle& triangle : map.triangles) {
     areas[triangle.material] += triangle.area();
     CHECK(dot(normalize(triangle.area()), glm::dvec3(triangle.corners[0].normal)) > 0.8);
     if (triangle.material != "floor") continue;
@@ -73,7 +73,7 @@ void check_room_mesh(const BakedMap& map, glm::vec2 texture_size = samples::map_
 
 glm::vec3 lowest_point(const BakedMap& map) {
   glm::vec3 lowest(0);
-  for (const Triangle& triangle : map.triangles) {
+  for (const MapTriangle& triangle : map.triangles) {
     for (const auto& corner : triangle.corners)
       lowest = corner.position.z < lowest.z ? corner.position : lowest;
   }
@@ -81,7 +81,7 @@ glm::vec3 lowest_point(const BakedMap& map) {
 }
 
 std::optional<glm::vec3> color_of_dark_face(const BakedMap& map) {
-  return std::ranges::find(map.triangles, "dark", &Triangle::material)->corners[0].color;
+  return std::ranges::find(map.triangles, "dark", &MapTriangle::material)->corners[0].color;
 }
 
 }  // namespace
@@ -332,7 +332,7 @@ TEST_CASE("kiln-lightmap: mips end before they would bleed") {
   const Texture texture = box.texture("out/room/page0_light.ktx2").texture;
   REQUIRE(texture.levels.size() == 4);
   map.pages[0]["last"] = texture.levels.back().front();
-  const auto faces_up = [](const Triangle& triangle) { return triangle.area().z > 0; };
+  const auto faces_up = [](const MapTriangle& triangle) { return triangle.area().z > 0; };
   CHECK(map.light_error(
             "last", [](glm::vec3) { return glm::vec3(0.5, 0.5, 0.75); }, faces_up) < stored_error);
 }

@@ -20,8 +20,8 @@ using samples::QuakeVariant;
 using samples::Record;
 
 /// The tool must end with that kind of error and those words before either cap stops it.
-void check_refused(const Sandbox& box, const std::string& command, std::string_view words,
-                   const std::string& kind = "limit") {
+void check_over_limit(const Sandbox& box, const std::string& command, std::string_view words,
+                      const std::string& kind = "limit") {
   const Outcome run = box.run("ulimit -t 20; kiln " + command + " --memory 200M --json");
   CAPTURE(command, run.err);
   CHECK(run.status == (kind == "usage" ? 2 : 1));
@@ -107,7 +107,7 @@ Bytes character_with_clip_of(float seconds) {
 TEST_CASE("limits: files and images") {
   const Sandbox box;
   write_sparse(box, "long.png", png_declaring(64), (uint64_t{6} << 30) + 1);
-  check_refused(box, "texture long.png -o out/a.ktx2", "over 6 GiB");
+  check_over_limit(box, "texture long.png -o out/a.ktx2", "over 6 GiB");
 
   const Bytes ktx2 = small_picture(Container::ktx2);
   box.write("a.png", png_declaring(16385));
@@ -119,16 +119,16 @@ TEST_CASE("limits: files and images") {
   box.write("a.ktx", with(small_picture(Container::ktx), 36, {16385U, 16385U}));
   box.write("a.ktx2", with(ktx2, 20, {32769U, 1U}));
   for (const char* extension : {"png", "jpg", "tga", "hdr", "pgm", "dds", "ktx", "ktx2"}) {
-    check_refused(box, fmt::format("texture a.{} -o out/a.ktx2", extension),
-                  "32768 a side and 2^28 pixels");
+    check_over_limit(box, fmt::format("texture a.{} -o out/a.ktx2", extension),
+                     "32768 a side and 2^28 pixels");
   }
   box.write("layers.ktx2", with(ktx2, 20, {1U, 1U, 0U, 32769U}));
   box.write("volume.ktx2", with(ktx2, 20, {1024U, 1024U, 1025U}));
-  check_refused(box, "texture layers.ktx2 -o out/a.ktx2", "32768 and 4 GiB");
-  check_refused(box, "texture volume.ktx2 -o out/a.ktx2", "32768 and 4 GiB");
+  check_over_limit(box, "texture layers.ktx2 -o out/a.ktx2", "32768 and 4 GiB");
+  check_over_limit(box, "texture volume.ktx2 -o out/a.ktx2", "32768 and 4 GiB");
 
   box.write("wide.png", Image(16384, 1, {Channels::rgb}));
-  check_refused(box, "texture wide.png -o out/a.webp", "16383 pixels");
+  check_over_limit(box, "texture wide.png -o out/a.webp", "16383 pixels");
 }
 
 TEST_CASE("limits: a picture within them that is cut short costs only what it holds") {
@@ -139,8 +139,8 @@ TEST_CASE("limits: a picture within them that is cut short costs only what it ho
   write_sparse(box, "a.tga", tga_declaring(16384), 11 << 20);
   write_sparse(box, "a.hdr", bytes_of(radiance_declaring(16384)), 1 << 20);
   for (const char* extension : {"png", "jpg", "tga", "hdr"}) {
-    check_refused(box, fmt::format("texture a.{} -o out/a.ktx2", extension), "truncated",
-                  "invalid");
+    check_over_limit(box, fmt::format("texture a.{} -o out/a.ktx2", extension), "truncated",
+                     "invalid");
   }
 }
 
@@ -150,19 +150,19 @@ TEST_CASE("limits: archives") {
   members[0].declared_size = (uint64_t{2} << 30) + 1;
   box.write("a.zip", zip_archive(members, {.zip64 = true}));
   box.write("a.7z", seven_zip_archive(members));
-  check_refused(box, "texture a.zip/a.png -o out/a.ktx2", "over 2 GiB");
-  check_refused(box, "texture a.7z/a.png -o out/a.ktx2", "over 2 GiB");
+  check_over_limit(box, "texture a.zip/a.png -o out/a.ktx2", "over 2 GiB");
+  check_over_limit(box, "texture a.7z/a.png -o out/a.ktx2", "over 2 GiB");
 
   Bytes nest = small_picture(Container::png);
   for (const char* name : {"a.png", "4.zip", "3.zip", "2.zip"})
     nest = samples::zip_archive({{name, nest}});
   box.write("1.zip", nest);
-  check_refused(box, "texture 1.zip/2.zip/3.zip/4.zip/a.png -o out/a.ktx2", "more than 3 deep");
+  check_over_limit(box, "texture 1.zip/2.zip/3.zip/4.zip/a.png -o out/a.ktx2", "more than 3 deep");
 
   Bytes pak;
   Record(pak, 12).text(0, "PACK").put(4, 12, 1 << 30);
   write_sparse(box, "a.pak", pak, 12 + (1 << 30));
-  check_refused(box, "inspect a.pak", "over 512 MiB");
+  check_over_limit(box, "inspect a.pak", "over 512 MiB");
 
   constexpr int directory = (256 << 20) + 1;
   Bytes end;
@@ -170,7 +170,7 @@ TEST_CASE("limits: archives") {
   write_sparse(box, "b.zip", bytes_of(std::string_view("PK\1\2")), directory);
   box.write("end", end);
   box.must_run("cat end >>b.zip");
-  check_refused(box, "inspect b.zip", "over 256 MiB");
+  check_over_limit(box, "inspect b.zip", "over 256 MiB");
 }
 
 TEST_CASE("limits: an add-on holds 65534 files") {
@@ -185,7 +185,7 @@ TEST_CASE("limits: maps") {
   const auto check_map = [&](const Bytes& map, std::string_view words,
                              const std::string& flags = "") {
     box.write("a.bsp", map);
-    check_refused(box, "lightmap a.bsp -o out " + flags, words);
+    check_over_limit(box, "lightmap a.bsp -o out " + flags, words);
   };
   const samples::MapFace plain{.size = {64, 64}};
   const Bytes packed = source_map(scene_of(plain), {.pack = samples::pack_lzma});
@@ -226,8 +226,8 @@ TEST_CASE("limits: models") {
   const Sandbox box;
   box.write("day.glb", character_with_clip_of(1e6));
   box.write("hour.glb", character_with_clip_of(3600));
-  check_refused(box, "crowd day.glb -o out/a.glb", "more than 1 GiB");
-  check_refused(box, "crowd hour.glb -o out/a.glb --vat out/a.ktx2", "32768 rows");
+  check_over_limit(box, "crowd day.glb -o out/a.glb", "more than 1 GiB");
+  check_over_limit(box, "crowd hour.glb -o out/a.glb --vat out/a.ktx2", "32768 rows");
   box.write("empty.glb", edited_glb(box.bytes("hour.glb"), [](Json& root) {
               const Json& sampler = root.at("animations").at(0).at("samplers").at(0);
               Json::Array accessors = root.at("accessors").array();
@@ -235,8 +235,8 @@ TEST_CASE("limits: models") {
                   {"componentType", 5126}, {"type", "SCALAR"}, {"count", (1 << 28) + 1}};
               root["accessors"] = accessors;
             }));
-  check_refused(box, "crowd empty.glb -o out/a.glb", "2^28");
-  check_refused(box, "mrm hour.glb -o out/a.glb --levels 101", "1 to 100", "usage");
+  check_over_limit(box, "crowd empty.glb -o out/a.glb", "2^28");
+  check_over_limit(box, "mrm hour.glb -o out/a.glb --levels 101", "1 to 100", "usage");
 }
 
 TEST_CASE("limits: a skin has 65535 joints") {
@@ -247,9 +247,9 @@ TEST_CASE("limits: a skin has 65535 joints") {
 
 TEST_CASE("limits: fog") {
   const Sandbox box;
-  check_refused(box, "fog -o out/a.ktx2 --size 2049x1x1", "1 to 2048", "usage");
-  check_refused(box, "fog -o out/a.ktx2 --size 1025", "2^30 voxels", "usage");
-  check_refused(box, "fog -o out/a.png --size 1024", "16384 pixels and 256 slices", "usage");
+  check_over_limit(box, "fog -o out/a.ktx2 --size 2049x1x1", "1 to 2048", "usage");
+  check_over_limit(box, "fog -o out/a.ktx2 --size 1025", "2^30 voxels", "usage");
+  check_over_limit(box, "fog -o out/a.png --size 1024", "16384 pixels and 256 slices", "usage");
 }
 
 TEST_CASE("limits: palettes") {
@@ -258,7 +258,7 @@ TEST_CASE("limits: palettes") {
   const auto check_palette = [&](const std::string& name, const std::string& text,
                                  std::string_view words) {
     box.write(name, text);
-    check_refused(box, "recolor t.png -o out --palette " + name, words);
+    check_over_limit(box, "recolor t.png -o out --palette " + name, words);
   };
   check_palette("a.json", std::string(66, '['), "more than 64 deep");
   check_palette("a.cfg", "a = " + std::string(66, '('), "the most is 64");

@@ -152,7 +152,7 @@ TEST_CASE("model: a small part of a large scene keeps its shape") {
   Scene source = samples::model_of({samples::wreath(600), samples::sphere(8, 6)});
   source.nodes[2].transform.translation.x = 1e4F;
   Scene shipped = ship(source, "--geometry meshopt").model;
-  source.nodes[2].mesh = shipped.nodes[2].mesh = none;
+  source.nodes[2].mesh = shipped.nodes[2].mesh = scene::none;
   CHECK(posed_error(source, shipped) < 1e-3);
 }
 

@@ -8,12 +8,12 @@
 namespace kiln::test {
 namespace {
 
-constexpr std::string_view textures = R"({"tool": "texture", "inputs": "art/*.tga"})";
+constexpr std::string_view art_job = R"({"tool": "texture", "inputs": "art/*.tga"})";
 
 void write_art(const Sandbox& box) {
   box.write("art/a.tga", tile(1));
   box.write("art/b.tga", tile(0.5F));
-  box.write("kiln.json", manifest(textures));
+  box.write("kiln.json", manifest(art_job));
 }
 
 size_t warnings_in(const Outcome& outcome) {

@@ -13,10 +13,10 @@ namespace {
 using namespace samples;
 using glm::vec3;
 
-const vec3 dim(0.2F, 0.15F, 0.1F);
+const vec3 dim_light(0.2F, 0.15F, 0.1F);
 
 /// A face of 16 units for each material, in a row along X.
-MapScene evenly_lit(const Names& materials, vec3 light = dim) {
+MapScene evenly_lit(const Names& materials, vec3 light = dim_light) {
   MapScene scene = gallery(materials);
   scene.light = [light](vec3, vec3) { return light; };
   return scene;
@@ -46,7 +46,7 @@ TEST_CASE("pack scenes: Quake 3's light is four times the page, and keeps its hu
   const Sandbox box;
   box.write("mod/wall.png", plain(100, 80, 60));
   box.write("mod/maps/m.bsp", quake3_of(evenly_lit({"wall"})));
-  CHECK(gap(convert(box, options).seen_at(middle_of(0)), vec3(100, 80, 60) * dim * 4.0F) < 4);
+  CHECK(gap(convert(box, options).seen_at(middle_of(0)), vec3(100, 80, 60) * dim_light * 4.0F) < 4);
   box.write("mod/maps/m.bsp", quake3_of(evenly_lit({"wall"}, {0.8F, 0.4F, 0.2F})));
   CHECK(gap(convert(box, options).seen_at(middle_of(0)), {100, 40, 15}) < 4);
 }
@@ -238,7 +238,8 @@ TEST_CASE(
   CHECK(contains(run.job().at("warnings").at(0).string(),
                  "2 missing or broken files: gone; torn.png ("));
   const LoadedMap map(box / "out/mod/m.glb");
-  for (const int face : {0, 1}) CHECK(gap(map.seen_at(middle_of(face)), dim * 4.0F * 128.0F) < 3);
+  for (const int face : {0, 1})
+    CHECK(gap(map.seen_at(middle_of(face)), dim_light * 4.0F * 128.0F) < 3);
 }
 
 TEST_CASE("pack scenes: maps share their textures' jobs, and an edit bakes only what shows it") {

@@ -13,11 +13,11 @@ namespace {
 using namespace samples;
 using glm::vec3;
 
-void install(const Sandbox& box, const PackFiles& files = depot_game()) {
+void install_game(const Sandbox& box, const PackFiles& files = depot_game()) {
   for (const auto& [name, bytes] : files) box.write("mod/" + name, bytes);
 }
 
-LoadedMap convert(const Sandbox& box, const std::string& options = {}) {
+LoadedMap convert_source(const Sandbox& box, const std::string& options = {}) {
   box.must_run("kiln-pack mod --target gltf -o out " + options);
   return LoadedMap(box / "out/mod/depot.glb");
 }
@@ -47,8 +47,8 @@ TEST_CASE("pack scenes: Source's faces, overlays and props have their baked ligh
   MapScene faces = depot_faces();
   const vec3 light(1.5F, 0.5F, 0.1F);
   faces.light = [=](vec3, vec3) { return light; };
-  install(box, depot_game(faces));
-  const LoadedMap map = convert(box, options);
+  install_game(box, depot_game(faces));
+  const LoadedMap map = convert_source(box, options);
   CHECK(gap(map.seen_at({400, 196, 0}), lit({120, 120, 110}, light)) < 5);
   CHECK(map.seen_at({220, 228, 0}).g == Approx(lit({220, 180, 20}, light).g).margin(5));
   CHECK(gap(map.seen_at({200, 200.6F, 32}), lit({200, 170, 110}, vec3(0.5F))) < 5);
@@ -58,8 +58,8 @@ TEST_CASE("pack scenes: Source's faces, overlays and props have their baked ligh
 TEST_CASE(
     "pack scenes: props stand where the map puts them, and those of the 3D sky at its scale") {
   const Sandbox box;
-  install(box);
-  const LoadedMap map = convert(box, "--light none");
+  install_game(box);
+  const LoadedMap map = convert_source(box, "--light none");
   std::vector<const scene::Node*> props = nodes_with(map, "model");
   std::ranges::sort(props, {}, [&](const scene::Node* each) { return -map.place_of(*each).y; });
   REQUIRE(props.size() == 4);
@@ -83,7 +83,7 @@ TEST_CASE(
 
 TEST_CASE("pack scenes: a built cubemap is a probe, and an unbuilt one shows the sky") {
   const Sandbox box;
-  install(box);
+  install_game(box);
   const Outcome run = box.must_run("kiln-pack mod --target gltf -o out");
   CHECK(contains(run.err, "1 unbuilt or broken cubemap"));
   const LoadedMap map(box / "out/mod/depot.glb");
@@ -97,7 +97,7 @@ TEST_CASE("pack scenes: a built cubemap is a probe, and an unbuilt one shows the
 
 TEST_CASE("pack scenes: a model whose files disagree is named, and the map is made without it") {
   const Sandbox box;
-  install(box);
+  install_game(box);
   box.write("mod/models/crate.vvd", studio_crate({.checksum = 7}).vvd);
   box.must_run("rm mod/materials/skybox/*");
   const Outcome run = box.must_run("kiln-pack mod --target gltf -o out --json");
@@ -112,10 +112,10 @@ TEST_CASE(
   const Sandbox box;
   MapScene faces = depot_faces();
   faces.light = [](vec3, vec3) { return vec3(2); };
-  install(box, depot_game(faces));
+  install_game(box, depot_game(faces));
   box.must_run("rm mod/materials/paving.vmt mod/materials/depot/sign.vmt");
   if (GENERATE(false, true)) box.write("mod/materials/paving.vmt", "no material");
-  const LoadedMap map = convert(box);
+  const LoadedMap map = convert_source(box);
   CHECK(gap(map.seen_at({400, 196, 0}), lit(vec3(128), vec3(2))) < 3);
   CHECK(contains(error_of([&] { map.material("depot/sign"); }), "no 'depot/sign'"));
 }
@@ -125,8 +125,8 @@ TEST_CASE("pack scenes: a prop can be translucent, and one of an absurd size fai
   MapScenery scenery = depot_scenery();
   scenery.entities =
       R"({"classname" "prop_dynamic" "model" "models/crate.mdl" "rendermode" "2" "renderamt" "51"})";
-  install(box, depot_game(depot_faces(), scenery));
-  const LoadedMap map = convert(box);
+  install_game(box, depot_game(depot_faces(), scenery));
+  const LoadedMap map = convert_source(box);
   const scene::Material& ghost =
       map.model
           .materials[map.model.meshes.at(map.node("prop_dynamic").mesh).primitives[0].material];
@@ -134,14 +134,14 @@ TEST_CASE("pack scenes: a prop can be translucent, and one of an absurd size fai
   CHECK(ghost.base_color.a == Approx(0.2));
   scenery.entities =
       R"({"classname" "prop_dynamic" "model" "models/crate.mdl" "modelscale" "1e38"})";
-  install(box, depot_game(depot_faces(), scenery));
+  install_game(box, depot_game(depot_faces(), scenery));
   CHECK(contains(box.run("kiln-pack mod --target gltf -o out").err, "span over 10^9 units"));
 }
 
 TEST_CASE("pack: a Source map whose edges are damaged fails alone") {
   const Sandbox box;
   PackFiles files = depot_game();
-  install(box, files);
+  install_game(box, files);
   constexpr size_t edges_entry = 8 + 16 * 12;
   Bytes& map = files[0].second;
   const auto edges = ByteReader(map, "the map").at<uint32_t>(edges_entry);
@@ -158,7 +158,7 @@ TEST_CASE("pack: a Source map whose edges are damaged fails alone") {
 
 TEST_CASE("pack: --used-only follows props and skies") {
   const Sandbox box;
-  install(box);
+  install_game(box);
   box.write("mod/materials/spare.vtf", box.bytes("mod/materials/roof.vtf"));
   box.must_run("kiln-pack mod --used-only -o out");
   const Names files = visible_files(box, "out/mod/materials");

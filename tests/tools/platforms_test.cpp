@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view three = R"("pc": {"profile": "desktop"}, "phone": {"profile": "mobile"},
                                       "web": {"profile": "web"})";
-constexpr std::string_view textures = R"({"tool": "texture", "inputs": "*.png"})";
+constexpr std::string_view png_job = R"({"tool": "texture", "inputs": "*.png"})";
 
 /// A project with a.png and b.png.
 struct Studio : Sandbox {
@@ -199,7 +199,7 @@ TEST_CASE("platforms: --platform leaves the others alone, and they stay fresh") 
   const Studio box;
   const std::string jobs = R"({"tool": "inspect", "inputs": "a.png"},
       {"tool": "mrm", "inputs": "*.glb"}, )" +
-                           std::string(textures);
+                           std::string(png_job);
   box.write("hero.glb", samples::glb_of(samples::character(500)));
   box.plan(three, jobs);
   box.build("--platform web --platform pc" + cache);
@@ -232,19 +232,19 @@ TEST_CASE("platforms: --platform leaves the others alone, and they stay fresh") 
 TEST_CASE("platforms: outputs follow when platforms come, are renamed and go") {
   const Studio box;
   std::filesystem::remove(box / "b.png");
-  box.write("kiln.json", manifest(textures));
+  box.write("kiln.json", manifest(png_job));
   box.build();
-  box.plan(R"("pc": {}, "web": {"profile": "web"})", textures);
+  box.plan(R"("pc": {}, "web": {"profile": "web"})", png_job);
   CHECK(baked(box.build()) == Names{"a.ktx2"});
   CHECK(box.files("baked") == Names{"pc/a.ktx2", "web/a.ktx2"});
 
-  box.plan(R"("pc": {}, "browser": {"profile": "web"})", textures);
+  box.plan(R"("pc": {}, "browser": {"profile": "web"})", png_job);
   CHECK(baked(box.build("--platform browser")) == none);
   CHECK(box.files("baked") == Names{"browser/a.ktx2", "pc/a.ktx2"});
   CHECK_FALSE(exists(box / "baked/web"));
 
   box.write("baked/pc/a.ktx2", "edited");
-  box.write("kiln.json", manifest(textures));
+  box.write("kiln.json", manifest(png_job));
   CHECK(contains(box.build().err, "has been edited"));
   CHECK(box.files("baked") == Names{"a.ktx2", "pc/a.ktx2"});
 }
@@ -252,7 +252,7 @@ TEST_CASE("platforms: outputs follow when platforms come, are renamed and go") {
 TEST_CASE("platforms: the reports total the bytes of each platform and tool") {
   const Studio box;
   box.plan(R"("pc": {"profile": "desktop"}, "R&D": {})",
-           std::string(textures) +
+           std::string(png_job) +
                R"(, {"tool": "fog", "output": "fog/a.ktx2", "options": {"size": 8}})");
   for (const char* run_name : {"baked", "up to date"}) {
     CAPTURE(run_name);
@@ -311,18 +311,18 @@ TEST_CASE("platforms: Kiln and its schema refuse the same mistakes") {
     CHECK(contains(refusal('"' + name + "\": {}", "", true), "platform's"));
   }
 
-  box.plan(three, textures);
+  box.plan(three, png_job);
   const Outcome typo = box.run("kiln build --platform phon");
   CHECK(typo.status == 2);
   CHECK(contains(typo.err, "did you mean 'phone'"));
-  box.write("kiln.json", manifest(textures));
+  box.write("kiln.json", manifest(png_job));
   CHECK(box.run("kiln build --platform pc").status == 2);
   CHECK_FALSE(exists(box / "baked"));
 }
 
 TEST_CASE("platforms: the library's builder picks them too") {
   const Studio box;
-  box.plan(three, textures);
+  box.plan(three, png_job);
   Builder builder;
   builder.set_platforms({"web"});
   CHECK(builder.build(box / "kiln.json").succeeded);

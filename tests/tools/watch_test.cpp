@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view textures = R"({"tool": "texture", "inputs": ["art/**/*.tga"]})";
+constexpr std::string_view deep_art_job = R"({"tool": "texture", "inputs": ["art/**/*.tga"]})";
 
 bool soon(const std::function<bool()>& holds) {
   const auto end = std::chrono::steady_clock::now() + 20s;
@@ -86,7 +86,7 @@ class Watch {
   Subprocess process_;
 };
 
-void furnish(const Sandbox& box, std::string_view jobs = textures) {
+void furnish_watched(const Sandbox& box, std::string_view jobs = deep_art_job) {
   box.write("kiln.json", manifest(jobs));
   box.write("art/wall.tga", tile(0));
   for (int i = 1; i < 9; ++i)
@@ -97,7 +97,7 @@ void furnish(const Sandbox& box, std::string_view jobs = textures) {
 
 TEST_CASE("watch: saves, renames, new folders and deletions are followed") {
   const Sandbox box;
-  furnish(box);
+  furnish_watched(box);
   const Watch watch(box);
   REQUIRE(watch.has_built());
   watch.follows("cp ../1.tga art/wall.tga");
@@ -117,7 +117,7 @@ TEST_CASE("watch: saves, renames, new folders and deletions are followed") {
 
 TEST_CASE("watch: side files, links, archives and chains are followed") {
   const Sandbox box;
-  furnish(box, R"({"tool": "model", "inputs": ["shape.gltf"]},
+  furnish_watched(box, R"({"tool": "model", "inputs": ["shape.gltf"]},
       {"tool": "texture", "inputs": ["art/wall.tga"], "output": "first.png",
        "options": {"channel": ["to=r,file=masks/red/wall.tga,default=1"]}},
       {"tool": "texture", "inputs": ["{out}/first.png", "link.tga", "old.zip/*.tga"]})");
@@ -141,7 +141,7 @@ TEST_CASE("watch: side files, links, archives and chains are followed") {
 
 TEST_CASE("watch: what is broken gets a message, and the next save mends it") {
   const Sandbox box;
-  furnish(box);
+  furnish_watched(box);
   box.must_run("mv kiln.json ../whole.json && head -c 30 ../whole.json >kiln.json");
   const Watch watch(box);
   CHECK(watch.says("error: kiln.json"));
@@ -165,7 +165,8 @@ TEST_CASE("watch: what is broken gets a message, and the next save mends it") {
 
 TEST_CASE("watch: a pack that made the first build be refused can be mended in place") {
   const Sandbox box;
-  furnish(box, R"({"tool": "pack", "inputs": ["packs/*.pk3"], "options": {"target": "gltf"}})");
+  furnish_watched(box,
+                  R"({"tool": "pack", "inputs": ["packs/*.pk3"], "options": {"target": "gltf"}})");
   for (const std::string name : {"packs/a.pk3", "packs/b.pk3"}) {
     box.write(name, samples::zip_archive({{"readme.txt", Bytes(1)}}));
   }
@@ -181,7 +182,7 @@ TEST_CASE("watch: an archive that was too short to be searched can be finished")
   const Sandbox box;
   const std::string pattern = GENERATE("in/old.zip/*.tga", "in/old.zip/sub/*.tga", "in/old.zip/");
   CAPTURE(pattern);
-  furnish(box, fmt::format(R"({{"tool": "texture", "inputs": ["{}"]}})", pattern));
+  furnish_watched(box, fmt::format(R"({{"tool": "texture", "inputs": ["{}"]}})", pattern));
   const Bytes picture = box.bytes("../1.tga");
   box.write("../old.zip", samples::zip_archive({{"a.tga", picture}, {"sub/b.tga", picture}}));
   box.must_run("mkdir in && head -c 100 ../old.zip >in/old.zip");
@@ -193,7 +194,7 @@ TEST_CASE("watch: an archive that was too short to be searched can be finished")
 
 TEST_CASE("watch: a folder that was refused as a pack can be filled at any depth") {
   const Sandbox box;
-  furnish(box, R"({"tool": "pack", "inputs": ["yard"], "options": {"target": "gltf"}})");
+  furnish_watched(box, R"({"tool": "pack", "inputs": ["yard"], "options": {"target": "gltf"}})");
   box.must_run("mkdir -p yard/maps");
   const Watch watch(box);
   REQUIRE(watch.has_built());
@@ -205,7 +206,7 @@ TEST_CASE("watch: a folder that was refused as a pack can be filled at any depth
 
 TEST_CASE("watch: a link in a searched folder may come before what it leads to") {
   const Sandbox box;
-  furnish(box);
+  furnish_watched(box);
   box.must_run("mkdir ../far && ln -s ../../far/more art/more");
   const Watch watch(box);
   REQUIRE(watch.has_built());
@@ -214,7 +215,7 @@ TEST_CASE("watch: a link in a searched folder may come before what it leads to")
 
 TEST_CASE("watch: a change during the first build is not lost") {
   const Sandbox box;
-  furnish(box, R"({"tool": "model", "inputs": ["shape.gltf"]})");
+  furnish_watched(box, R"({"tool": "model", "inputs": ["shape.gltf"]})");
   box.write("shape.gltf", triangle_gltf("data/shape.bin"));
   box.write("data/shape.bin", triangle_buffer(1));
   box.write("../wide.bin", triangle_buffer(2));
@@ -235,7 +236,7 @@ TEST_CASE("watch: it sleeps, whatever it has written among its sources, until Ct
   const bool fails = GENERATE(false, true);
   const std::string output = GENERATE(".", "out/deep");
   CAPTURE(fails, output);
-  furnish(box, R"({"tool": "texture", "inputs": ["**/*.tga"]})");
+  furnish_watched(box, R"({"tool": "texture", "inputs": ["**/*.tga"]})");
   if (fails) box.write("art/wall.tga", "no picture");
   Watch watch(box, "--report report.html --junit art/junit.xml --cache store -o " + output);
   REQUIRE(watch.has_built());
@@ -252,7 +253,7 @@ TEST_CASE("watch: it sleeps, whatever it has written among its sources, until Ct
 
 TEST_CASE("watch: later builds force nothing, and repeat no warning of a job that did not run") {
   const Sandbox box;
-  furnish(
+  furnish_watched(
       box,
       R"({"tool": "normal", "inputs": ["art/*.tga"]}, {"tool": "texture", "inputs": ["*.png"]})");
   const Watch watch(box, "--force --explain");
@@ -270,7 +271,7 @@ TEST_CASE("watch: later builds force nothing, and repeat no warning of a job tha
 
 TEST_CASE("watch: a wrong command line ends it at once") {
   const Sandbox box;
-  furnish(box);
+  furnish_watched(box);
   for (const std::string words :
        {"--check", "--dry-run", "--schema", "--prune 1G", "--sbatch=-N1", "typo.json"}) {
     CAPTURE(words);

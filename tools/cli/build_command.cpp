@@ -15,7 +15,7 @@
 namespace kiln {
 namespace {
 
-const auto output =
+const auto build_output =
     make_output_option("DIR", "Where outputs go; by default baked/ beside the manifest.");
 const auto platform =
     text_option({.name = "platform", .help = "Build only this one of the manifest's platforms."})
@@ -31,7 +31,7 @@ const auto chunk = input_option("run-chunk", "What --slurm runs on a node.");
 ManifestCall call_of(const Arguments& arguments) {
   const std::vector<std::string>& names = arguments.positional;
   if (names.size() > 1) refuse("it takes one manifest, but was given {}", names.size());
-  return {names.empty() ? "kiln.json" : names[0], arguments.options.find(output),
+  return {names.empty() ? "kiln.json" : names[0], arguments.options.find(build_output),
           arguments.options.all(platform)};
 }
 
@@ -98,7 +98,7 @@ Command build_command() {
            {"kiln.json", "kiln.json -o out --cache ~/.cache/kiln --report report.html",
             "kiln.json --platform web", "kiln.json --watch", "kiln.json --check",
             "--cache ~/.cache/kiln --prune 10G"},
-           {&output, &platform, &watch, &preview_option, &prune_to, &schema, &chunk}},
+           {&build_output, &platform, &watch, &preview_option, &prune_to, &schema, &chunk}},
           plan_build,
           act_alone};
 }

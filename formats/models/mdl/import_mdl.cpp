@@ -13,7 +13,6 @@ namespace kiln::importing {
 namespace {
 
 using materials::Blend;
-using materials::Slot;
 
 constexpr double metres_per_inch = 0.0254;
 
@@ -71,9 +70,10 @@ void apply_vmt(const materials::Material& vmt, scene::Material& material, Import
   }
   if (import.textures == Textures::skipped) return;
   for (const materials::ImageUse& image : vmt.images) {
-    const bool is_color = image.slot == (vmt.blend == Blend::add ? Slot::glow : Slot::albedo);
+    const bool is_color =
+        image.slot == (vmt.blend == Blend::add ? materials::Slot::glow : materials::Slot::albedo);
     const scene::Slot slot = is_color ? scene::Slot::base_color : scene::Slot::normal;
-    if ((is_color || image.slot == Slot::normal) && material.texture(slot) == nullptr) {
+    if ((is_color || image.slot == materials::Slot::normal) && material.texture(slot) == nullptr) {
       add_texture(image.name, slot, material, import);
     } else {
       import.warn(fmt::format("its texture '{}' is left out, as it is no colour or normal map",

@@ -131,7 +131,7 @@ Codes take_ends(const Bc6hMode& mode, bool is_signed, BlockBits& bits) {
 }
 
 template <bool is_signed>
-Tile<std::array<float, 3>> unpack(const uint8_t* bytes) {
+Tile<std::array<float, 3>> unpack_bc6h(const uint8_t* bytes) {
   Tile<std::array<float, 3>> tile{};
   BlockBits bits(bytes);
   const int number = bits.take((bytes[0] & 2) == 0 ? 2 : 5);
@@ -240,10 +240,12 @@ void pack_bc6h(const Bc6hBlock& block, uint8_t* bytes) {
   bits.store(bytes);
 }
 
-void decode_bc6h(ByteView blocks, Image& image) { decode_tiles(blocks, 16, image, unpack<false>); }
+void decode_bc6h(ByteView blocks, Image& image) {
+  decode_tiles(blocks, 16, image, unpack_bc6h<false>);
+}
 
 void decode_bc6h_signed(ByteView blocks, Image& image) {
-  decode_tiles(blocks, 16, image, unpack<true>);
+  decode_tiles(blocks, 16, image, unpack_bc6h<true>);
 }
 
 }  // namespace kiln

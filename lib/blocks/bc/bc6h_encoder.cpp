@@ -13,7 +13,7 @@
 namespace kiln {
 namespace {
 
-struct Plan {
+struct Bc6hPlan {
   LineEffort effort;
   int shapes;     ///< The most to try.
   float hope;     ///< A shape's estimate is under the error of one subset, times this.
@@ -21,7 +21,7 @@ struct Plan {
   int squeeze;    ///< A finer mode is tried too if it falls short by at most so many of its steps.
 };
 
-constexpr std::array<Plan, 3> plans{{
+constexpr std::array<Bc6hPlan, 3> bc6h_plans{{
     {{2}, 1, 0.7F, 1, 0},
     {{4}, 1, 0.8F, 1, 0},
     {{10, 1, 1}, 5, 1.2F, 1.5F, 4},
@@ -80,9 +80,9 @@ int shortfall_of(const Bc6hMode& mode, const Extent& extent) {
   return most;
 }
 
-class Search {
+class Bc6hSearch {
  public:
-  Search(const Plan& plan, std::span<const Tile<Rgba16>> tiles)
+  Bc6hSearch(const Bc6hPlan& plan, std::span<const Tile<Rgba16>> tiles)
       : plan_(plan), tiles_(tiles), best_(tiles.size()), errors_(tiles.size(), INFINITY) {}
 
   std::span<Bc6hBlock> best() { return best_; }
@@ -166,7 +166,7 @@ class Search {
     best_[trial.block] = block;
   }
 
-  const Plan& plan_;
+  const Bc6hPlan& plan_;
   const std::span<const Tile<Rgba16>> tiles_;
   std::vector<Bc6hBlock> best_;
   std::vector<float> errors_;
@@ -184,7 +184,7 @@ void encode_bc6h(const Image& image, const BlockSettings& settings, std::span<ui
       tiles[i] =
           numbers_of(read_tile<std::array<float, 3>>(image, block % columns, block / columns));
     }
-    Search search(plans[static_cast<int>(settings.quality)], tiles);
+    Bc6hSearch search(bc6h_plans[static_cast<int>(settings.quality)], tiles);
     search.try_one_subset();
     const std::vector<Bc6hBlock> plain(search.best().begin(), search.best().end());
     search.try_two_subsets();

@@ -84,7 +84,7 @@ std::array<Ends, 3> take_ends(const Bc7Mode& mode, BlockBits& bits) {
   return all;
 }
 
-Tile<Rgba8> unpack(const uint8_t* bytes) {
+Tile<Rgba8> unpack_bc7(const uint8_t* bytes) {
   Tile<Rgba8> tile{};
   if (bytes[0] == 0) return tile;
   const int number = std::countr_zero(bytes[0]);
@@ -146,6 +146,6 @@ Bc7Block solid_bc7(Rgba8 color) {
   return block;
 }
 
-void decode_bc7(ByteView blocks, Image& image) { decode_tiles(blocks, 16, image, unpack); }
+void decode_bc7(ByteView blocks, Image& image) { decode_tiles(blocks, 16, image, unpack_bc7); }
 
 }  // namespace kiln

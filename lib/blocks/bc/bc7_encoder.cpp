@@ -33,10 +33,10 @@ TileKind kind_of(const Tile<Rgba8>& tile) {
   return (differences & 0xFFFF) == 0 ? TileKind::gray : TileKind::opaque;
 }
 
-class Search {
+class Bc7Search {
  public:
-  Search(std::span<const Tile<Rgba8>* const> tiles, TileKind kind, Quality quality,
-         const AlphaRule& rule)
+  Bc7Search(std::span<const Tile<Rgba8>* const> tiles, TileKind kind, Quality quality,
+            const AlphaRule& rule)
       : plan_(
             (kind == TileKind::gray ? bc7_gray_plans : bc7_color_plans)[static_cast<int>(quality)]),
         tiles_(tiles),
@@ -178,7 +178,7 @@ void encode_bc7(const Image& image, const BlockSettings& settings, std::span<uin
     for (const TileKind kind : {TileKind::with_alpha, TileKind::opaque, TileKind::gray}) {
       const auto& group = groups[static_cast<int>(kind)];
       if (group.empty()) continue;
-      const Search search(group, kind, settings.quality, rule);
+      const Bc7Search search(group, kind, settings.quality, rule);
       for (size_t i = 0; i < group.size(); ++i) pack_bc7(search.best(i), bytes_for(group[i]));
     }
   });

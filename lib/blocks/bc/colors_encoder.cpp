@@ -6,13 +6,13 @@
 namespace kiln {
 namespace {
 
-struct Plan {
+struct ColorsPlan {
   LineEffort four;
   LineEffort three;
   float for_three;  ///< The squared error above which a block without holes tries three colours.
 };
 
-constexpr std::array<Plan, 3> plans{{
+constexpr std::array<ColorsPlan, 3> colors_plans{{
     {{4}, {4}, 1e9F},
     {{10, 1, 0}, {10, 1, 0}, 1e9F},
     {{28, 1, 2}, {10, 1, 1}, 0},
@@ -110,7 +110,7 @@ ColorBlock pack(const LineFit& fit, const Tile<uint8_t>& levels, int level_count
 
 void encode_colors(std::span<const Tile<Rgba8>> tiles, const ColorSettings& settings,
                    uint8_t* bytes, size_t stride) {
-  const Plan& plan = plans[static_cast<int>(settings.quality)];
+  const ColorsPlan& plan = colors_plans[static_cast<int>(settings.quality)];
   const auto index_of = [&](const LineJob<Rgba8>& job) { return job.tile - tiles.data(); };
   const auto store = [&](size_t index, const ColorBlock& block) {
     std::memcpy(bytes + index * stride, &block, sizeof block);

@@ -6,14 +6,14 @@
 namespace kiln {
 namespace {
 
-struct Plan {
+struct RampsPlan {
   LineEffort eight;
   LineEffort six;
   /// The squared error above which six levels are tried even if no texel is near 0 or 255.
   float for_six;
 };
 
-constexpr std::array<Plan, 3> plans{{
+constexpr std::array<RampsPlan, 3> ramps_plans{{
     {{4}, {1}, 1e9F},
     {{13, 1}, {4}, 1e9F},
     {{32, 1, 2}, {17, 1, 1}, 0},
@@ -48,7 +48,7 @@ class RampEncoder {
       : tiles_(tiles), settings_(settings), bytes_(bytes), stride_(stride) {}
 
   void encode() {
-    const Plan& plan = plans[static_cast<int>(settings_.quality)];
+    const RampsPlan& plan = ramps_plans[static_cast<int>(settings_.quality)];
     std::vector<LineJob<Rgba8>> eights;
     std::vector<int> margins;
     eights.reserve(tiles_.size());

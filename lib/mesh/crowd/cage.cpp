@@ -10,7 +10,7 @@ namespace {
 /// The pull back to the start. It holds what no outline shows, such as a hollow.
 constexpr float home_weight = 0.1F;
 /// The cosine of the most that a face may turn, and the least share of its area that it keeps.
-constexpr float least_cosine = 0.6F;
+constexpr float least_cage_cosine = 0.6F;
 constexpr float least_area = 0.1F;
 /// How far the weights move a vertex in a step, against its position.
 constexpr float skin_rate = 0.5F;
@@ -122,7 +122,7 @@ void Cage::move(Handle& handle, vec3 step) {
     const vec3 normal = normal_of(face);
     const float size = length(home_normals_[face]);
     return dot(normal, home_normals_[face]) >=
-           size * std::max(least_cosine * length(normal), least_area * size);
+           size * std::max(least_cage_cosine * length(normal), least_area * size);
   };
   const vec3 before = handle.position;
   handle.position += step;

@@ -17,7 +17,7 @@ using pictures::Treatment;
 constexpr std::string_view helper_name = "model-texture";
 constexpr const char* result_extension = ".texture";
 
-const auto max_size_option =
+const auto max_texture_size_option =
     integer_option("max-size", std::nullopt, {1, max_image_side},
                    "Shrink textures, in proportion, until no side is longer.");
 
@@ -81,7 +81,7 @@ const Option<int> texture_loss_option =
                    "The quality of webp and jpeg, in place of Kiln's own choice.");
 
 OptionList texture_options() {
-  return {&textures_option, &max_size_option, &texture_loss_option, &quality_option,
+  return {&textures_option, &max_texture_size_option, &texture_loss_option, &quality_option,
           &profile_option};
 }
 
@@ -92,7 +92,7 @@ pictures::Settings picture_settings_of(const Job& job) {
   const Format format = job.options.find(textures_option).value_or(usual);
   const bool can_be_lossy = format != Format::png && format != Format::uastc;
   return {.format = format,
-          .max_size = job.options.find(max_size_option).value_or(0),
+          .max_size = job.options.find(max_texture_size_option).value_or(0),
           .lossy = can_be_lossy ? job.options.find(texture_loss_option).value_or(0) : 0,
           .quality = job.options.get(quality_option)};
 }

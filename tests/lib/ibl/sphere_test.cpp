@@ -14,7 +14,7 @@ namespace {
 
 using enum Projection;
 
-glm::dvec3 tinted(const glm::dvec3& direction) { return 1.0 + direction; }
+glm::dvec3 by_direction(const glm::dvec3& direction) { return 1.0 + direction; }
 glm::dvec3 gray(const glm::dvec3& /*direction*/) { return glm::dvec3(0.5); }
 
 }  // namespace
@@ -23,11 +23,13 @@ TEST_CASE("reproject: every pairing of projections and frames keeps directions")
   const glm::dmat3 mirrored = turn_about_y(-70) * glm::dmat3({-1, 0, 0}, {0, 1, 0}, {0, 0, 1});
   const Projection from = GENERATE(cube, equirect);
   const Projection to = GENERATE(cube, equirect);
-  const Environment source = make_environment(SphereGrid::of(from, 200, turn_about_y(33)), tinted);
+  const Environment source =
+      make_environment(SphereGrid::of(from, 200, turn_about_y(33)), by_direction);
   on_every_target([&] {
     // A turn by half a source texel would be 0.005.
-    CHECK(distance_from_mean(reproject(source, SphereGrid::of(to, 45, mirrored)), tinted) < 0.004);
-    CHECK(distance_from_mean(reproject(source, SphereGrid::of(to, 40)), tinted) < 0.004);
+    CHECK(distance_from_mean(reproject(source, SphereGrid::of(to, 45, mirrored)), by_direction) <
+          0.004);
+    CHECK(distance_from_mean(reproject(source, SphereGrid::of(to, 40)), by_direction) < 0.004);
   });
 }
 
@@ -64,10 +66,11 @@ TEST_CASE("reproject: even light stays even and a grid onto itself is a copy") {
 }
 
 TEST_CASE("sphere: sampling is continuous over edges and the seam") {
-  const Environment source = make_environment(SphereGrid::of(GENERATE(cube, equirect), 64), tinted);
+  const Environment source =
+      make_environment(SphereGrid::of(GENERATE(cube, equirect), 64), by_direction);
   for (const glm::dvec3& direction : {glm::dvec3(1, 1, 1), {-1, 0, 0}, {0, 1, 0}, {-1, 0.3, 1}}) {
     const glm::dvec3 unit = glm::normalize(direction);
-    CHECK(glm::distance(glm::dvec3(source.sample(unit)), tinted(unit)) < 0.004);
+    CHECK(glm::distance(glm::dvec3(source.sample(unit)), by_direction(unit)) < 0.004);
   }
 }
 
@@ -107,7 +110,7 @@ TEST_CASE("source: faults are counted by texel and repaired") {
 
 TEST_CASE("source: crosses and strips unfold to the same cube") {
   constexpr int side = 4;
-  const Environment expected = make_environment(SphereGrid::of(cube, side), tinted);
+  const Environment expected = make_environment(SphereGrid::of(cube, side), by_direction);
   // Each digit is a face, and 6 is -Z upside down.
   const std::vector<std::string> net = GENERATE(
       std::vector<std::string>{".2..", "1405", ".3.."},

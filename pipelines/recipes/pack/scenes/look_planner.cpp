@@ -6,7 +6,6 @@ namespace kiln::pack {
 namespace {
 
 using materials::Kind;
-using materials::Slot;
 using multipass::Fading;
 using multipass::Light;
 using multipass::Stage;
@@ -24,7 +23,7 @@ Json extras_of(const FoundMaterial& material, bool adds) {
   if (!drawing.rules.empty()) extras["rules"] = Json::array_of(drawing.rules);
   Json::Array frames;
   for (const materials::ImageUse& image : material.images) {
-    if (image.slot == Slot::albedo) frames.emplace_back(image.name);
+    if (image.slot == materials::Slot::albedo) frames.emplace_back(image.name);
   }
   if (frames.size() > 1) extras["frames"] = std::move(frames);
   return extras;
@@ -48,19 +47,20 @@ LookPlanner::Draft LookPlanner::draft_of(const FoundMaterial& material) const {
   return draft;
 }
 
-void LookPlanner::add_engine_maps(const FoundMaterial& material, Slot albedo, Draft& draft) {
+void LookPlanner::add_engine_maps(const FoundMaterial& material, materials::Slot albedo,
+                                  Draft& draft) {
   const File* file = material.file_in(albedo);
   if (file == nullptr) return;
   const Assets& assets = conversion_.survey.assets();
   const Asset& asset = assets.of(*file);
-  const auto map_in = [&](Slot slot, Role role) {
-    const File* named = albedo == Slot::albedo ? material.file_in(slot) : nullptr;
+  const auto map_in = [&](materials::Slot slot, Role role) {
+    const File* named = albedo == materials::Slot::albedo ? material.file_in(slot) : nullptr;
     return named != nullptr ? named : asset.companion(role);
   };
-  const File* normals = map_in(Slot::normal, Role::normal);
+  const File* normals = map_in(materials::Slot::normal, Role::normal);
   draft.order.normal = draft.source_of(normals);
   draft.order.has_directx_green = normals != nullptr && assets.of(*normals).has_directx_green;
-  draft.order.specular = draft.source_of(map_in(Slot::specular, Role::specular));
+  draft.order.specular = draft.source_of(map_in(materials::Slot::specular, Role::specular));
   const Specular specular = conversion_.decide_specular(asset);
   conversion_.decisions[file].specular = specular;
   if (specular.source == Specular::Source::guess && material.kind == Kind::solid) {
@@ -125,15 +125,16 @@ MaterialOrder LookPlanner::plan_material(const FoundMaterial& material, bool add
   order.fading = fading_of(stages);
   draft.order.is_for_engines = settings_.light != SceneLight::vertex;
   draft.order.most_gain = most_gain;
-  const auto add_look = [&](float vertex_alpha, Slot albedo) {
+  const auto add_look = [&](float vertex_alpha, materials::Slot albedo) {
     Draft own = draft;
     own.order.vertex_alpha = vertex_alpha;
     if (own.order.is_for_engines) add_engine_maps(material, albedo, own);
     order.looks.push_back(static_cast<int>(looks.size()));
     looks.push_back({add(own), true});
   };
-  add_look(order.fading == Fading::terrain || order.fading == Fading::out ? 0 : 1, Slot::albedo);
-  if (order.fading == Fading::terrain) add_look(1, Slot::second_albedo);
+  add_look(order.fading == Fading::terrain || order.fading == Fading::out ? 0 : 1,
+           materials::Slot::albedo);
+  if (order.fading == Fading::terrain) add_look(1, materials::Slot::second_albedo);
   return order;
 }
 

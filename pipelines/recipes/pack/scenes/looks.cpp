@@ -21,7 +21,7 @@ using scene::AlphaMode;
 
 constexpr std::string_view look_tool = "pack-look";
 
-const Option<LookOrder> order_option{{.name = "look"}, nullptr, from_value<LookOrder>};
+const Option<LookOrder> look_order_option{{.name = "look"}, nullptr, from_value<LookOrder>};
 
 Bytes encode(Image image, const LookOrder& order, Reading reading, bool clamps) {
   pictures::Treatment treatment{.settings = order.settings, .reading = reading};
@@ -144,7 +144,7 @@ Look sky_look(Bake& bake, LookOrder order, std::vector<Image> images) {
 
 /// What is broken goes into the output, for each map to warn of.
 void bake_look(Bake& bake) {
-  const LookOrder order = bake.options.get(order_option);
+  const LookOrder order = bake.options.get(look_order_option);
   StageImages files(bake, order);
   std::vector<Image> images;
   images.reserve(order.images.size());
@@ -164,12 +164,12 @@ Job look_job(const LookOrder& order, std::vector<Path> inputs, const Path& outpu
           .inputs = std::move(inputs),
           .output = output};
   if (cube) job.outputs = {output, *cube};
-  job.options.set(order_option, to_value(order));
+  job.options.set(look_order_option, to_value(order));
   return job;
 }
 
 Recipe look_recipe() {
-  return {.name = look_tool, .internal_options = {&order_option}, .bake = bake_look};
+  return {.name = look_tool, .internal_options = {&look_order_option}, .bake = bake_look};
 }
 
 }  // namespace kiln::pack

@@ -8,7 +8,6 @@ namespace kiln::pack {
 namespace {
 
 using scene::AlphaMode;
-using scene::Slot;
 
 constexpr scene::Sampler clamped{{scene::Wrap::clamp, scene::Wrap::clamp}};
 
@@ -69,20 +68,21 @@ void MapMaterials::add_texture(scene::Material& material, scene::TextureUse use,
 void MapMaterials::add_engine_textures(scene::Material& material, const Look& look, int page) {
   constexpr float dielectric = 0.04F;  // The reflectance that a specular colour multiplies.
   Json& extensions = material.passthrough.extensions;
-  add_texture(material, {.slot = Slot::normal}, look.normal, look.clamps);
-  add_texture(material, {.slot = Slot::emission}, look.glow, look.clamps);
+  add_texture(material, {.slot = scene::Slot::normal}, look.normal, look.clamps);
+  add_texture(material, {.slot = scene::Slot::emission}, look.glow, look.clamps);
   if (!look.glow.empty()) material.emission = scene::vec3(1);
   if (!look.specular.empty()) {
     constexpr const char* specular = "KHR_materials_specular";
     extensions[specular]["specularColorFactor"] = Json::Array(3, 1 / dielectric);
-    add_texture(material, {.slot = Slot::extension, .place = {specular, "specularColorTexture"}},
+    add_texture(material,
+                {.slot = scene::Slot::extension, .place = {specular, "specularColorTexture"}},
                 look.specular, look.clamps);
   }
   if (lightmaps_.empty()) return;
   // Without mips, which would mix faces.
   constexpr scene::Sampler sampler{clamped.wrap, scene::Filter::linear, scene::Filter::linear};
   extensions["MOZ_lightmap"]["intensity"] = intensity_;
-  material.textures.push_back({.slot = Slot::extension,
+  material.textures.push_back({.slot = scene::Slot::extension,
                                .picture = lightmaps_[page],
                                .sampler = sampler,
                                .uv_set = 1,

@@ -23,7 +23,7 @@ const auto light_option = choice_option<SceneLight>(
 const auto unit_option =
     number_option("unit", 0.0254, {1e-6, 1e6}, "For --target gltf: a map's unit, in metres.");
 
-const Option<SceneOrder> order_option{{.name = "scene"}, nullptr, from_value<SceneOrder>};
+const Option<SceneOrder> scene_order_option{{.name = "scene"}, nullptr, from_value<SceneOrder>};
 const auto files_option = input_option("scene files", {}).repeated("FILE");
 
 std::vector<Look> read_looks(Bake& bake) {
@@ -66,7 +66,7 @@ OptionList scene_options() {
           &textures_option, &texture_loss_option, &preview_option};
 }
 
-OptionList internal_scene_options() { return {&order_option, &files_option}; }
+OptionList internal_scene_options() { return {&scene_order_option, &files_option}; }
 
 SceneSettings scene_settings_of(const Job& job) {
   return {job.options.get(light_option), job.options.get(unit_option),
@@ -88,7 +88,7 @@ Job scene_job(const Job& asked, const Path& map, const Path& output, const Scene
   for (const OptionSpec* option : kept) {
     if (asked.options.has(*option)) job.options.set(*option, asked.options.value(*option));
   }
-  job.options.set(order_option, to_value(order));
+  job.options.set(scene_order_option, to_value(order));
   for (const Path& file : files) job.options.set(files_option, file.native());
   return job;
 }
@@ -96,7 +96,7 @@ Job scene_job(const Job& asked, const Path& map, const Path& output, const Scene
 void bake_scene(Bake& bake) {
   const SceneSettings settings = scene_settings_of(bake.job);
   const gltf::Geometry geometry = geometry_of(bake.options);
-  scene::Scene model = make_map_scene(bake, bake.options.get(order_option),
+  scene::Scene model = make_map_scene(bake, bake.options.get(scene_order_option),
                                       bake.options.all(files_option), read_looks(bake), settings);
   model.name = bake.job.output.stem();
   if (bake.options.has(preview_option)) write_preview(bake, draw_from_within(model));

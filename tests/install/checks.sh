@@ -204,7 +204,7 @@ check_setup() {
     fail "the test command would compile the product again"
 
   quietly cmake -S kiln --preset dev
-  grep -q -- -Werror kiln/build/compile_commands.json || fail "the preset allows warnings"
+  grep -q -- -Werror kiln/build/dev/compile_commands.json || fail "the preset allows warnings"
   rm -r kiln/build
   KILN_WERROR=ON quietly kiln/scripts/setup.sh
   grep -q -- -Werror kiln/build/compile_commands.json || fail "KILN_WERROR allows warnings"

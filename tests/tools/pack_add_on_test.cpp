@@ -175,7 +175,17 @@ TEST_CASE("pack add-on: kiln-addon names entries from the common folder, or from
   CHECK(entries_of(box, "plain.zip") == Names{"a.tga", "x/b.tga"});
   CHECK(entries_of(box, "rooted.pk3") == Names{"textures/a.tga", "textures/x/b.tga"});
   CHECK(contains(box.run("kiln-addon mod -o no.pk3 --root x").err, "no folder named 'x'"));
-  CHECK(contains(box.must_run("kiln-addon mod -o a.pk3 --preview p.png").err, "nothing to draw"));
+}
+
+TEST_CASE("pack add-on: a step that draws nothing accepts --preview, and does not offer it") {
+  const Sandbox box;
+  box.write("mod/a.tga", gray_file(2));
+  for (const std::string call :
+       {"addon mod -o a.pk3", "shader -o a.shader", "materials -o a.json"}) {
+    CAPTURE(call);
+    CHECK(contains(box.must_run("kiln " + call + " --preview p.png").err, "nothing to draw"));
+    CHECK_FALSE(contains(box.must_run("kiln " + call + " --help").out, "--preview"));
+  }
 }
 
 TEST_CASE("pack add-on: the folders above the inputs name the entries, whatever is in the cache") {

@@ -17,6 +17,7 @@ struct Usage {
   std::vector<std::string_view> examples;
   OptionList options;
   std::span<const std::string_view> output_extensions;
+  OptionList unlisted;  ///< Accepted, but of no use to this tool.
 };
 
 std::string describe_tool(const Usage& usage, const OptionList& shared_options);

@@ -36,6 +36,10 @@ Plan plan_tool(const Recipe& recipe, const Arguments& arguments) {
 Command recipe_command(const Recipe& recipe) {
   Usage usage{recipe.name,     recipe.summary,     "",
               recipe.examples, options_of(recipe), recipe.output_extensions};
+  if (!recipe.draws_preview) {
+    std::erase(usage.options, &preview_option);
+    usage.unlisted = {&preview_option};
+  }
   if (recipe.inputs != Recipe::Inputs::none) {
     usage.arguments = recipe.inputs == Recipe::Inputs::packs ? "PACK... " : "INPUT... ";
   }

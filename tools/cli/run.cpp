@@ -24,6 +24,7 @@ std::string describe_version(bool in_full) {
 int run_tool(const Command& command, const std::vector<std::string>& words, Console& console) {
   const Usage& usage = command.usage;
   OptionList known = usage.options;
+  known.insert(known.end(), usage.unlisted.begin(), usage.unlisted.end());
   known.insert(known.end(), shared::options().begin(), shared::options().end());
   const Arguments arguments = parse_arguments(words, known);
   const OptionValues& options = arguments.options;

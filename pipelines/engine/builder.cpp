@@ -27,11 +27,12 @@ class Builder::Build {
         settings_(settings),
         stop_(std::move(stop)),
         graph_(plan, recipes_, source_),
-        results_(plan, recipes_, graph_, observer_),
+        results_(plan, recipes_, graph_, observer_, writes()),
         log_(plan.project.folder.empty() ? builder.log_in_memory_ : open_log()),
         policy_{settings.mode,       settings.force, settings.cache,
                 plan.project.folder, log_.staging(), helpers_folder()},
         stale_(plan, graph_, log_, !log_.staging().empty()) {
+    results_.set_helpers_folder(policy_.scratch);
     if (writes() && !settings.cache.empty()) in_use_.emplace(settings.cache, plan.project);
     // Platforms share their equal work through a cache, if need be one that goes with the build.
     if (plan.platforms.size() > 1 && (settings.cache.empty() || settings.force) &&
@@ -207,7 +208,7 @@ class Builder::Build {
       const Graph::Node& writer = graph_[edge.writer];
       if (writer.result.is_done()) continue;
       if (!writes() || (edge.need != nullptr && !edge.need->is_optional)) {
-        return end(index, skipped_for(node.job, writer.job, writes()));
+        return end(index, results_.skipped_for(index, edge.writer));
       }
       failed_needs.push_back(edge.need != nullptr ? edge.need->path : edge.side_file);
     }
@@ -352,7 +353,7 @@ class Builder::Build {
       if (graph_[writer].result.reason.empty() || !source_.exists(path)) continue;
       results_.warn(path.string() + ": one job wrote it while another looked for it, so run again");
     }
-    return std::move(results_).finish(stale_.removed(), writes(), stop_.stop_requested());
+    return std::move(results_).finish(stale_.removed(), stop_.stop_requested());
   }
 
   RecipeList recipes_;

@@ -2,13 +2,22 @@
 
 namespace kiln {
 
-JobResult skipped_for(const Job& job, const Job& writer, bool was_to_write) {
-  if (!was_to_write) {
-    return {.reason = fmt::format("it waits for '{}', which is out of date", writer.title())};
+bool Results::is_private(const Job& job) const {
+  return job.output.native().starts_with(helpers_prefix_);
+}
+
+JobResult Results::skipped_for(size_t index, size_t writer) const {
+  const Job& job = graph_[index].job;
+  const Graph::Node& other = graph_[writer];
+  if (writes_) {
+    const std::string reason = fmt::format("'{}' was not baked", other.job.title());
+    return {.reason = reason,
+            .warnings = {fmt::format("{}: skipped, because {}", job.title(), reason)}};
   }
-  const std::string reason = fmt::format("'{}' was not baked", writer.title());
-  return {.reason = reason,
-          .warnings = {fmt::format("{}: skipped, because {}", job.title(), reason)}};
+  if (!is_private(other.job)) {
+    return {.reason = fmt::format("it waits for '{}', which is out of date", other.job.title())};
+  }
+  return {.reason = (is_private(job) ? "" : "a part of it is out of date: ") + other.result.reason};
 }
 
 void Results::warn(const std::string& warning) {
@@ -69,14 +78,14 @@ bool Results::skip_the_rest(bool was_cancelled, bool has_failed_fast) {
   return any;
 }
 
-void Results::list(size_t index, bool has_written) {
+void Results::list(size_t index) {
   Graph::Node& node = graph_[index];
   const std::string platform(plan_.platform_of(node.job));
-  // In a run that only looks, a helper's output that is out of date counts like any other.
-  const bool is_amiss =
-      node.result.status == Status::failed || (!has_written && !node.result.is_done());
+  // In a run that only looks, a helper's output that users see counts like any other.
+  const bool is_amiss = node.result.status == Status::failed ||
+                        (!writes_ && !node.result.is_done() && !is_private(node.job));
   if (node.job.is_expansion() && node.result.is_done()) {
-    for (const size_t child : node.children) list(child, has_written);
+    for (const size_t child : node.children) list(child);
   } else if (is_helper(recipes_, node.job.tool) && !is_amiss) {
     result_.unlisted.push_back(std::move(node.result));
   } else if (node.job.is_expansion()) {
@@ -87,10 +96,9 @@ void Results::list(size_t index, bool has_written) {
   }
 }
 
-BuildResult Results::finish(const std::set<Path>& removed, bool has_written,
-                            bool was_cancelled) && {
+BuildResult Results::finish(const std::set<Path>& removed, bool was_cancelled) && {
   result_.jobs.reserve(total_);
-  for (size_t index = 0; index < roots_.value_or(0); ++index) list(index, has_written);
+  for (size_t index = 0; index < roots_.value_or(0); ++index) list(index);
   result_.removed.assign(removed.begin(), removed.end());
   result_.was_cancelled = was_cancelled;
   return std::move(result_);

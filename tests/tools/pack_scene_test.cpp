@@ -319,6 +319,21 @@ TEST_CASE("pack scenes: --check accepts scenes that came with a checkout, and ch
   CHECK(contains(stale.err, "out of date: out/mod/m.glb"));
 }
 
+TEST_CASE(
+    "pack scenes: a dry run lists the scenes, and none of the files that they are made from") {
+  const Sandbox box;
+  box.write("mod/maps/m.bsp", quake3_of(evenly_lit({"wall"})));
+  box.write("mod/wall.png", plain(100, 80, 60));
+  const std::string command = "kiln-pack mod --target gltf -o out";
+  const auto dry_run = [&] { return box.must_run(command + " --dry-run").out; };
+  CHECK(dry_run() == "out/mod/m.glb: a part of it is out of date: it had no record\n");
+  box.must_run(command);
+  CHECK(dry_run().empty());
+  box.write("mod/wall.png", plain(10, 80, 60));
+  CHECK(dry_run() == "out/mod/m.glb: a part of it is out of date: 'mod/wall.png' has changed\n");
+  CHECK(box.run(command + " --check").status == 1);
+}
+
 TEST_CASE("pack scenes: a damaged pack is named as such") {
   const Sandbox box;
   Bytes pack = yard_pack();

@@ -3,6 +3,7 @@
 #include "kiln/formats/gltf/glb.hpp"
 #include "kiln/tests/samples/archives.hpp"
 #include "kiln/tests/samples/legacy_textures.hpp"
+#include "kiln/tests/support/map_scene.hpp"
 #include "kiln/tests/support/packs.hpp"
 #include "kiln/tests/support/test.hpp"
 
@@ -155,6 +156,21 @@ TEST_CASE("pack legacy: a specular mask in a normal map's alpha outlasts compres
     box.must_run("kiln-pack m.bsp -o out " + options);
     CHECK(color_in(box, "out/m", "WALL", "normal")[3] == Approx(70).margin(1));
   }
+}
+
+TEST_CASE("pack legacy: a VMT has only the normal maps that it names") {
+  const Sandbox box;
+  const Members files{
+      {"materials/bumpy.vmt", "LightmappedGeneric { $basetexture wall $bumpmap wall_normal }"},
+      {"materials/flat.vmt", "LightmappedGeneric { $basetexture wall }"},
+      {"materials/wall.vtf", vtf(30)},
+      {"materials/wall_normal.vtf", vtf(128)}};
+  box.write("m.bsp", with_embedded_zip(source_map(gallery({"BUMPY", "FLAT"})), zip_archive(files)));
+  box.must_run("kiln-pack m.bsp -o out && kiln-pack m.bsp -o scene --target gltf --light lightmap");
+  CHECK(material_in(box, "out/m", "BUMPY").at("normal").is_string());
+  CHECK(material_in(box, "out/m", "FLAT").at("normal").is_null());
+  const LoadedMap map(box / "scene/m/m.glb");
+  CHECK(map.material("BUMPY").textures.size() == map.material("FLAT").textures.size() + 1);
 }
 
 TEST_CASE("pack legacy: an entry that is too large or too deep fails alone") {

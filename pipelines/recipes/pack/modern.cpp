@@ -164,7 +164,9 @@ class ModernPlanner {
           std::pair(Slot::height, Role::height), std::pair(Slot::glow, Role::glow)}) {
       put(name_of(role), output_of(material.file_in(slot)));
       if (albedo == nullptr) continue;
-      put(name_of(role), output_of(survey_.assets().of(*albedo).companion(role)));
+      const Asset& asset = survey_.assets().of(*albedo);
+      put(name_of(role), output_of(role == Role::normal ? asset.normals_in(material, Slot::albedo)
+                                                        : asset.companion(role)));
     }
     if (output_of(albedo).empty()) return;
     const Specular& specular = conversion_.decisions.at(albedo).specular;

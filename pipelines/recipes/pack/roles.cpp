@@ -124,6 +124,18 @@ const File* Asset::companion(Role of) const {
   return found == companions.end() ? nullptr : found->second;
 }
 
+const File* Asset::normals_in(const FoundMaterial& material, Slot slot) const {
+  std::vector<const File*> named;
+  for (size_t i = 0; i < material.images.size(); ++i) {
+    if (material.images[i].slot == Slot::normal) named.push_back(material.files[i]);
+  }
+  const size_t own = slot == Slot::second_albedo ? 1 : 0;
+  if (own < named.size() && named[own] != nullptr) return named[own];
+  // Source finds no map by its suffix.
+  const bool is_vmt = material.script != nullptr && material.script->extension == "vmt";
+  return is_vmt ? nullptr : normals_beside;
+}
+
 bool RoleRule::matches(const File& image) const {
   return glob_matches_end(glob, image.name) || glob_matches_end(glob, image.image_name);
 }
@@ -236,13 +248,20 @@ void Assets::find_companions(Asset& asset) {
     const std::string stem = name.substr(0, name.size() - ending.size());
     for (const Suffix& suffix : suffixes) {
       // Only a script says where Quake 3's own glow layers are drawn.
-      if (suffix.text.starts_with('.') || asset.companions.contains(suffix.role)) continue;
+      if (suffix.text.starts_with('.')) continue;
       const File* file = find_beside(*asset.file, stem + std::string(suffix.text));
       if (file == nullptr || of(*file).role != suffix.role) continue;
-      asset.companions[suffix.role] = file;
+      asset.companions.try_emplace(suffix.role, file);
+      if (suffix.role == Role::normal && asset.normals_beside == nullptr)
+        asset.normals_beside = file;
     }
   }
   for (const auto& [role, file] : asset.companions) at(*file).is_drawn |= asset.is_drawn;
+  const auto takes_those_beside = [&](const FoundMaterial* material) {
+    return asset.normals_in(*material, Slot::albedo) == asset.normals_beside;
+  };
+  if (asset.normals_beside != nullptr && std::ranges::any_of(asset.materials, takes_those_beside))
+    at(*asset.normals_beside).is_drawn |= asset.is_drawn;
 }
 
 }  // namespace kiln::pack

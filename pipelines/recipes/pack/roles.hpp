@@ -64,11 +64,15 @@ struct Asset {
   std::string surface;
   std::vector<const FoundMaterial*> materials;  ///< Those whose albedo it is.
 
-  /// The artist's maps that go with it.
+  /// The artist's maps that go with it: those that a material names, or else those beside it.
   std::map<Role, const File*> companions;
+  const File* normals_beside = nullptr;  ///< Found by their suffix.
   bool has_specular_in_alpha = false;
 
   const File* companion(Role of) const;
+  /// The normal map with which `material` draws this image in that slot, or null. One that only
+  /// another material names does not count.
+  const File* normals_in(const FoundMaterial& material, materials::Slot slot) const;
 };
 
 /// Every image of every pack.

@@ -53,14 +53,13 @@ void LookPlanner::add_engine_maps(const FoundMaterial& material, materials::Slot
   if (file == nullptr) return;
   const Assets& assets = conversion_.survey.assets();
   const Asset& asset = assets.of(*file);
-  const auto map_in = [&](materials::Slot slot, Role role) {
-    const File* named = albedo == materials::Slot::albedo ? material.file_in(slot) : nullptr;
-    return named != nullptr ? named : asset.companion(role);
-  };
-  const File* normals = map_in(materials::Slot::normal, Role::normal);
+  const File* normals = asset.normals_in(material, albedo);
   draft.order.normal = draft.source_of(normals);
   draft.order.has_directx_green = normals != nullptr && assets.of(*normals).has_directx_green;
-  draft.order.specular = draft.source_of(map_in(materials::Slot::specular, Role::specular));
+  const File* named =
+      albedo == materials::Slot::albedo ? material.file_in(materials::Slot::specular) : nullptr;
+  draft.order.specular =
+      draft.source_of(named != nullptr ? named : asset.companion(Role::specular));
   const Specular specular = conversion_.decide_specular(asset);
   conversion_.decisions[file].specular = specular;
   if (specular.source == Specular::Source::guess && material.kind == Kind::solid) {

@@ -99,10 +99,13 @@ void import_scene(ByteView bytes, const Path& name, Import& import) {
   if (scene->mNumCameras + scene->mNumLights > 0)
     import.warn("its cameras and lights are left out");
   const std::vector<std::vector<unsigned>> parts = convert_nodes(*scene, import);
-  for (uint32_t i = 0; i < parts.size(); ++i) {
-    import.model.meshes.push_back(
-        convert_meshes(*scene, parts[i], import.model.nodes_showing(i).front(), import));
+  std::vector<uint32_t> first_nodes(parts.size(), none);
+  for (uint32_t node = 0; node < import.model.nodes.size(); ++node) {
+    const uint32_t part = import.model.nodes[node].mesh;
+    if (part != none) first_nodes[part] = std::min(first_nodes[part], node);
   }
+  for (size_t i = 0; i < parts.size(); ++i)
+    import.model.meshes.push_back(convert_meshes(*scene, parts[i], first_nodes[i], import));
   convert_materials(*scene, import);
   convert_clips(*scene, import);
 }

@@ -24,11 +24,21 @@ void inspect_crowd(Bake& bake, const mesh::Crowd& crowd) {
   if (bake.options.has(preview_option)) write_preview(bake, draw_crowd(crowd));
 }
 
-Json nodes_showing(const gltf::GlbReader& glb, int64_t mesh) {
-  Json names = Json::Array();
+/// For each mesh, the names of the nodes that show it.
+std::vector<Json::Array> node_names_by_mesh(const gltf::GlbReader& glb) {
+  std::vector<Json::Array> names(glb.count("meshes"));
   for (const Json& node : gltf::items_of(glb.root(), "nodes")) {
     const Json* shown = node.find("mesh");
-    if (shown != nullptr && shown->integer() == mesh) names.push_back(gltf::text_or(node, "name"));
+    if (shown != nullptr && static_cast<size_t>(shown->integer()) < names.size())
+      names[shown->integer()].emplace_back(gltf::text_or(node, "name"));
+  }
+  return names;
+}
+
+std::vector<Json::Array> node_names_by_mesh(const scene::Scene& model) {
+  std::vector<Json::Array> names(model.meshes.size());
+  for (const scene::Node& node : model.nodes) {
+    if (node.mesh != scene::none) names[node.mesh].emplace_back(node.name);
   }
   return names;
 }
@@ -36,13 +46,15 @@ Json nodes_showing(const gltf::GlbReader& glb, int64_t mesh) {
 /// The meshes that have KILN_mrm. Null if there are none.
 Json describe_multi_meshes(const gltf::GlbReader& glb) {
   Json parts;
+  std::vector<Json::Array> nodes;
   for (int64_t index = 0; std::cmp_less(index, glb.count("meshes")); ++index) {
     const Json& source = glb.item("meshes", index);
     const std::vector<mesh::Level> levels = read_levels(glb, source);
     if (levels.empty()) continue;
+    if (nodes.empty()) nodes = node_names_by_mesh(glb);
     const Json& extension = source.at("extensions").at(gltf::mrm_extension);
     Json part = Json::Object{{"name", gltf::text_or(source, "name")},
-                             {"nodes", nodes_showing(glb, index)},
+                             {"nodes", nodes[index]},
                              {"slots", extension.at("slots")}};
     for (const mesh::Level& level : levels) {
       part["levels"].push_back(Json::Object{{"triangles", level.triangle_count()},
@@ -56,12 +68,11 @@ Json describe_multi_meshes(const gltf::GlbReader& glb) {
   return parts;
 }
 
-Json describe(const scene::Scene& model, uint32_t mesh) {
-  const scene::Mesh& part = model.meshes[mesh];
+Json describe(const scene::Mesh& part, const Json::Array& nodes) {
   Json targets = Json::Array();
   for (const scene::Target& target : part.targets) targets.push_back(target.name);
   return Json::Object{{"name", part.name},
-                      {"nodes", describe_nodes(model, mesh)},
+                      {"nodes", nodes},
                       {"triangles", part.triangle_count()},
                       {"points", part.points.size()},
                       {"bones_per_vertex", part.points.format().influences},
@@ -128,7 +139,8 @@ void inspect_model(Bake& bake, ByteView bytes) {
   describe_model(model, bake.stats);
   if (!is_baked) {
     parts = Json::Array();
-    for (uint32_t i = 0; i < model.meshes.size(); ++i) parts.push_back(describe(model, i));
+    const std::vector<Json::Array> nodes = node_names_by_mesh(model);
+    for (size_t i = 0; i < nodes.size(); ++i) parts.push_back(describe(model.meshes[i], nodes[i]));
     bake.stats["repairs"] = describe_repairs(imported.repairs);
   }
   bake.stats["parts"] = parts;

@@ -65,7 +65,10 @@ void Builder::on_progress(std::function<void(const Progress&)> callback) {
 ToolResult Builder::build(const std::string& manifest, const std::string& output) {
   const ManifestCall call{manifest, output.empty() ? std::nullopt : std::optional<Path>(output),
                           state_->platforms};
-  return state_->build([&] { return plan_manifest(call, all_recipes(), disk()); });
+  return state_->build([&] {
+    FileReader files(disk());
+    return plan_manifest(call, all_recipes(), files);
+  });
 }
 
 ToolResult Builder::run(const std::vector<ToolCall>& calls) {

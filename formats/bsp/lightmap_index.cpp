@@ -1,6 +1,7 @@
 #include "kiln/formats/bsp/lightmap_index.hpp"
 
 #include "kiln/core/json.hpp"
+#include "kiln/scene/axes.hpp"
 
 namespace kiln::bsp {
 namespace {
@@ -26,16 +27,18 @@ Json face_entry(const lightmap::LitFace& face, const lightmap::Place& place) {
   return entry;
 }
 
-/// In the mesh's axes.
-Json y_up_json(glm::vec3 z_up) { return Json::Array{z_up.x + 0.0F, z_up.z + 0.0F, 0.0F - z_up.y}; }
+Json in_mesh_axes(glm::vec3 z_up) {
+  const glm::vec3 turned = scene::y_up(z_up) + 0.0F;  // Without negative zeros.
+  return Json::Array{turned.x, turned.y, turned.z};
+}
 
 std::vector<Json> spawn_entries(std::span<const Entity> entities) {
   std::vector<Json> entries;
   for (const Entity& entity : entities) {
     if (!entity.eye_height) continue;
     entries.emplace_back(
-        Json::Object{{"eye", y_up_json(entity.origin + glm::vec3(0, 0, *entity.eye_height))},
-                     {"ahead", y_up_json(entity.rotation[0])}});
+        Json::Object{{"eye", in_mesh_axes(entity.origin + glm::vec3(0, 0, *entity.eye_height))},
+                     {"ahead", in_mesh_axes(entity.rotation[0])}});
   }
   return entries;
 }

@@ -11,6 +11,7 @@
 #include "kiln/formats/gltf/scene_writer.hpp"
 #include "kiln/formats/textures/write_texture.hpp"
 #include "kiln/lightmap/styles.hpp"
+#include "kiln/scene/axes.hpp"
 
 namespace kiln::bsp {
 namespace {
@@ -27,9 +28,6 @@ struct Group {
   bool is_lit_by_vertex = false;
   auto operator<=>(const Group&) const = default;
 };
-
-/// A quarter turn about X, which keeps the winding.
-glm::vec3 y_up(glm::vec3 z_up) { return {z_up.x, z_up.z, -z_up.y}; }
 
 /// glTF's vertex colours are linear.
 glm::vec3 vertex_color(glm::vec3 display, int overbright) {
@@ -85,8 +83,8 @@ class MapScene {
       }
       for (const lightmap::Vertex& vertex : surface->vertices) {
         const scene::PointRow row = mesh.points[next_point_++];
-        scene::store(row, 0, y_up(vertex.position));
-        scene::store(row, format.normal(), y_up(vertex.normal));
+        scene::store(row, 0, scene::y_up(vertex.position));
+        scene::store(row, format.normal(), scene::y_up(vertex.normal));
         scene::store(row, format.uv(0), vertex.texture);
         scene::store(row, format.uv(lightmap_uv_set), vertex.lightmap);
         const glm::vec3 color =

@@ -53,8 +53,4 @@ struct Scenery {
 /// out with a warning. The result keeps no reference to `file`.
 Scenery read_scenery(ByteView file, std::optional<lightmap::Set> set = {});
 
-inline void add_overlays(const Scenery& scenery, lightmap::Mesh& mesh) {
-  add_overlays(mesh, scenery.overlays);
-}
-
 }  // namespace kiln::bsp

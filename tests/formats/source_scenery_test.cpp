@@ -204,7 +204,7 @@ TEST_CASE("scenery: an overlay lies where the map says, with its texture's top t
   const Bytes map = map_with({.overlays = {{"sign", {10, 20, 0}, 16, {0, 1, 99}}}});
   lightmap::Mesh mesh = mesh_of(map);
   const size_t before = mesh.surfaces.size();
-  add_overlays(bsp::read_scenery(map), mesh);
+  add_overlays(mesh, bsp::read_scenery(map).overlays);
   REQUIRE(mesh.surfaces.size() == before + 1);
   CHECK(mesh.materials.at(mesh.surfaces.back().material).name == "sign");
   for (const lightmap::Vertex& vertex : mesh.surfaces.back().vertices) {

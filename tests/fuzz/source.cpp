@@ -38,7 +38,7 @@ void parse_scenery(ByteView input) {
   lightmap::Mesh mesh = bsp::read_map({input, {}, files}).mesh.value_or(lightmap::Mesh());
   const bsp::PropLighter lighter(scenery, mesh);
   for (const bsp::Prop& prop : scenery.props) lighter.light(prop, crate(), {}, scenery.warnings);
-  add_overlays(scenery, mesh);
+  add_overlays(mesh, scenery.overlays);
   for (lightmap::Decal& decal : scenery.decals) decal.size = {16, 16};
   add_decals(mesh, scenery.decals);
 }

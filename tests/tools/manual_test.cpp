@@ -100,8 +100,7 @@ TEST_CASE("manual: every link leads to a file, and to a heading in it") {
       if (at->length(3) == 0) continue;
       std::string folded = fold_case(page_text(target));
       std::ranges::replace(folded, ' ', '-');
-      std::erase_if(folded,
-                    [](char letter) { return letter == '\'' || letter == '`' || letter == ','; });
+      std::erase_if(folded, [](char letter) { return contains("'`,.:", {&letter, 1}); });
       CHECK(contains(folded, "#-" + at->str(3) + '\n'));
     }
   }

@@ -54,6 +54,25 @@ void write_report(const Path& path, const std::string& text, const BuildResult& 
   outputs.commit();
 }
 
+/// Its warnings go into the reports, and its error waits until those are written.
+struct Depfile {
+  std::string text;
+  std::exception_ptr error;
+};
+
+Depfile draft_depfile(const Path& path, BuildResult& built, Console& console) {
+  Depfile draft;
+  Warnings warnings;
+  try {
+    draft.text =
+        concerning(path.string(), [&] { return make_depfile(built, path, disk(), warnings); });
+  } catch (const Error&) {
+    draft.error = std::current_exception();
+  }
+  for (const std::string& warning : warnings) console.warn(built.warnings.emplace_back(warning));
+  return draft;
+}
+
 }  // namespace
 
 bool execute(const Plan& plan, const OptionValues& options, Console& console,
@@ -77,18 +96,9 @@ bool execute(const Plan& plan, const OptionValues& options, Console& console,
       engine::Builder(all_recipes(), disk(), runner, observer).build(plan, settings);
 
   bool is_well = built.count(Status::failed) == 0;
-  std::optional<std::string> depfile;
-  std::exception_ptr depfile_error;
-  if (const std::optional<Path> path = options.find(shared::depfile); path && is_well && builds) {
-    Warnings warnings;
-    try {
-      depfile =
-          concerning(path->string(), [&] { return make_depfile(built, *path, disk(), warnings); });
-    } catch (const Error&) {
-      depfile_error = std::current_exception();  // The reports come first.
-    }
-    for (const std::string& warning : warnings) console.warn(built.warnings.emplace_back(warning));
-  }
+  const bool wants_depfile = options.has(shared::depfile) && is_well && builds;
+  const Depfile depfile =
+      wants_depfile ? draft_depfile(options.get(shared::depfile), built, console) : Depfile();
   console.report_repeated_failures();
   if (builds) {
     console.end(built);
@@ -104,8 +114,8 @@ bool execute(const Plan& plan, const OptionValues& options, Console& console,
     const std::vector<Bytes> pictures = make_thumbnails(built, plan.project, settings, pool);
     write_report(*path, make_html_report(built, pictures), built);
   }
-  if (depfile_error) std::rethrow_exception(depfile_error);
-  if (depfile) write_report(options.get(shared::depfile), *depfile, built);
+  if (depfile.error) std::rethrow_exception(depfile.error);
+  if (wants_depfile) write_report(options.get(shared::depfile), depfile.text, built);
   return is_well;
 }
 

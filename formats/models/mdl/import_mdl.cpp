@@ -8,6 +8,7 @@
 #include "kiln/formats/models/mdl/studio_model.hpp"
 #include "kiln/formats/text/encodings.hpp"
 #include "kiln/formats/textures/read_texture.hpp"
+#include "kiln/scene/axes.hpp"
 
 namespace kiln::importing {
 namespace {
@@ -118,12 +119,11 @@ void warn_of_extras(const studio::Extras& extras, size_t skins, Import& import) 
 }
 
 void append(const studio::Part& part, scene::Points& points, scene::Primitive& primitive) {
-  const auto y_up = [](glm::vec3 vector) { return glm::vec3(vector.x, vector.z, -vector.y); };
   const auto first = static_cast<uint32_t>(points.size());
   for (const studio::Vertex& vertex : part.vertices) {
     std::array<float, 8> row{};
-    scene::store(row, 0, y_up(vertex.position));
-    scene::store(row, points.format().normal(), y_up(vertex.normal));
+    scene::store(row, 0, scene::y_up(vertex.position));
+    scene::store(row, points.format().normal(), scene::y_up(vertex.normal));
     scene::store(row, points.format().uv(0), vertex.uv);
     points.append(row);
   }

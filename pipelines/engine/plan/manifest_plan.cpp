@@ -71,11 +71,6 @@ Path output_folder_of(const ManifestCall& call, const FileSource& source) {
   return tidy_path(call.output_folder.value_or(manifest_of(call, source).parent_path() / "baked"));
 }
 
-Plan plan_manifest(const ManifestCall& call, RecipeList recipes, const FileSource& source) {
-  FileReader files(source);
-  return plan_manifest(call, recipes, files);
-}
-
 Plan plan_manifest(const ManifestCall& call, RecipeList recipes, FileReader& files) {
   const FileSource& source = files.source();
   const Path manifest = manifest_of(call, source);

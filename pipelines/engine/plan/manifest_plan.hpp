@@ -16,9 +16,8 @@ struct ManifestCall {
 Path manifest_of(const ManifestCall& call, const FileSource& source);
 Path output_folder_of(const ManifestCall& call, const FileSource& source);
 
-/// Reads the manifest and finds its inputs on disk. Throws a usage error if it is wrong.
-Plan plan_manifest(const ManifestCall& call, RecipeList recipes, const FileSource& source);
-/// The reader's record tells what was looked at, also if this throws.
+/// Reads the manifest and finds its inputs on disk. Throws a usage error if it is wrong. Even then,
+/// the reader's record tells what was looked at.
 Plan plan_manifest(const ManifestCall& call, RecipeList recipes, FileReader& files);
 
 }  // namespace kiln

@@ -54,6 +54,17 @@ std::vector<Image> tones_on(std::span<const Image> pages, const lightmap::Mesh& 
   return maps;
 }
 
+/// A smaller page would mix faces, and so would the coarse colours of JPEG and lossy WebP.
+pictures::Treatment lossless_treatment(pictures::Settings settings) {
+  settings.max_size = 0;
+  if (settings.format == pictures::Format::keep || settings.format == pictures::Format::jpeg)
+    settings.format = pictures::Format::png;
+  pictures::Treatment treatment{.settings = settings, .reading = {.role = scene::Role::light}};
+  treatment.reading.wrap.fill(Wrap::clamp);
+  treatment.is_lossless = true;
+  return treatment;
+}
+
 }  // namespace
 
 MapLight::MapLight(bsp::LitMap& map, std::optional<int> overbright)
@@ -96,6 +107,35 @@ vec3 MapLight::factor_for(vec3 light, const Look& look) const {
   return min(factor, 1.0F);
 }
 
+std::vector<Image> MapLight::join_pages(std::span<const Image> textures, float brightest) const {
+  constexpr int steps = 2048;
+  std::vector<std::array<uint8_t, steps + 1>> bytes(tones);
+  for (int tone = 0; tone < tones; ++tone) {
+    for (int i = 0; i <= steps; ++i) {
+      const float light = factor_for(brightest * static_cast<float>(i) / steps, value_of(tone));
+      bytes[tone][i] = std::lrint(255 * linear_to_srgb(std::min(light / intensity_, 1.0F)));
+    }
+  }
+  std::vector<Image> joined;
+  joined.reserve(packing_.pages.size());
+  for (const Size size : packing_.pages)
+    joined.emplace_back(size.width, size.height, Layout{Channels::rgb});
+  for (size_t i = 0; i < packing_.places.size(); ++i) {
+    const auto [index, left, top] = packing_.places[i];
+    const bool is_white = i == pages_.size();
+    const Size size = is_white ? Size{white_side, white_side} : size_of(pages_[i]);
+    for (int y = 0; y < size.height; ++y) {
+      const std::span row(joined[index].texel(left, top + y), 3 * size.width);
+      std::ranges::fill(row, 255);
+      for (size_t at = 0; at < row.size() && !is_white; ++at) {
+        const float share = std::min(pages_[i].row<float>(y)[at] / brightest, 1.0F);
+        row[at] = bytes[textures[i].row<uint8_t>(y)[at]][std::lrint(share * steps)];
+      }
+    }
+  }
+  return joined;
+}
+
 void MapLight::make_lightmaps(const lightmap::Mesh& mesh, MapMaterials& materials,
                               pictures::Settings settings) {
   std::vector<Size> sizes;
@@ -111,39 +151,8 @@ void MapLight::make_lightmaps(const lightmap::Mesh& mesh, MapMaterials& material
   brightest = std::min(brightest, most_light);
   intensity_ = factor_for(brightest, 0.5F);
 
-  constexpr int steps = 2048;
-  std::vector<std::array<uint8_t, steps + 1>> bytes(tones);
-  for (int tone = 0; tone < tones; ++tone) {
-    for (int i = 0; i <= steps; ++i) {
-      const float light = factor_for(brightest * static_cast<float>(i) / steps, value_of(tone));
-      bytes[tone][i] = std::lrint(255 * linear_to_srgb(std::min(light / intensity_, 1.0F)));
-    }
-  }
-  const std::vector<Image> textures = tones_on(pages_, mesh, materials);
-  std::vector<Image> joined;
-  joined.reserve(packing_.pages.size());
-  for (const Size size : packing_.pages)
-    joined.emplace_back(size.width, size.height, Layout{Channels::rgb});
-  for (size_t i = 0; i < sizes.size(); ++i) {
-    const auto [index, left, top] = packing_.places[i];
-    const bool is_white = i == pages_.size();
-    const Size size = is_white ? sizes[i] : size_of(pages_[i]);
-    for (int y = 0; y < size.height; ++y) {
-      const std::span row(joined[index].texel(left, top + y), 3 * size.width);
-      std::ranges::fill(row, 255);
-      for (size_t at = 0; at < row.size() && !is_white; ++at) {
-        const float share = std::min(pages_[i].row<float>(y)[at] / brightest, 1.0F);
-        row[at] = bytes[textures[i].row<uint8_t>(y)[at]][std::lrint(share * steps)];
-      }
-    }
-  }
-  // A smaller page would mix faces, and so would the coarse colours of JPEG and lossy WebP.
-  settings.max_size = 0;
-  if (settings.format == pictures::Format::keep || settings.format == pictures::Format::jpeg)
-    settings.format = pictures::Format::png;
-  pictures::Treatment treatment{.settings = settings, .reading = {.role = scene::Role::light}};
-  treatment.reading.wrap.fill(Wrap::clamp);
-  treatment.is_lossless = true;
+  std::vector<Image> joined = join_pages(tones_on(pages_, mesh, materials), brightest);
+  const pictures::Treatment treatment = lossless_treatment(settings);
   std::vector<uint32_t> indices(joined.size());
   for (size_t i = 0; i < joined.size(); ++i) {
     indices[i] = materials.add_picture(fmt::format("lightmap {}", i),

@@ -39,6 +39,8 @@ class MapLight {
 
  private:
   float factor_for(float light, float texture) const;
+  /// As `packing_` lays them out, in bytes. `textures` holds the tones that each page lights.
+  std::vector<Image> join_pages(std::span<const Image> textures, float brightest) const;
 
   const lightmap::Lighting& lighting_;
   std::optional<int> overbright_;

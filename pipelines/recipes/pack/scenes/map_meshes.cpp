@@ -1,6 +1,7 @@
 #include "kiln/pipelines/recipes/pack/scenes/map_meshes.hpp"
 
 #include "kiln/lightmap/vertex_light.hpp"
+#include "kiln/scene/axes.hpp"
 
 namespace kiln::pack {
 namespace {
@@ -91,9 +92,9 @@ class Assembly {
   void store(const Corner& corner) {
     const scene::PointFormat& format = mesh_.points.format();
     // -0 and 0 are one value, and welding goes by bits.
-    scene::store(row_, 0, y_up(unturn_ * (corner.position - origin_)) + 0.0F);
+    scene::store(row_, 0, scene::y_up(unturn_ * (corner.position - origin_)) + 0.0F);
     scene::store(row_, format.normal(),
-                 scene::unit_or(y_up(unturn_ * corner.normal), vec3(0, 1, 0)) + 0.0F);
+                 scene::unit_or(scene::y_up(unturn_ * corner.normal), vec3(0, 1, 0)) + 0.0F);
     scene::store(row_, format.uv(0),
                  std::isfinite(corner.uv.x + corner.uv.y) ? corner.uv : vec2(0));
     if (format.uv_sets > 1) scene::store(row_, format.uv(1), corner.luxel.uv);

@@ -4,9 +4,6 @@
 
 namespace kiln::pack {
 
-/// A quarter turn about X, which keeps the winding.
-inline glm::vec3 y_up(glm::vec3 z_up) { return {z_up.x, z_up.z, -z_up.y}; }
-
 /// A surface that is drawn. Unless it has a page, its vertices hold their light as `MapLight` has
 /// it.
 struct Piece {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "kiln/pipelines/recipes/pack/scenes/map_meshes.hpp"
+#include "kiln/scene/axes.hpp"
 #include "kiln/scene/quaternion.hpp"
 
 namespace kiln::pack {
@@ -11,8 +11,8 @@ using glm::vec3;
 
 scene::Transform MapSpace::at(vec3 position, const glm::mat3& rotation) const {
   const glm::quat turn = normalize(quat_cast(rotation));
-  return {y_up(position - origin) * scale * unit + 0.0F,
-          scene::vec4(y_up({turn.x, turn.y, turn.z}), turn.w) + 0.0F};
+  return {scene::y_up(position - origin) * scale * unit + 0.0F,
+          scene::vec4(scene::y_up({turn.x, turn.y, turn.z}), turn.w) + 0.0F};
 }
 
 scene::Transform MapSpace::for_mesh(vec3 position, const glm::mat3& rotation, vec3 stretch) const {
@@ -64,7 +64,7 @@ scene::Node lamp_node(const lightmap::Lamp& lamp, const MapSpace& space) {
     light.inner_angle = std::clamp(lamp.inner_angle, 0.0F, 0.99F * light.outer_angle);
   }
   if (light.kind != Kind::point) {
-    transform.rotation = scene::components(glm::quat(vec3(0, 0, -1), y_up(lamp.direction)));
+    transform.rotation = scene::components(glm::quat(vec3(0, 0, -1), scene::y_up(lamp.direction)));
   }
   return {.name = "lamp", .transform = transform, .light = light};
 }

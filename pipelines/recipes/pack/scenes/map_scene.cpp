@@ -99,7 +99,7 @@ class MapScene {
       const MaterialOrder* material = materials_.find(overlay.material);
       return material == nullptr || materials_.look_of(*material).size[0] == 0;
     });
-    add_overlays(scenery_, world);
+    add_overlays(world, scenery_.overlays);
     std::vector<lightmap::Decal> decals;
     for (lightmap::Decal& decal : find_decals(map_.entities)) {
       const MaterialOrder* material = materials_.find(decal.material);

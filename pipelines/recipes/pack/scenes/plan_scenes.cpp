@@ -72,10 +72,9 @@ class ScenePlanner {
     if (path.find(stem_placeholder) == std::string::npos && conversion_.survey.maps().size() > 1) {
       refuse("--preview needs {} in its name, since there are several maps", stem_placeholder);
     }
-    for (size_t at = 0; (at = path.rfind(stem_placeholder, at - 1)) != std::string::npos;) {
-      path.replace(at, stem_placeholder.size(), scene.stem());
-      if (at == 0) break;
-    }
+    const std::string stem = scene.stem();
+    for (size_t at = 0; (at = path.find(stem_placeholder, at)) < path.size(); at += stem.size())
+      path.replace(at, stem_placeholder.size(), stem);
     return claim(Path(path).replace_extension(), Path(path).extension().native());
   }
 

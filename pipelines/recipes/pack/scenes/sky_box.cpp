@@ -1,6 +1,7 @@
 #include "kiln/pipelines/recipes/pack/scenes/sky_box.hpp"
 
 #include "kiln/ibl/sphere.hpp"
+#include "kiln/scene/axes.hpp"
 
 namespace kiln::pack {
 
@@ -46,7 +47,7 @@ scene::Mesh sky_faces(scene::Scene& model, std::span<const lightmap::Surface> fa
   for (const lightmap::Surface& face : faces) {
     const auto first = static_cast<uint32_t>(mesh.points.size());
     for (const lightmap::Vertex& vertex : face.vertices) {
-      scene::store(row, 0, y_up(vertex.position) + 0.0F);
+      scene::store(row, 0, scene::y_up(vertex.position) + 0.0F);
       mesh.points.append(row);
     }
     for (const auto& [a, b, c] : face.triangles) {

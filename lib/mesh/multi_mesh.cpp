@@ -2,11 +2,12 @@
 
 #include <cmath>
 #include <glm/matrix.hpp>
+#include <optional>
 
 #include "kiln/core/parallel.hpp"
+#include "kiln/mesh/distance.hpp"
 #include "kiln/mesh/point_order.hpp"
 #include "kiln/mesh/reduction.hpp"
-#include "kiln/mesh/triangle_tree.hpp"
 
 namespace kiln::mesh {
 namespace {
@@ -15,28 +16,33 @@ namespace {
 /// Its indices are those of points, and leave no room for slots.
 class Recorder {
  public:
-  Recorder(const Mesh& source, Surface& surface)
-      : surface_(surface), multi_{source.points}, stored_(source.points.size()) {
+  explicit Recorder(const Mesh& source) : multi_{source.points}, stored_(source.points.size()) {
     std::iota(stored_.begin(), stored_.end(), 0);
-    Level& level = multi_.levels.emplace_back(Level{.target = source.triangle_count()});
+    heirs_ = stored_;
+    Level& level = multi_.levels.emplace_back(
+        Level{.points = static_cast<uint32_t>(stored_.size()), .target = source.triangle_count()});
     for (const Primitive& primitive : source.primitives)
       level.triangles.push_back(primitive.triangles);
   }
 
   /// Ends the level at hand with the surface as it is now, which begins the next.
-  void add_level(size_t target) {
+  void add_level(Surface& surface, size_t target) {
+    const auto has_changed = [&](uint32_t point) {
+      return surface.has_changed(surface.level_vertex_of(point));
+    };
     std::vector<uint32_t> ends(stored_.size(), none);
-    std::vector<float> row(surface_.format().size());
+    std::vector<float> row(surface.format().size());
     const auto store_heir = [&](uint32_t point) {
-      const uint32_t heir = surface_.heir_of_point(point);
+      const uint32_t heir = surface.heir_of_point(point);
       if (ends[heir] != none) return ends[heir];
       if (!has_changed(heir)) return ends[heir] = stored_[heir];
-      surface_.read_point(heir, row);
+      surface.read_point(heir, row);
       return ends[heir] = multi_.points.append(row);
     };
     Level next{.target = target};
     next.triangles.resize(multi_.levels.back().triangles.size());
-    for (const Face& face : surface_.faces()) {
+    for (const uint32_t index : surface.level_faces()) {
+      const Face& face = surface.face(index);
       if (!face.alive) continue;
       next.triangles[face.primitive].push_back(
           {store_heir(face.points[0]), store_heir(face.points[1]), store_heir(face.points[2])});
@@ -51,69 +57,74 @@ class Recorder {
     next.points = multi_.levels.back().points;
     multi_.levels.push_back(std::move(next));
     stored_ = std::move(next_stored);
-    surface_.begin_level();
+    for (uint32_t point = 0; point < heirs_.size(); ++point)
+      heirs_[point] = stored_[surface.heir_of_point(point)];
+    surface.begin_level();
   }
 
-  MultiMesh take() && {
-    multi_.levels.back().points = static_cast<uint32_t>(multi_.points.size());
-    return std::move(multi_);
+  /// Orders the newest level and measures its error. That needs no surface, which may go on
+  /// meanwhile.
+  void finish_level() {
+    Level& level = multi_.levels.back();
+    order_for_vertex_cache(level);
+    std::vector<Triangle> triangles;
+    triangles.reserve(level.triangle_count());
+    for (const auto& list : level.triangles)
+      triangles.insert(triangles.end(), list.begin(), list.end());
+    if (triangles.empty()) return;
+    if (source_) {
+      level.error =
+          largest_distance(*source_, {multi_.points, std::move(triangles), source_->scale}, heirs_);
+    } else {
+      source_.emplace(multi_.points, std::move(triangles),
+                      unit_scale(multi_.points.bounds().diagonal()));
+    }
   }
+
+  MultiMesh take() && { return std::move(multi_); }
 
  private:
-  bool has_changed(uint32_t point) const {
-    return surface_.vertex(surface_.level_vertex_of(point)).changed;
-  }
-
-  Surface& surface_;
   MultiMesh multi_;
   /// Where each point of the surface is in the array; `none` if the level at hand does not draw it.
   std::vector<uint32_t> stored_;
+  std::vector<uint32_t> heirs_;  ///< The same for what each has become.
+  std::optional<Sheet> source_;
 };
 
 std::vector<MultiMesh> reduce(std::span<const Part> parts, std::span<const double> ratios,
                               Budget budget, const Paints& paints) {
-  Reduction reduction(parts, paints, true);
   std::vector<Recorder> recorders;
   recorders.reserve(parts.size());
-  for (size_t i = 0; i < parts.size(); ++i)
-    recorders.emplace_back(*parts[i].mesh, reduction.surface(i));
-  for (const double ratio : ratios.subspan(1)) {
-    const size_t target = reduction.advance(ratio);
-    for (size_t i = 0; i < parts.size(); ++i)
-      recorders[i].add_level(budget == Budget::shared ? reduction.surface(i).live_faces() : target);
-  }
-  std::vector<MultiMesh> multis;
-  multis.reserve(parts.size());
-  for (Recorder& recorder : recorders) multis.push_back(std::move(recorder).take());
-  return multis;
-}
-
-void measure_errors(MultiMesh& multi) {
-  const auto triangles_of = [&](size_t level) {
-    std::vector<Triangle> all;
-    for (const auto& list : multi.levels[level].triangles)
-      all.insert(all.end(), list.begin(), list.end());
-    return all;
+  for (const Part& part : parts) recorders.emplace_back(*part.mesh);
+  const auto finish_level_beside = [&](const std::function<void()>& other_work) {
+    parallel_for(1 + parts.size(),
+                 [&](size_t i) { i == 0 ? other_work() : recorders[i - 1].finish_level(); });
   };
-  const TriangleTree source(multi.points, triangles_of(0));
-  parallel_for(multi.levels.size() - 1, [&](size_t i) {
-    const std::vector<Triangle> triangles = triangles_of(i + 1);
-    if (triangles.empty()) return;
-    multi.levels[i + 1].error = largest_distance(source, TriangleTree(multi.points, triangles));
+  std::optional<Reduction> reduction;
+  for (const double ratio : ratios.subspan(1)) {
+    size_t target = 0;
+    finish_level_beside([&] {
+      if (!reduction) reduction.emplace(parts, paints, true);
+      target = reduction->advance(ratio);
+    });
+    parallel_for(parts.size(), [&](size_t i) {
+      Surface& surface = reduction->surface(i);
+      recorders[i].add_level(surface, budget == Budget::shared ? surface.live_faces() : target);
+    });
+  }
+  finish_level_beside([&] { reduction.reset(); });
+  std::vector<MultiMesh> multis(parts.size());
+  parallel_for(parts.size(), [&](size_t i) {
+    multis[i] = std::move(recorders[i]).take();
+    lay_out(multis[i]);
+    for (const Seal& seal : parts[i].seals) multis[i].junctions.push_back(seal.junction);
   });
-}
-
-void finish(MultiMesh& multi, const Part& part) {
-  measure_errors(multi);
-  lay_out(multi);
-  for (const Seal& seal : part.seals) multi.junctions.push_back(seal.junction);
+  return multis;
 }
 
 MultiMesh build_alone(Part part, std::span<const double> ratios, const Paints& paints) {
   part.copies = 1;
-  MultiMesh multi = std::move(reduce({&part, 1}, ratios, Budget::per_part, paints).front());
-  finish(multi, part);
-  return multi;
+  return std::move(reduce({&part, 1}, ratios, Budget::per_part, paints).front());
 }
 
 }  // namespace
@@ -138,11 +149,7 @@ std::vector<MultiMesh> build_multi_meshes(const Scene& model, std::span<const do
                                           std::span<const std::vector<Seal>> seals, Budget budget,
                                           const Paints& paints) {
   const std::vector<Part> parts = parts_of(model, seals);
-  if (budget == Budget::shared) {
-    std::vector<MultiMesh> multis = reduce(parts, ratios, budget, paints);
-    parallel_for(parts.size(), [&](size_t i) { finish(multis[i], parts[i]); });
-    return multis;
-  }
+  if (budget == Budget::shared) return reduce(parts, ratios, budget, paints);
   std::vector<MultiMesh> multis(parts.size());
   parallel_for(parts.size(), [&](size_t i) { multis[i] = build_alone(parts[i], ratios, paints); });
   return multis;

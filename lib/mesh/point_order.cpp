@@ -2,6 +2,8 @@
 
 #include <meshoptimizer.h>
 
+#include <bit>
+
 #include "kiln/core/parallel.hpp"
 
 namespace kiln::mesh {
@@ -14,12 +16,19 @@ void for_each_corner(auto& level, const auto& visit) {
   }
 }
 
-void order_for_vertex_cache(Level& level) {
-  for (std::vector<Triangle>& triangles : level.triangles) {
-    if (triangles.empty()) continue;
-    uint32_t* indices = triangles.front().data();
-    meshopt_optimizeVertexCache(indices, indices, 3 * triangles.size(), level.points);
+/// The better of meshoptimizer's two orders saves a few percent of the vertices. It takes four
+/// times as long, and at a hub its time grows with the square of the faces there.
+bool is_worth_best_order(std::span<const Triangle> triangles) {
+  constexpr size_t most_triangles = 20000;
+  constexpr size_t most_pairs_per_triangle = 150;
+  if (triangles.size() > most_triangles) return false;
+  // Points that share a counter are too few to pass for a hub.
+  std::vector<uint32_t> valences(std::bit_ceil(triangles.size()));
+  size_t pairs = 0;
+  for (const Triangle& triangle : triangles) {
+    for (const uint32_t point : triangle) pairs += valences[point & (valences.size() - 1)]++;
   }
+  return pairs <= most_pairs_per_triangle * triangles.size();
 }
 
 /// The points that any level uses, in their new order.
@@ -66,9 +75,22 @@ void renumber(Level& level, std::span<const uint32_t> places, uint32_t slots) {
 
 }  // namespace
 
+void order_for_vertex_cache(Level& level) {
+  constexpr unsigned cache_size = 16;
+  for (std::vector<Triangle>& triangles : level.triangles) {
+    if (triangles.empty()) continue;
+    uint32_t* indices = triangles.front().data();
+    if (is_worth_best_order(triangles)) {
+      meshopt_optimizeVertexCache(indices, indices, 3 * triangles.size(), level.points);
+    } else {
+      meshopt_optimizeVertexCacheFifo(indices, indices, 3 * triangles.size(), level.points,
+                                      cache_size);
+    }
+  }
+}
+
 void lay_out(MultiMesh& multi) {
   std::vector<Level>& levels = multi.levels;
-  parallel_for(levels.size(), [&](size_t i) { order_for_vertex_cache(levels[i]); });
   for (const Level& level : levels) {
     multi.slots = std::max(multi.slots, static_cast<uint32_t>(level.geomorphs.size()));
   }

@@ -4,6 +4,9 @@
 
 namespace kiln::mesh {
 
+/// Reorders the triangles of a level whose indices are still those of points.
+void order_for_vertex_cache(Level& level);
+
 /// Takes levels whose indices are all those of points, and gives them the order and the slots that
 /// they are drawn with.
 ///

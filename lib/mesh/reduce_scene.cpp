@@ -2,9 +2,9 @@
 
 #include "kiln/core/parallel.hpp"
 #include "kiln/mesh/cracks.hpp"
+#include "kiln/mesh/distance.hpp"
 #include "kiln/mesh/junctions/find.hpp"
 #include "kiln/mesh/reduction.hpp"
-#include "kiln/mesh/triangle_tree.hpp"
 
 namespace kiln::mesh {
 namespace {
@@ -29,15 +29,23 @@ std::vector<Seal> seal(Mesh& mesh, const Border& border, std::span<const Junctio
   return seals;
 }
 
-void take_shape(Mesh& mesh, const Surface& surface) {
+/// Returns the largest distance between the old shape and the new.
+float take_shape(Mesh& mesh, const Surface& surface) {
+  const Sheet source(mesh.points, mesh.triangles(), surface.scale());
+  std::vector<uint32_t> heirs(mesh.points.size());
+  for (uint32_t point = 0; point < heirs.size(); ++point)
+    heirs[point] = surface.heir_of_point(point);
   for (Primitive& primitive : mesh.primitives) primitive.triangles.clear();
   for (const Face& face : surface.faces()) {
     if (!face.alive) continue;
     mesh.primitives[face.primitive].triangles.push_back(face.points);
     for (const uint32_t point : face.points) surface.read_point(point, mesh.points[point]);
   }
+  const float error =
+      largest_distance(source, {mesh.points, mesh.triangles(), source.scale}, heirs);
   compact(mesh);
   mesh.grid = {};
+  return error;
 }
 
 }  // namespace
@@ -56,10 +64,7 @@ float reduce_scene(Scene& model, double ratio, const Paints& paints) {
   std::vector<double> errors(parts.size());
   parallel_for(parts.size(), [&](size_t i) {
     if (reduction.surface(i).live_faces() == 0) return;
-    Mesh& mesh = model.meshes[i];
-    const TriangleTree source(mesh.points, mesh.triangles());
-    take_shape(mesh, reduction.surface(i));
-    errors[i] = parts[i].size * largest_distance(source, {mesh.points, mesh.triangles()});
+    errors[i] = parts[i].size * take_shape(model.meshes[i], reduction.surface(i));
   });
   return static_cast<float>(std::ranges::max(errors));
 }

@@ -26,10 +26,6 @@ class TriangleTree {
   std::optional<Hit> first_front(vec3 from, vec3 to,
                                  const std::function<bool(const Hit&)>& counts) const;
 
-  /// How far this surface strays from the other, or `known` if that is more. It is searched for at
-  /// the corners, on a lattice over large faces, and more finely where the distance is large.
-  float farthest_from(const TriangleTree& other, float known) const;
-
   /// Visits each triangle whose own box meets this one.
   void for_each_in(Box box, const std::function<void(uint32_t triangle)>& visit) const;
 
@@ -44,9 +40,18 @@ class TriangleTree {
     uint32_t triangle;
   };
 
+  /// The first `count` items lie in the low half of a cell.
+  struct Split {
+    size_t count;
+    Box low;
+    Box high;
+  };
+
   static constexpr int max_depth = 64;
 
-  Box build(std::span<Item> items, int depth);
+  static Split halve(std::span<Item> items, const Box& cell);
+  /// `cell` holds the centres. Returns the box that holds the triangles.
+  Box build(std::span<Item> items, Box cell, int depth);
   Corners corners(uint32_t triangle) const {
     const auto [a, b, c] = triangles_[triangle];
     return {positions_[a], positions_[b], positions_[c]};
@@ -56,7 +61,6 @@ class TriangleTree {
   float scale_ = 1;
   std::vector<vec3> positions_;
   std::vector<Triangle> triangles_;
-  std::vector<uint32_t> places_;  ///< Of the points given, in `positions_`.
   std::vector<uint32_t> order_;
   std::vector<Branch> branches_;
 };
@@ -64,9 +68,6 @@ class TriangleTree {
 inline bool meet(const Box& a, const Box& b) {
   return all(lessThanEqual(a.low, b.high)) && all(lessThanEqual(b.low, a.high));
 }
-
-/// From either surface to the other.
-float largest_distance(const TriangleTree& a, const TriangleTree& b);
 
 /// The power of two that brings a length near 1. Scaling by it is exact.
 float unit_scale(float length);

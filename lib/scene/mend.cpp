@@ -215,8 +215,21 @@ std::vector<Edge> border_edges(const Mesh& mesh) {
 
 std::vector<Edge> border_edges(const Mesh& mesh, const std::vector<uint32_t>& vertices) {
   const CornerTable table(mesh.triangles(), vertices);
+  // Most edges come back in a triangle with another apex, which one look round each vertex shows.
+  std::vector<uint8_t> comes_back(3 * table.triangles().size());
+  std::vector<Edge> onward(vertices.size(),
+                           {none, none});  // From each neighbour, through a vertex.
+  for (uint32_t vertex = 0; vertex < vertices.size(); ++vertex) {
+    for (const uint32_t corner : table.at(vertex))
+      onward[table.index(corner, 2)] = {vertex, table.index(corner, 1)};
+    for (const uint32_t corner : table.at(vertex)) {
+      const Edge next = onward[table.index(corner, 1)];
+      comes_back[corner] = next.from == vertex && next.to != table.index(corner, 2) ? 1 : 0;
+    }
+  }
   std::vector<Edge> edges;
-  for (uint32_t corner = 0; corner < 3 * table.triangles().size(); ++corner) {
+  for (uint32_t corner = 0; corner < comes_back.size(); ++corner) {
+    if (comes_back[corner] != 0) continue;
     const Edge edge{table.index(corner), table.index(corner, 1)};
     if (table.sharing(edge.from, edge.to) == 1) edges.push_back(edge);
   }

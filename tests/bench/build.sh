@@ -3,13 +3,6 @@
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-# wall_ms RUNS PREPARE COMMAND: the median.
-wall_ms() {
-  hyperfine --shell=none --runs "$1" --prepare "$2" --command-name timed --export-csv times.csv "$3" \
-    >hyperfine.log 2>&1 || { cat hyperfine.log >&2; exit 1; }
-  awk -F, 'NR == 2 { printf "%.0f", $4 * 1000 }' times.csv
-}
-
 # make_project FOLDER COUNT SIDE: so many pictures that all differ, a hundred to a folder.
 make_project() {
   kiln-tiles "$2" "$3" "$1/in"

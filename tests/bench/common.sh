@@ -21,6 +21,13 @@ cpu_ms() {
   awk -F, 'NR == 2 { printf "%.1f", ($5 + $6) * 1000 }' times.csv
 }
 
+# wall_ms RUNS PREPARE COMMAND: the median.
+wall_ms() {
+  hyperfine --shell=none --runs "$1" --prepare "$2" --command-name timed --export-csv times.csv "$3" \
+    >hyperfine.log 2>&1 || { cat hyperfine.log >&2; exit 1; }
+  awk -F, 'NR == 2 { printf "%.0f", $4 * 1000 }' times.csv
+}
+
 # peak_mb COMMAND...: the most memory that the process held.
 peak_mb() {
   $forget

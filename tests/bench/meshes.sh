@@ -18,14 +18,19 @@ cat >levels.sh <<'END'
 for tenths in 9 8 7 6 5 4 3 2 1; do gltfpack -i "$1" -o packed.glb -noq -si "0.$tenths"; done
 END
 
+on_cores() {
+  wall_ms 5 "$forget" "taskset -c $1 kiln-mrm $scan -o out.glb"
+}
+
 character=$(cpu_ms 5 "kiln-mrm character.glb -o out.glb")
 scanned=$(cpu_ms 3 "kiln-mrm $scan -o out.glb")
 
 heading "Meshes, ten levels"
 row "5,000-triangle character, CPU ms against its budget" "$character" 500 1
 row "$scan, CPU ms against its budget" "$scanned" 1500 1
-row "$scan, CPU ms against 9 runs of gltfpack" "$scanned" "$(cpu_ms 3 "sh levels.sh $scan")" 3
-row "A million triangles, CPU ms against their budget" "$(cpu_ms 1 "kiln-mrm million.glb -o out.glb")" 40000 1
+row "$scan, CPU ms against 9 runs of gltfpack" "$scanned" "$(cpu_ms 3 "sh levels.sh $scan")" 1
+row "$scan, wall ms on two cores against one" "$(on_cores 0,1)" "$(on_cores 0)" 1/1.6
+row "A million triangles, CPU ms against their budget" "$(cpu_ms 1 "kiln-mrm million.glb -o out.glb")" 8000 1
 row "A million triangles, peak MB against their budget" "$(peak_mb kiln-mrm million.glb -o out.glb)" 2000 1
 row "Shared budget, CPU ms against per-part" "$(cpu_ms 5 "kiln-mrm character.glb -o out.glb --budget shared")" "$character" 1.5
 read -r last first < <(kiln-posing)

@@ -54,24 +54,14 @@ uint32_t Attributes::end_of(const Face& face, int corner) {
 }
 
 void Attributes::survey(const Fan& fan) {
-  frames_.clear();
+  votes_.clear();
   ends_.clear();
-  blade_ends_.clear();
   dying_ends_.clear();
-  for (const Fan::Blade& blade : fan.blades) {
-    const Face& face = *blade.face;
-    blade_ends_.push_back(end_of(face, blade.corner));
-    if (blade.dies)
-      dying_ends_.emplace_back(blade_ends_.back(), end_of(face, face.corner_of(fan.b)));
-    Frame& frame = frames_.emplace_back();
-    frame.share = face.area;
-    if (face.area == 0) continue;
-    const Corners at = surface_.corners(face);
-    const dvec3 normal = dvec3(face.normal) / (2.0 * face.area);
-    frame.gradients = {cross(dvec3(at[2]) - dvec3(at[0]), normal),
-                       cross(normal, dvec3(at[1]) - dvec3(at[0]))};
-    const dvec3 origin = fan.origin - dvec3(at[0]);
-    frame.offsets = {dot(frame.gradients[0], origin), dot(frame.gradients[1], origin)};
+  for (size_t i = 0; i < fan.blades.size(); ++i) {
+    const Face& face = *fan.blades[i].face;
+    const uint32_t end = end_of(face, fan.blades[i].corner);
+    if (fan.blades[i].dies) dying_ends_.emplace_back(end, end_of(face, face.corner_of(fan.b)));
+    votes_.push_back({end, fan.patch[i].shares_at(fan.origin - dvec3(fan.patch[i].corners[0]))});
   }
 }
 
@@ -83,131 +73,135 @@ void Attributes::find_sides(const Attribute* attribute) {
   const auto key = [&](uint32_t end) {
     return surface_.points()[ends_[end].point].subspan(attribute->key_at, attribute->key_size);
   };
-  for (uint32_t i = 1; i < ends_.size(); ++i) {
+  // A hub can have hundreds of ends. A digest tells most of them apart at a glance.
+  digests_.clear();
+  for (uint32_t i = 0; i < ends_.size(); ++i) {
+    double digest = ends_[i].vertex;
+    for (const float value : key(i)) digest = 3 * digest + value;
     for (uint32_t j = 0; j < i; ++j) {
-      if (ends_[i].vertex != ends_[j].vertex || !std::ranges::equal(key(i), key(j))) continue;
+      if (digests_[j] != digest || ends_[i].vertex != ends_[j].vertex ||
+          !std::ranges::equal(key(i), key(j)))
+        continue;
       sides_.attach(i, j);
       break;
     }
+    digests_.push_back(digest);
   }
 }
 
-/// By area, and more where a texture has contrast.
-void Attributes::weigh_blades(const Fan& fan, const Attribute& attribute) {
-  if (surface_.format().uv_sets == 0) return;
+/// A face has a say on its own side: by its area, and more where a texture has contrast.
+void Attributes::count_votes(const Fan& fan, const Attribute& attribute) {
+  find_sides(&attribute);
   for (size_t i = 0; i < fan.blades.size(); ++i) {
     const Face& face = *fan.blades[i].face;
-    frames_[i].share = face.area;
+    votes_[i].side = sides_.root(votes_[i].end);
+    votes_[i].weight = face.area;
     if (face.steepness == 0 || surface_.paint(face).uv_set != attribute.uv_set) continue;
-    frames_[i].share *=
+    votes_[i].weight *=
         1 + contrast_weight * face.steepness * face.area / (attribute.reach * attribute.reach);
   }
 }
 
-void Attributes::add_variance(const Fan& fan, uint32_t side, size_t at, double weight,
-                              Quadric& quadric) {
+/// Fills `sums_` for one float of a row, and calls `visit(gradient, offset, weight)` for each
+/// face's field. Offsets are relative to the value at the side's root, which keeps them precise.
+void Attributes::sum_fields(const Fan& fan, size_t at, const auto& visit) {
   const Points& points = surface_.points();
-  const double reference = points[ends_[side].point][at];
-  dvec3 gradient_sum(0);
-  double offset_sum = 0;
-  double area = 0;
+  sums_.assign(ends_.size(), {});
   for (size_t i = 0; i < fan.blades.size(); ++i) {
-    if (sides_.root(blade_ends_[i]) != side) continue;
-    const Face& face = *fan.blades[i].face;
-    const double base = points[face.points[0]][at];
-    const glm::dvec2 rises(points[face.points[1]][at] - base, points[face.points[2]][at] - base);
-    const dvec3 gradient = frames_[i].gradients[0] * rises[0] + frames_[i].gradients[1] * rises[1];
-    const double offset = base - reference + dot(frames_[i].offsets, rises);
-    const double share = frames_[i].share;
-    quadric.add_square(gradient, offset, weight * share);
-    gradient_sum += gradient * share;
-    offset_sum += offset * share;
-    area += share;
+    const Vote& vote = votes_[i];
+    const auto [a, b, c] = fan.blades[i].face->points;
+    const vec3 values(points[a][at], points[b][at], points[c][at]);
+    const vec2 rises(values[1] - values[0], values[2] - values[0]);
+    const dvec3 gradient =
+        fan.patch[i].gradients[0] * rises[0] + fan.patch[i].gradients[1] * rises[1];
+    const double offset = values[0] - points[ends_[vote.side].point][at] + dot(vote.shares, rises);
+    visit(gradient, offset, vote.weight);
+    Sum& sum = sums_[vote.side];
+    sum.gradient += gradient * vote.weight;
+    sum.offset += offset * vote.weight;
+    sum.weight += vote.weight;
+    sum.low = std::min(std::min(sum.low, values[0]), std::min(values[1], values[2]));
+    sum.high = std::max(std::max(sum.high, values[0]), std::max(values[1], values[2]));
   }
-  if (area > 0) quadric.add_square(gradient_sum, offset_sum, -weight / area);
 }
 
 void Attributes::add_error(const Fan& fan, Quadric& quadric) {
-  survey(fan);
   const double edge_length = std::sqrt(2 * fan.area / static_cast<double>(fan.blades.size()));
+  Quadric variance = quadric;
   for (const Attribute& attribute : attributes_) {
     const double reach = attribute.reach + attribute.local_reach * edge_length;
     if (reach == 0) continue;
-    find_sides(&attribute);
-    weigh_blades(fan, attribute);
-    for (uint32_t side = 0; side < ends_.size(); ++side) {
-      for (size_t i = 0; i < attribute.size && sides_.root(side) == side; ++i) {
-        add_variance(fan, side, attribute.at + i, reach * reach, quadric);
+    count_votes(fan, attribute);
+    const auto add = [&](dvec3 gradient, double offset, double weight) {
+      variance.add_square(gradient, offset, reach * reach * weight);
+    };
+    // The sum of the squares, less the square of the sum.
+    for (size_t at = attribute.at; at < attribute.at + attribute.size; ++at) {
+      sum_fields(fan, at, add);
+      for (const Sum& sum : sums_) {
+        if (sum.weight > 0) add(sum.gradient, sum.offset, -1 / sum.weight);
       }
     }
   }
+  quadric = variance;
 }
 
-/// Writes to the side's row of `solved_`. Values stay within the range of those around them, so a
-/// UV does not leave its island's box, nor a colour 0..1.
-void Attributes::solve(const Fan& fan, uint32_t side, const Attribute& attribute, dvec3 place) {
-  const Points& points = surface_.points();
+PointRow Attributes::solved(uint32_t end) {
+  const size_t stride = surface_.format().size();
+  return PointRow(solved_).subspan(end * stride, stride);
+}
+
+/// Writes to the rows of the ends that lead their sides. Values stay within the range of those
+/// around them, so a UV does not leave its island's box, nor a colour 0..1.
+void Attributes::solve(const Fan& fan, const Attribute& attribute, dvec3 place, uint32_t unmoved) {
+  const auto is_solved = [&](uint32_t end) {
+    return ends_[end].vertex != unmoved && leaders_[end] == end;
+  };
   for (size_t at = attribute.at; at < attribute.at + attribute.size; ++at) {
-    float& value = solved_[side * points.format().size() + at];
-    float low = value;
-    float high = value;
-    double sum = 0;
-    double area = 0;
-    for (size_t i = 0; i < fan.blades.size(); ++i) {
-      if (sides_.root(blade_ends_[i]) != side) continue;
-      const Face& face = *fan.blades[i].face;
-      const float base = points[face.points[0]][at];
-      double field = base;
-      for (int k = 0; k < 2; ++k) {
-        const float other = points[face.points[k + 1]][at];
-        field += (other - base) * (dot(frames_[i].gradients[k], place) + frames_[i].offsets[k]);
-        low = std::min({low, base, other});
-        high = std::max({high, base, other});
-      }
-      sum += field * frames_[i].share;
-      area += frames_[i].share;
+    sum_fields(fan, at, [](dvec3, double, double) {});
+    for (uint32_t end = 0; end < ends_.size(); ++end) {
+      const Sum& sum = sums_[end];
+      if (!is_solved(end) || !(sum.weight > 0)) continue;
+      float& value = solved(end)[at];
+      const double mean = value + (dot(sum.gradient, place) + sum.offset) / sum.weight;
+      value = std::clamp(static_cast<float>(mean), sum.low, sum.high);
     }
-    if (area > 0) value = std::clamp(static_cast<float>(sum / area), low, high);
+  }
+  for (uint32_t end = 0; end < ends_.size() && attribute.is_direction; ++end) {
+    if (is_solved(end)) normalize(solved(end), surface_.points()[ends_[end].point], attribute);
   }
 }
 
 void Attributes::merge_points(uint32_t unmoved) {
   find_sides(nullptr);
+  find_leaders(unmoved);
   for (uint32_t end = 0; end < ends_.size(); ++end) {
     if (ends_[end].vertex == unmoved) continue;
-    surface_.merge_points(ends_[end].point, ends_[leader(end, unmoved)].point);
+    surface_.merge_points(ends_[end].point, ends_[leaders_[end]].point);
   }
 }
 
-/// The end that speaks for this one's side: one that must not change, if there is any.
-uint32_t Attributes::leader(uint32_t end, uint32_t unmoved) {
-  const uint32_t side = sides_.root(end);
-  for (uint32_t other = 0; other < ends_.size() && unmoved != none; ++other) {
-    if (ends_[other].vertex == unmoved && sides_.root(other) == side) return other;
+/// One end speaks for each side: the first that must not change, if there is any.
+void Attributes::find_leaders(uint32_t unmoved) {
+  leaders_.resize(ends_.size());
+  std::iota(leaders_.begin(), leaders_.end(), 0);
+  for (auto end = static_cast<uint32_t>(ends_.size()); end-- > 0;) {
+    if (ends_[end].vertex == unmoved) leaders_[sides_.root(end)] = end;
   }
-  return side;
+  for (uint32_t end = 0; end < ends_.size(); ++end) leaders_[end] = leaders_[sides_.root(end)];
 }
 
 void Attributes::collapse(const Fan& fan, vec3 position, uint32_t unmoved) {
-  survey(fan);
-  const size_t stride = surface_.format().size();
-  const auto solved = [&](uint32_t end) { return PointRow(solved_).subspan(end * stride, stride); };
-  solved_.resize(ends_.size() * stride);
+  solved_.resize(ends_.size() * surface_.format().size());
   for (uint32_t end = 0; end < ends_.size(); ++end) {
     std::ranges::copy(surface_.points()[ends_[end].point], solved(end).begin());
   }
   for (const Attribute& attribute : attributes_) {
-    find_sides(&attribute);
-    weigh_blades(fan, attribute);
+    count_votes(fan, attribute);
+    find_leaders(unmoved);
+    solve(fan, attribute, dvec3(position) - fan.origin, unmoved);
     for (uint32_t end = 0; end < ends_.size(); ++end) {
-      if (ends_[end].vertex == unmoved || leader(end, unmoved) != end) continue;
-      solve(fan, end, attribute, dvec3(position) - fan.origin);
-      if (attribute.is_direction) {
-        normalize(solved(end), surface_.points()[ends_[end].point], attribute);
-      }
-    }
-    for (uint32_t end = 0; end < ends_.size(); ++end) {
-      const uint32_t from = leader(end, unmoved);
+      const uint32_t from = leaders_[end];
       if (ends_[end].vertex == unmoved || from == end) continue;
       std::copy_n(&solved(from)[attribute.at], attribute.size, &solved(end)[attribute.at]);
     }

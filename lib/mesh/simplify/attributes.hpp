@@ -15,6 +15,9 @@ class Attributes {
  public:
   explicit Attributes(Surface& surface);
 
+  /// Makes this the fan at hand, which the calls below must be given. Its patch must be laid.
+  void survey(const Fan& fan);
+
   /// Adds the error, with the best values already put in, to that of the shape.
   void add_error(const Fan& fan, Quadric& quadric);
 
@@ -33,35 +36,46 @@ class Attributes {
     bool is_direction = false;
     int uv_set = -1;
   };
-  /// A face's barycentric coordinates 1 and 2, as linear functions of the place.
-  struct Frame {
-    std::array<dvec3, 2> gradients{};
-    glm::dvec2 offsets{0};
-    double share = 0;  ///< The say that the face has in the attribute at hand.
+  /// What the attribute at hand needs of a blade.
+  struct Vote {
+    uint32_t end;
+    vec2 shares;  ///< The face's barycentric coordinates 1 and 2 at the fan's origin.
+    uint32_t side = 0;
+    double weight = 0;
+  };
+  /// The weighted sum of one number's fields on one side.
+  struct Sum {
+    dvec3 gradient{0};
+    double offset = 0;
+    double weight = 0;
+    float low = std::numeric_limits<float>::infinity();
+    float high = -std::numeric_limits<float>::infinity();
   };
   struct End {
     uint32_t point;
     uint32_t vertex;
   };
 
-  void survey(const Fan& fan);
   uint32_t end_of(const Face& face, int corner);
   void find_sides(const Attribute* attribute);
-  void weigh_blades(const Fan& fan, const Attribute& attribute);
-  void add_variance(const Fan& fan, uint32_t side, size_t at, double weight, Quadric& quadric);
-  void solve(const Fan& fan, uint32_t side, const Attribute& attribute, dvec3 place);
+  void count_votes(const Fan& fan, const Attribute& attribute);
+  void sum_fields(const Fan& fan, size_t at, const auto& visit);
+  void solve(const Fan& fan, const Attribute& attribute, dvec3 place, uint32_t unmoved);
+  PointRow solved(uint32_t end);
   static void normalize(PointRow row, PointView before, const Attribute& attribute);
-  uint32_t leader(uint32_t end, uint32_t unmoved);
+  void find_leaders(uint32_t unmoved);
   void merge_points(uint32_t unmoved);
 
   Surface& surface_;
   std::vector<Attribute> attributes_;
   // Of the fan at hand:
-  std::vector<Frame> frames_;
+  std::vector<Vote> votes_;
   std::vector<End> ends_;
-  std::vector<uint32_t> blade_ends_;
   std::vector<std::pair<uint32_t, uint32_t>> dying_ends_;
+  std::vector<double> digests_;
   Forest sides_;
+  std::vector<uint32_t> leaders_;
+  std::vector<Sum> sums_;  ///< For each end that is the root of a side.
   std::vector<float> solved_;
 };
 

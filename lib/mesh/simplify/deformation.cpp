@@ -59,26 +59,22 @@ void Deformation::update(uint32_t vertex) {
   }
 }
 
-float Deformation::blend_vertex(const Fan& fan, vec3 position, PointRow row) {
+float Deformation::blend_vertex(const Fan& fan, vec3 position, SkinBlend& skin,
+                                PointRow row) const {
   const PointFormat& format = surface_.format();
-  const Face* nearest = fan.blades.front().face;
-  Foot foot;
-  for (const Fan::Blade& blade : fan.blades) {
-    const Foot other = foot_on(surface_.corners(*blade.face), position);
-    if (other.distance2 >= foot.distance2) continue;
-    foot = other;
-    nearest = blade.face;
-  }
+  const auto [blade, foot] = fan.patch.nearest(position);
+  const Face* nearest = fan.blades[blade].face;
   std::ranges::fill(row, 0.0F);
   store(row, 0, position / surface_.scale() + 0.0F);
+  if (format.targets == 0 && format.influences == 0) return foot.distance2;
   for (int corner = 0; corner < 3; ++corner) {
     const PointView from = surface_.vertex_row(nearest->vertices[corner]);
     for (size_t at = PointFormat::offset(0); at < format.joint(0); ++at) {
       row[at] += from[at] * foot.shares[corner];
     }
-    skin_.add(from, format, foot.shares[corner]);
+    skin.add(from, format, foot.shares[corner]);
   }
-  skin_.flush(row, format);
+  skin.flush(row, format);
   return foot.distance2;
 }
 

@@ -12,8 +12,8 @@ class Deformation {
   Deformation(const Surface& surface, std::span<const SkinMatrices> poses, double pose_weight);
 
   /// Fills in a `vertex_row` for `position`, from the nearest point of the fan. Returns the squared
-  /// distance to that point.
-  float blend_vertex(const Fan& fan, vec3 position, PointRow row);
+  /// distance to that point. `skin` is only room to work in.
+  float blend_vertex(const Fan& fan, vec3 position, SkinBlend& skin, PointRow row) const;
 
   /// By how much the error of the shape is greater when deformed than at rest.
   double extra_error(const Fan& fan, PointView row) const;
@@ -28,7 +28,6 @@ class Deformation {
   std::vector<vec3> posed_;  ///< Each vertex in each pose.
   /// For each vertex, bit t % 64 is set if target t moves it. Most targets leave most alone.
   std::vector<uint64_t> morphed_by_;
-  SkinBlend skin_;
 };
 
 }  // namespace kiln::mesh

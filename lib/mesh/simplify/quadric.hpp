@@ -1,7 +1,5 @@
 #pragma once
 
-#include <glm/matrix.hpp>
-
 #include "kiln/mesh/simplify/surface.hpp"
 
 // The error of a collapse as a function of where the new vertex goes. It is taken from the faces as
@@ -9,6 +7,12 @@
 // Polygonal Simplification", 1998. Every cost in the simplifier is an area times a squared
 // distance.
 namespace kiln::mesh {
+
+/// A symmetric matrix, given as in a Quadric, times a vector.
+inline dvec3 symmetric_product(dvec3 diagonal, dvec3 mixed, dvec3 p) {
+  return diagonal * p + mixed * dvec3(p.y, p.z, p.x) +
+         dvec3(mixed.z, mixed.x, mixed.y) * dvec3(p.z, p.x, p.y);
+}
 
 /// p.A p + 2 b.p + c, with A symmetric.
 struct Quadric {
@@ -50,7 +54,37 @@ inline void add_features(const Surface& surface, const Fan& fan, Quadric& quadri
   });
 }
 
-/// The error in shape, relative to the fan's origin.
+/// The planes of the faces and features at one vertex. All pass through it, so relative to it they
+/// have no offsets.
+struct Star {
+  vec3 diagonal{0};
+  vec3 mixed{0};
+  vec3 volume_normal{0};
+  float area = 0;
+
+  Star() = default;
+  Star(const Surface& surface, uint32_t vertex) {
+    Quadric planes;
+    for (const uint32_t index : surface.vertex(vertex).faces) {
+      const Face& face = surface.face(index);
+      planes.add_square(face.normal, 0, face.area);
+      volume_normal += face.normal * face.area;
+      area += face.area;
+      if (face.is_smooth()) continue;
+      const int corner = face.corner_of(vertex);
+      for (const int edge : {corner, corner_after(corner, 2)}) {
+        if (face.edges[edge] == EdgeKind::smooth) continue;
+        const dvec3 along = dvec3(surface.position(face.vertices[corner_after(edge)])) -
+                            dvec3(surface.position(face.vertices[edge]));
+        planes.add_square(cross(along, dvec3(face.normal)), 0, feature_weight(face, edge));
+      }
+    }
+    diagonal = planes.diagonal;
+    mixed = planes.mixed;
+  }
+};
+
+/// The error in shape, relative to the middle of an edge.
 struct ShapeError {
   Quadric quadric;
   /// The enclosed volume stays the same where volume_normal.p + volume_offset = 0.
@@ -69,7 +103,23 @@ struct ShapeError {
       volume_offset += offset * weight;
     }
     add_features(surface, fan, quadric);
-    // Where all is flat, short edges go first.
+    add_length(to_a);
+  }
+
+  /// Much quicker, and a little too large, since the faces on the edge count twice.
+  ShapeError(const Star& a, const Star& b, dvec3 to_a)
+      : quadric{dvec3(a.diagonal) + dvec3(b.diagonal), dvec3(a.mixed) + dvec3(b.mixed),
+                symmetric_product(dvec3(b.diagonal) - dvec3(a.diagonal),
+                                  dvec3(b.mixed) - dvec3(a.mixed), to_a)},
+        volume_normal(a.volume_normal + b.volume_normal),
+        volume_offset(dot(dvec3(b.volume_normal - a.volume_normal), to_a)),
+        area(a.area + b.area) {
+    quadric.c = dot(to_a, symmetric_product(quadric.diagonal, quadric.mixed, to_a));
+    add_length(to_a);
+  }
+
+  /// Where all is flat, short edges go first.
+  void add_length(dvec3 to_a) {
     constexpr double length_weight = 1e-8;
     quadric.c += length_weight * area * 4 * length2(to_a);
   }
@@ -81,13 +131,15 @@ struct ShapeError {
     constexpr double pull = 1e-4;
     const dvec3 d = quadric.diagonal + pull * trace;
     const dvec3 m = quadric.mixed;
-    const glm::dmat3 inverse =
-        glm::inverse(glm::dmat3(d.x, m.x, m.z, m.x, d.y, m.y, m.z, m.y, d.z));
-    const dvec3 free = -(inverse * quadric.b);
+    // The adjugate, which is the inverse times the determinant.
+    const dvec3 diagonal(d.y * d.z - m.y * m.y, d.z * d.x - m.z * m.z, d.x * d.y - m.x * m.x);
+    const dvec3 mixed(m.y * m.z - m.x * d.z, m.z * m.x - m.y * d.x, m.x * m.y - m.z * d.y);
+    const double determinant = d.x * diagonal.x + m.x * mixed.x + m.z * mixed.z;
+    const dvec3 free = symmetric_product(diagonal, mixed, quadric.b) * (-1 / determinant);
     // Round a tip or a thin plate the normals cancel, and the volume says nothing of the place.
     constexpr double least_agreement = 0.1;
     if (length2(volume_normal) <= least_agreement * least_agreement * area * area) return free;
-    const dvec3 step = inverse * volume_normal;
+    const dvec3 step = symmetric_product(diagonal, mixed, volume_normal);
     return free - step * ((dot(volume_normal, free) + volume_offset) / dot(volume_normal, step));
   }
 };

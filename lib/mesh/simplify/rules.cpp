@@ -1,15 +1,39 @@
 #include "kiln/mesh/simplify/rules.hpp"
 
+#include <cmath>
 #include <iterator>
 
 namespace kiln::mesh {
 namespace {
 
-/// The cosine of the most that a face may turn in one collapse.
+/// The cosine of the most that a face may turn in one collapse, or in half a geomorph.
 constexpr double least_cosine = 0.2;
 
 bool is_lone_triangle(const Fan::Blade& blade) {
   return blade.dies && std::ranges::count(blade.face->edges, EdgeKind::border) == 3;
+}
+
+/// The usual case, which is quick to see: the faces that stay form a ring that meets no vertex
+/// twice.
+bool leaves_disc(const Fan& fan) {
+  constexpr size_t most_blades = 24;
+  if (!fan.is_smooth || fan.dying != 2 || fan.blades.size() > most_blades) return false;
+  std::array<uint32_t, most_blades> ring;
+  std::array<uint32_t, most_blades> next;
+  size_t count = 0;
+  for (const Fan::Blade& blade : fan.blades) {
+    ring[count] = blade.ahead(1);
+    next[count] = blade.ahead(2);
+    count += blade.dies ? 0 : 1;
+  }
+  size_t meetings = 0;
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t j = 0; j < i; ++j) {
+      const bool is_twin = ((ring[i] ^ next[j]) | (next[i] ^ ring[j])) == 0;
+      meetings += size_t{ring[i] == ring[j]} + size_t{is_twin};
+    }
+  }
+  return count >= 3 && meetings == 0;
 }
 
 }  // namespace
@@ -37,6 +61,7 @@ bool Rules::makes_twin_faces(const Fan& fan) const {
 
 bool Rules::keeps_topology(const Fan& fan) {
   if (fan.dying >= surface_.live_faces()) return false;
+  if (leaves_disc(fan)) return true;
   const auto is_free = [&](uint32_t vertex) { return surface_.vertex(vertex).junction == none; };
   const bool are_free = is_free(fan.a) && is_free(fan.b);
   const bool joins_borders = surface_.is_on_border(fan.a) && surface_.is_on_border(fan.b);
@@ -84,8 +109,9 @@ bool Rules::leaves_source(const Fan& fan, const Fan::Blade& blade, dvec3 normal)
     source += surface_.vertex(index).source_normal;
     area += surface_.vertex(index).source_area;
   }
-  const double size = length(source);
   const double facing = dot(normal, source);
+  if (facing >= least_cosine * area) return false;
+  const double size = length(source);
   return size > least_agreement * area && facing < least_cosine * size &&
          facing < dot(dvec3(blade.face->normal), source);
 }
@@ -100,7 +126,7 @@ const Fan::Blade* Rules::flipped_blade(const Fan& fan, vec3 position) const {
     const double size = length(cross(u, v));
     if (size <= thinnest * (length2(u) + length2(v))) return &blade;
     if (blade.face->area == 0 || strictness == Strictness::reckless) continue;
-    const dvec3 normal = cross(u, v) / size;
+    const dvec3 normal = cross(u, v) * (1 / size);
     if (dot(normal, dvec3(blade.face->normal)) <= (is_careful ? least_cosine : 0)) return &blade;
     if (is_careful && leaves_source(fan, blade, normal)) return &blade;
   }
@@ -108,22 +134,20 @@ const Fan::Blade* Rules::flipped_blade(const Fan& fan, vec3 position) const {
 }
 
 bool Rules::folds_midway(const Fan& fan, vec3 position) const {
-  const auto folds = [&](const Face& face) {
-    Corners start;
+  const auto folds = [&](uint32_t face) {
+    const Corners& start = surface_.level_corners(face);
     Corners middle;
     for (int i = 0; i < 3; ++i) {
-      const uint32_t heir = surface_.heir_of_vertex(face.vertices[i]);
-      start[i] = surface_.vertex(face.level_vertices[i]).level_position;
-      middle[i] = (start[i] + (fan.has(heir) ? position : surface_.position(heir))) * 0.5F;
+      const uint32_t vertex = surface_.face(face).vertices[i];
+      middle[i] = (start[i] + (fan.has(vertex) ? position : surface_.position(vertex))) * 0.5F;
     }
-    return dot(dvec3(area_normal(start)), dvec3(area_normal(middle))) < 0;
+    const dvec3 before = area_normal(start);
+    const dvec3 after = area_normal(middle);
+    return dot(before, after) < least_cosine * std::sqrt(length2(before) * length2(after));
   };
-  const auto has_folding_dead = [&](uint32_t vertex) {
-    return std::ranges::any_of(surface_.vertex(vertex).dead_faces,
-                               [&](uint32_t index) { return folds(surface_.face(index)); });
-  };
-  return std::ranges::any_of(fan.blades, [&](const Fan::Blade& one) { return folds(*one.face); }) ||
-         has_folding_dead(fan.a) || has_folding_dead(fan.b);
+  return std::ranges::any_of(fan.blades, folds, &Fan::Blade::index) ||
+         std::ranges::any_of(surface_.vertex(fan.a).dead_faces, folds) ||
+         std::ranges::any_of(surface_.vertex(fan.b).dead_faces, folds);
 }
 
 Shell small_shell(const Surface& surface, uint32_t vertex) {

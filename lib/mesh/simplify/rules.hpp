@@ -31,8 +31,8 @@ class Rules {
   /// A face that would turn over or lose its area, or else null.
   const Fan::Blade* flipped_blade(const Fan& fan, vec3 position) const;
 
-  /// Whether a face would be turned over halfway through the level's geomorph. Collapses that are
-  /// each harmless can do that when they are played together.
+  /// Whether a face would be turned over, or nearly, halfway through the level's geomorph.
+  /// Collapses that are each harmless can do that when they are played together.
   bool folds_midway(const Fan& fan, vec3 position) const;
 
  private:

@@ -1,83 +1,203 @@
 #include "kiln/mesh/simplify/simplifier.hpp"
 
 #include <queue>
+#include <utility>
+
+#include "kiln/core/bytes.hpp"
+#include "kiln/core/parallel.hpp"
 
 namespace kiln::mesh {
 namespace {
 
-/// An edge goes ahead if it costs no more than this times the next, which saves it another turn.
-constexpr double leeway = 1.5;
+/// The bar is raised to this times the cheapest edge.
+constexpr double bar_step = 1.15;
+/// An edge goes ahead if its whole cost is no more than this times the bar, which saves it a turn.
+constexpr double leeway = 1.2;
+/// The whole cost is seldom less than this times the error in shape, so most edges take one turn.
+constexpr double markup = 1.5;
+/// What a batch touches should stay in the processor's cache.
+constexpr size_t most_turns = 128;
+constexpr size_t turns_per_task = 16;
+
+/// Calls `work(task, item)` for each item, on all threads.
+void in_tasks(size_t items, const auto& work) {
+  if (items == 0) return;
+  parallel_for(divide_up(items, turns_per_task), [&](size_t task) {
+    for (size_t i = task * turns_per_task; i < std::min(items, (task + 1) * turns_per_task); ++i)
+      work(task, i);
+  });
+}
 
 /// Pricing an edge takes a look at each face round it. At a hub, such as the tip of a fine cone,
 /// that would be quadratic.
+constexpr size_t hub_faces = 64;
+
 bool is_at_hub(const Surface& surface, uint32_t a, uint32_t b) {
-  constexpr size_t most_faces = 64;
-  return surface.vertex(a).faces.size() + surface.vertex(b).faces.size() > most_faces;
+  return surface.vertex(a).faces.size() + surface.vertex(b).faces.size() > hub_faces;
 }
 
 }  // namespace
 
 Simplifier::Simplifier(Surface& surface, const Purpose& purpose)
-    : surface_(surface), collapser_(surface, purpose), merge_times_(surface.vertices().size()) {
-  for (uint32_t a = 0; a < merge_times_.size(); ++a) {
-    surface.list_neighbors(a, neighbors_);
-    for (const uint32_t b : neighbors_) {
-      if (a < b) queue_.push_back({static_cast<float>(estimate(a, b)), a, b, 0});
+    : surface_(surface),
+      deformation_(surface, purpose.poses, purpose.pose_weight),
+      witnesses_(surface),
+      shells_(surface, witnesses_, purpose.geomorphs),
+      collapsers_{Collapser(surface, deformation_, witnesses_, purpose.geomorphs)},
+      stars_(surface.vertices().size()),
+      histories_(surface.vertices().size()) {
+  for (uint32_t vertex = 0; vertex < stars_.size(); ++vertex) update_star(vertex);
+  std::vector<uint32_t> neighbors;
+  for (uint32_t a = 0; a < stars_.size(); ++a) {
+    surface.list_neighbors(a, neighbors);
+    for (const uint32_t b : neighbors) {
+      if (a < b) push(estimate(a, b), a, b);
     }
   }
-  std::make_heap(queue_.begin(), queue_.end());
 }
 
-double Simplifier::estimate(uint32_t a, uint32_t b) {
-  if (!is_at_hub(surface_, a, b)) return collapser_.estimate(a, b);
+/// From the shape alone, which is quick.
+double Simplifier::estimate(uint32_t a, uint32_t b) const {
+  const dvec3 along = dvec3(surface_.position(a)) - dvec3(surface_.position(b));
   // As if all that the lesser end stands for moved by the edge's length.
-  return length2(surface_.position(a) - surface_.position(b)) *
-         std::min(surface_.vertex(a).source_area, surface_.vertex(b).source_area);
+  if (is_at_hub(surface_, a, b))
+    return length2(along) *
+           std::min(surface_.vertex(a).source_area, surface_.vertex(b).source_area);
+  const ShapeError shape(stars_[a], stars_[b], along / 2.0);
+  return markup * shape.quadric.at(shape.optimum());
 }
 
-void Simplifier::push(double cost, uint32_t a, uint32_t b) {
-  queue_.push_back({static_cast<float>(cost), a, b, time_});
-  std::push_heap(queue_.begin(), queue_.end());
+void Simplifier::update_star(uint32_t vertex) {
+  if (surface_.vertex(vertex).faces.size() <= hub_faces) stars_[vertex] = Star(surface_, vertex);
 }
 
-/// Gives the refused edges another chance, and clears out those that are gone.
-void Simplifier::requeue() {
-  queue_.insert(queue_.end(), refused_.begin(), refused_.end());
-  refused_.clear();
-  std::erase_if(queue_, [&](const Entry& entry) { return !is_current(entry); });
-  std::make_heap(queue_.begin(), queue_.end());
-}
-
-void Simplifier::apply(const Collapse& collapse) {
-  collapser_.apply(collapse);
-  merge_times_[collapse.kept] = ++time_;
-  if (collapse.removed != none) merge_times_[collapse.removed] = time_;
-  for (const uint32_t member : collapse.shell) merge_times_[member] = time_;
-  surface_.list_neighbors(collapse.kept, neighbors_);
-  for (const uint32_t other : neighbors_) {
-    push(estimate(collapse.kept, other), collapse.kept, other);
-  }
-}
-
-void Simplifier::try_next(size_t spare_faces, double rival_cost) {
-  std::pop_heap(queue_.begin(), queue_.end());
-  const Entry entry = queue_.back();
-  queue_.pop_back();
-  if (!is_current(entry)) return;
-  const double next =
-      queue_.empty() ? rival_cost : std::min<double>(rival_cost, queue_.front().cost);
-  const auto must_wait = [&](double cost) {
-    const bool waits = static_cast<float>(cost) > next * leeway;
-    if (waits) push(cost, entry.a, entry.b);
-    return waits;
+/// Keeps the edge's neighbours out of this batch. Returns how many faces would die of it.
+size_t Simplifier::claim(const Entry& edge) {
+  const auto claim_corners = [&](uint32_t face) {
+    // The turn would otherwise wait for these, one after another.
+    __builtin_prefetch(&surface_.level_corners(face));
+    for (const uint32_t vertex : surface_.face(face).vertices) {
+      histories_[vertex].claimed = time_;
+      __builtin_prefetch(&surface_.vertex(vertex));
+      __builtin_prefetch(&stars_[vertex]);
+    }
   };
-  if (entry.time != time_ && must_wait(estimate(entry.a, entry.b))) return;
-  const std::optional<Collapse> collapse = collapser_.plan(entry.a, entry.b);
-  if (!collapse || collapse->faces > spare_faces) {
-    refused_.push_back(entry);
-  } else if (is_at_hub(surface_, entry.a, entry.b) || !must_wait(collapse->cost)) {
-    apply(*collapse);
+  for (const uint32_t end : {edge.a, edge.b}) {
+    std::ranges::for_each(surface_.vertex(end).faces, claim_corners);
+    std::ranges::for_each(surface_.vertex(end).dead_faces, claim_corners);
   }
+  return std::ranges::count_if(surface_.vertex(edge.a).faces, [&](uint32_t face) {
+    return surface_.face(face).corner_of(edge.b) >= 0;
+  });
+}
+
+void Simplifier::draw_batch(size_t wanted_faces, size_t spare_faces) {
+  // Round a hub every edge is in the way of every other, and the search must not go through them
+  // all.
+  constexpr size_t most_clashes_per_turn = 16;
+  bar_ = std::max(bar_, bar_step * queue_.top().cost);
+  batch_.clear();
+  std::vector<Entry> clashes;
+  size_t dying = 0;
+  while (!queue_.empty() && !(queue_.top().cost > bar_) && dying < wanted_faces &&
+         batch_.size() < most_turns && clashes.size() <= most_clashes_per_turn * batch_.size()) {
+    const Entry edge = queue_.pop();
+    if (!is_current(edge)) continue;
+    if (histories_[edge.a].claimed == time_ || histories_[edge.b].claimed == time_) {
+      clashes.push_back(edge);
+      continue;
+    }
+    batch_.push_back({edge, spare_faces - std::min(spare_faces, dying)});
+    dying += claim(edge);
+  }
+  for (const Entry& edge : clashes) queue_.push(edge);
+}
+
+void Simplifier::take_turn(Collapser& collapser, Turn& turn) {
+  const uint32_t a = turn.edge.a;
+  const uint32_t b = turn.edge.b;
+  const double limit = leeway * bar_;
+  update_star(a);
+  update_star(b);
+  turn.collapse.cost = estimate(a, b);
+  turn.outcome = Outcome::waits;
+  if (turn.collapse.cost > limit) return;
+  const Prospect prospect = collapser.take_up(a, b);
+  turn.outcome = prospect == Prospect::tears ? Outcome::tears : Outcome::refused;
+  if (prospect != Prospect::open) return;
+  const bool is_rough = is_at_hub(surface_, a, b);
+  const std::optional<Collapse> collapse = collapser.plan(is_rough ? Collapser::unlimited : limit);
+  if (!collapse || collapse->faces > turn.spare_faces) return;
+  turn.collapse = *collapse;
+  turn.outcome = !is_rough && collapse->cost > limit ? Outcome::waits : Outcome::made;
+  if (turn.outcome == Outcome::made) collapser.prepare(*collapse);
+}
+
+/// Finishes collapses that are prepared, and queues the edges that they make.
+void Simplifier::merge(std::span<const Collapse> collapses) {
+  for (const Collapse& collapse : collapses) {
+    surface_.merge_vertices(collapse.removed, collapse.kept);
+    histories_[collapse.removed].merged = histories_[collapse.kept].merged = time_;
+  }
+  rings_.resize(std::max(rings_.size(), collapses.size()));
+  in_tasks(collapses.size(), [&](size_t, size_t i) {
+    const uint32_t kept = collapses[i].kept;
+    Ring& ring = rings_[i];
+    surface_.refresh(kept);
+    update_star(kept);
+    surface_.list_neighbors(kept, ring.vertices);
+    ring.costs.clear();
+    for (const uint32_t other : ring.vertices) ring.costs.push_back(estimate(kept, other));
+  });
+  for (size_t i = 0; i < collapses.size(); ++i) {
+    const auto& [vertices, costs] = rings_[i];
+    for (size_t j = 0; j < vertices.size(); ++j) push(costs[j], collapses[i].kept, vertices[j]);
+  }
+}
+
+/// Removes the edge's shell, or has it wait. Returns false if neither can be done.
+bool Simplifier::try_shell(const Entry& edge, size_t spare_faces) {
+  if (!is_current(edge)) return true;
+  const std::optional<Shells::Removal> removal = shells_.plan(edge.a);
+  if (!removal || removal->shell.faces > spare_faces) return false;
+  if (removal->cost > leeway * bar_) {
+    push(removal->cost, edge.a, edge.b);
+    return true;
+  }
+  shells_.apply(*removal);
+  ++time_;
+  for (const uint32_t member : removal->shell.vertices) histories_[member].merged = time_;
+  return true;
+}
+
+void Simplifier::run_batch(size_t wanted_faces, size_t spare_faces) {
+  ++time_;
+  draw_batch(wanted_faces, spare_faces);
+  while (collapsers_.size() * turns_per_task < batch_.size())
+    collapsers_.push_back(collapsers_.front());
+  in_tasks(batch_.size(), [&](size_t task, size_t i) { take_turn(collapsers_[task], batch_[i]); });
+  const size_t faces_before = surface_.live_faces();
+  std::vector<Collapse> made;
+  for (const Turn& turn : batch_) {
+    if (turn.outcome == Outcome::made) made.push_back(turn.collapse);
+    if (turn.outcome == Outcome::waits) push(turn.collapse.cost, turn.edge.a, turn.edge.b);
+    if (turn.outcome == Outcome::refused) refused_.push_back(turn.edge);
+  }
+  merge(made);
+  // Shells stand in for one another, so they go one at a time.
+  for (const Turn& turn : batch_) {
+    if (turn.outcome != Outcome::tears) continue;
+    const size_t gone = faces_before - surface_.live_faces();
+    if (gone >= wanted_faces || !try_shell(turn.edge, spare_faces - gone))
+      refused_.push_back(turn.edge);
+  }
+}
+
+/// The edges that were refused get another chance.
+void Simplifier::begin_round(Strictness strictness) {
+  for (const Entry& edge : std::exchange(refused_, {})) queue_.push(edge);
+  for (Collapser& collapser : collapsers_) collapser.rules().strictness = strictness;
+  bar_ = std::numeric_limits<float>::min();  // The queue rounds lower costs to zero.
 }
 
 /// Goes from `faces` down to `goal`, or until every edge is refused. Returns how many are left.
@@ -91,22 +211,18 @@ size_t Simplifier::run_round(std::span<const Partner> partners, size_t faces, si
   using Bid = std::pair<double, size_t>;
   std::priority_queue<Bid, std::vector<Bid>, std::greater<>> bids;
   const auto bid = [&](size_t i) {
-    const std::vector<Entry>& queue = partners[i].simplifier->queue_;
-    if (!queue.empty()) bids.emplace(queue.front().cost * weight(i), i);
+    const EdgeQueue& queue = partners[i].simplifier->queue_;
+    if (!queue.empty()) bids.emplace(queue.top().cost * weight(i), i);
   };
-  for (size_t i = 0; i < partners.size(); ++i) {
-    partners[i].simplifier->requeue();
-    bid(i);
-  }
+  for (size_t i = 0; i < partners.size(); ++i) bid(i);
   while (faces > goal && !bids.empty()) {
     const size_t i = bids.top().second;
     bids.pop();
     Simplifier& own = *partners[i].simplifier;
     const size_t before = own.surface_.live_faces();
-    own.try_next(
-        (faces - std::min(faces, least)) / partners[i].copies,
-        bids.empty() ? std::numeric_limits<double>::infinity() : bids.top().first / weight(i));
-    faces -= partners[i].copies * (before - own.surface_.live_faces());
+    const size_t copies = partners[i].copies;
+    own.run_batch(divide_up(faces - goal, copies), (faces - std::min(faces, least)) / copies);
+    faces -= copies * (before - own.surface_.live_faces());
     bid(i);
   }
   return faces;
@@ -115,25 +231,21 @@ size_t Simplifier::run_round(std::span<const Partner> partners, size_t faces, si
 void Simplifier::reduce_together(std::span<const Partner> partners, size_t target, size_t least,
                                  Strictness last_resort) {
   Strictness strictness = Strictness::careful;
-  const auto set_strictness = [&](Strictness wanted) {
-    strictness = wanted;
-    for (const Partner& each : partners) each.simplifier->collapser_.rules().strictness = wanted;
-  };
   size_t faces = 0;
   for (const Partner& each : partners)
     faces += each.copies * each.simplifier->surface_.live_faces();
   while (faces > target) {
     const size_t before = faces;
+    for (const Partner& each : partners) each.simplifier->begin_round(strictness);
     faces = run_round(partners, faces, std::max(target, faces - faces / 8 - 1), least);
     if (faces < before) {
-      set_strictness(Strictness::careful);
+      strictness = Strictness::careful;
     } else if (strictness < last_resort) {
-      set_strictness(static_cast<Strictness>(static_cast<int>(strictness) + 1));
+      strictness = static_cast<Strictness>(static_cast<int>(strictness) + 1);
     } else {
       break;
     }
   }
-  set_strictness(Strictness::careful);
 }
 
 void Simplifier::reduce(size_t target, size_t least, Strictness last_resort) {
@@ -141,16 +253,24 @@ void Simplifier::reduce(size_t target, size_t least, Strictness last_resort) {
 }
 
 void Simplifier::force(uint32_t removed, uint32_t kept) {
+  Collapser& collapser = collapsers_.front();
+  collapser.rules().strictness = Strictness::careful;
+  const auto apply = [&](const Collapse& collapse) {
+    ++time_;
+    collapser.prepare_anew(collapse);
+    merge({&collapse, 1});
+  };
   std::vector<uint32_t> around;
   // Where a junction zigzags, no amount of clearing may help, and it must not eat the part.
   constexpr int most_steps = 12;
   for (int step = 0; step < most_steps; ++step) {
     std::optional<Collapse> best;
-    for (const uint32_t obstacle : collapser_.obstacles(removed, kept)) {
+    for (const uint32_t obstacle : collapser.obstacles(removed, kept)) {
       surface_.list_neighbors(obstacle, around);
       for (const uint32_t other : around) {
-        std::optional<Collapse> collapse = collapser_.plan(obstacle, other);
-        if (collapse && (!best || collapse->cost < best->cost)) best = std::move(collapse);
+        if (collapser.take_up(obstacle, other) != Prospect::open) continue;
+        const std::optional<Collapse> collapse = collapser.plan(Collapser::unlimited);
+        if (collapse && (!best || collapse->cost < best->cost)) best = collapse;
       }
     }
     if (!best) break;
@@ -163,7 +283,7 @@ void Simplifier::force(uint32_t removed, uint32_t kept) {
   bool has_moved = true;
   for (int pass = 0; pass < most_passes && has_moved; ++pass) {
     has_moved = false;
-    for (const uint32_t vertex : dent.rim()) has_moved |= collapser_.mend(dent, vertex);
+    for (const uint32_t vertex : dent.rim()) has_moved |= collapser.mend(dent, vertex);
   }
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <tuple>
-
 #include "kiln/mesh/simplify/collapser.hpp"
+#include "kiln/mesh/simplify/edge_queue.hpp"
+#include "kiln/mesh/simplify/shells.hpp"
 
 // The simplifier, from the bottom up:
 //
+//   patch        a few triangles, and the nearest point on them
 //   surface      the mesh being reduced, and who became whom
 //   quadric      the error in shape, and the best place for a new vertex
 //   attributes   normals, UVs and colours: their error and their new values
@@ -16,9 +17,20 @@
 //   dent         what a junction's collapse leaves, and how to make it less
 //   rules        what may not happen
 //   collapser    one collapse, priced and made
+//   shells       the removal of a loose piece, likewise
+//   edge_queue   edges by their cost
 //   simplifier   all of them, the cheapest first
 namespace kiln::mesh {
 
+/// How the reduced mesh will be shown.
+struct Purpose {
+  std::span<const SkinMatrices> poses;  ///< They must keep the mesh's size.
+  double pose_weight = 1;               ///< Of the mean error over the poses, against that at rest.
+  bool geomorphs = false;  ///< Faces should not fold while a level's collapses are played together.
+};
+
+/// Works in batches of cheap edges that share no face. Those cannot affect one another, so they are
+/// collapsed on all threads, with the same result for any number.
 class Simplifier {
  public:
   /// `surface` and the poses must outlive it.
@@ -44,37 +56,59 @@ class Simplifier {
   void force(uint32_t removed, uint32_t kept);
 
  private:
-  /// An edge in the queue. Its cost is as of `time`, and is worked out anew when its turn comes.
-  struct Entry {
-    float cost;
-    uint32_t a;
-    uint32_t b;
-    uint32_t time;
+  using Entry = EdgeQueue::Entry;
 
-    /// The heap's top is its largest.
-    bool operator<(const Entry& other) const {
-      return std::tie(other.cost, other.a, other.b) < std::tie(cost, a, b);
-    }
+  /// When each of these last happened to a vertex. Time counts batches.
+  struct History {
+    uint32_t merged = 0;
+    uint32_t claimed = 0;  ///< It shared a face with an edge of the batch.
+  };
+  enum class Outcome { made, waits, tears, refused };
+  /// An edge's turn in a batch.
+  struct Turn {
+    Entry edge;
+    size_t spare_faces = 0;  ///< The most that may die of it.
+    Outcome outcome = Outcome::refused;
+    Collapse collapse;  ///< Of one that waits, only the cost is known.
+  };
+  /// A new vertex's neighbours, with the cost of the edge to each.
+  struct Ring {
+    std::vector<uint32_t> vertices;
+    std::vector<double> costs;
   };
 
-  bool is_current(const Entry& entry) const {
-    return std::max(merge_times_[entry.a], merge_times_[entry.b]) <= entry.time;
+  bool is_current(const Entry& edge) const {
+    return std::max(histories_[edge.a].merged, histories_[edge.b].merged) <= edge.time;
   }
-  double estimate(uint32_t a, uint32_t b);
-  void push(double cost, uint32_t a, uint32_t b);
-  void requeue();
-  void try_next(size_t spare_faces, double rival_cost);
+  void push(double cost, uint32_t a, uint32_t b) {
+    queue_.push({static_cast<float>(cost), a, b, time_});
+  }
+  double estimate(uint32_t a, uint32_t b) const;
+  void update_star(uint32_t vertex);
+  size_t claim(const Entry& edge);
+  void draw_batch(size_t wanted_faces, size_t spare_faces);
+  void take_turn(Collapser& collapser, Turn& turn);
+  void merge(std::span<const Collapse> collapses);
+  bool try_shell(const Entry& edge, size_t spare_faces);
+  void run_batch(size_t wanted_faces, size_t spare_faces);
+  void begin_round(Strictness strictness);
   static size_t run_round(std::span<const Partner> partners, size_t faces, size_t goal,
                           size_t least);
-  void apply(const Collapse& collapse);
 
   Surface& surface_;
-  Collapser collapser_;
-  std::vector<Entry> queue_;
+  Deformation deformation_;
+  Witnesses witnesses_;
+  Shells shells_;
+  std::vector<Collapser> collapsers_;  ///< One for each task of a batch.
+  /// As they were when the vertex was made, or last had a turn. That is enough for an estimate.
+  std::vector<Star> stars_;
+  std::vector<History> histories_;
+  EdgeQueue queue_;
   std::vector<Entry> refused_;
-  uint32_t time_ = 0;                  ///< The number of collapses so far.
-  std::vector<uint32_t> merge_times_;  ///< When each vertex last took part in one.
-  std::vector<uint32_t> neighbors_;
+  std::vector<Turn> batch_;
+  std::vector<Ring> rings_;
+  uint32_t time_ = 0;
+  double bar_ = 0;  ///< Edges that cost up to this have their turn. It rises through a round.
 };
 
 }  // namespace kiln::mesh

@@ -1,5 +1,7 @@
 #include "kiln/mesh/simplify/surface.hpp"
 
+#include <bit>
+#include <iterator>
 #include <utility>
 
 #include "kiln/mesh/cracks.hpp"
@@ -25,7 +27,7 @@ Surface::Surface(const Mesh& mesh, std::span<const Edge> welds, std::vector<cons
       measure(face);
       source_area_ += face.area;
       for (const uint32_t vertex : face.vertices) {
-        vertices_[vertex].faces.push_back(static_cast<uint32_t>(faces_.size()));
+        vertices_[vertex].faces.add(static_cast<uint32_t>(faces_.size()));
         vertices_[vertex].source_normal += face.normal * (face.area / 3);
         vertices_[vertex].source_area += face.area / 3;
       }
@@ -34,19 +36,22 @@ Surface::Surface(const Mesh& mesh, std::span<const Edge> welds, std::vector<cons
   }
   live_faces_ = faces_.size();
   for (uint32_t vertex = 0; vertex < vertices_.size(); ++vertex) classify_edges(vertex);
+  level_faces_.resize(faces_.size());
+  std::iota(level_faces_.begin(), level_faces_.end(), 0);
+  level_corners_.resize(faces_.size());
   begin_level();
-  for (const Edge weld : welds) vertices_[point_vertices_[weld.to]].changed = true;
+  for (const Edge weld : welds) changed_[point_vertices_[weld.to]] = 1;
 }
 
 void Surface::number_vertices(std::span<const Edge> welds) {
   const std::vector<uint32_t> homes = welded_vertices(points_, welds);
+  vertices_.reserve(homes.size());
   point_vertices_.assign(homes.size(), none);
   for (uint32_t point = 0; point < homes.size(); ++point) {
     const uint32_t home = homes[point];
     if (point_vertices_[home] == none) {
       point_vertices_[home] = static_cast<uint32_t>(vertices_.size());
       vertices_.push_back({.position = points_.position(home) * scale_});
-      vertices_.back().faces.reserve(8);
       homes_.push_back(home);
     }
     point_vertices_[point] = point_vertices_[home];
@@ -73,9 +78,9 @@ void Surface::list_neighbors(uint32_t vertex, std::vector<uint32_t>& neighbors) 
   for (const uint32_t index : vertices_[vertex].faces) {
     const Face& face = faces_[index];
     const int corner = face.corner_of(vertex);
-    neighbors.push_back(face.vertices[(corner + 1) % 3]);
+    neighbors.push_back(face.vertices[corner_after(corner)]);
     // A smooth edge that comes in goes out again in the face across it.
-    const int before = (corner + 2) % 3;
+    const int before = corner_after(corner, 2);
     if (face.edges[before] != EdgeKind::smooth) neighbors.push_back(face.vertices[before]);
   }
   std::ranges::sort(neighbors);
@@ -85,38 +90,39 @@ void Surface::list_neighbors(uint32_t vertex, std::vector<uint32_t>& neighbors) 
 void Surface::merge_vertices(uint32_t removed, uint32_t kept) {
   Vertex& from = vertices_[removed];
   Vertex& to = vertices_[kept];
-  std::vector<uint32_t> moving;
-  for (const uint32_t index : std::exchange(from.faces, {})) {
+  for (const uint32_t index : std::exchange(from.dead_faces, {})) {
+    std::ranges::replace(faces_[index].vertices, removed, kept);
+    // One that both have now shrinks to a point, and cannot turn over.
+    if (!to.dead_faces.remove(index)) to.dead_faces.add(index);
+  }
+  for (const uint32_t index : from.faces) {
     Face& face = faces_[index];
     const int corner = face.corner_of(removed);
-    if (face.corner_of(kept) < 0) {
-      moving.push_back(index);
-    } else {
-      face.alive = false;
-      --live_faces_;
-      for (const int step : {1, 2}) {
-        Vertex& other = vertices_[face.vertices[(corner + step) % 3]];
-        std::erase(other.faces, index);
-        other.dead_faces.push_back(index);
-      }
+    face.alive = face.corner_of(kept) < 0;
+    for (int step = 1; step < 3 && !face.alive; ++step) {
+      Vertex& other = vertices_[face.vertices[corner_after(corner, step)]];
+      other.faces.remove(index);
+      other.dead_faces.add(index);
     }
     face.vertices[corner] = kept;
   }
-  to.faces.insert(to.faces.end(), moving.begin(), moving.end());
-  for (const uint32_t index : std::exchange(from.dead_faces, {})) {
-    // One that both have now shrinks to a point, and cannot turn over.
-    if (std::erase(to.dead_faces, index) == 0) to.dead_faces.push_back(index);
+  for (const uint32_t index : std::exchange(from.faces, {})) {
+    if (faces_[index].alive) {
+      to.faces.add(index);
+    } else {
+      --live_faces_;
+    }
   }
   to.source_normal += from.source_normal;
   to.source_area += from.source_area;
-  from.changed = true;
+  changed_[removed] = 1;
   vertex_heirs_.attach(removed, kept);
 }
 
 void Surface::move(uint32_t vertex, PointView row) {
   std::ranges::copy(row, points_[homes_[vertex]].begin());
   vertices_[vertex].position = load(row, 0) * scale_;
-  vertices_[vertex].changed = true;
+  changed_[vertex] = 1;
 }
 
 void Surface::refresh(uint32_t vertex) {
@@ -130,12 +136,18 @@ void Surface::refresh(uint32_t vertex) {
 }
 
 void Surface::begin_level() {
-  for (Vertex& vertex : vertices_) {
-    vertex.level_position = vertex.position;
-    vertex.changed = false;
-    vertex.dead_faces.clear();
+  changed_.assign(vertices_.size(), 0);
+  size_t live = 0;
+  for (const uint32_t index : level_faces_) {
+    const Face& face = faces_[index];
+    if (face.alive) {
+      level_faces_[live++] = index;
+      level_corners_[index] = corners(face);
+    } else {
+      for (const uint32_t vertex : face.vertices) vertices_[vertex].dead_faces = {};
+    }
   }
-  for (Face& face : faces_) face.level_vertices = face.vertices;
+  level_faces_.resize(live);
   for (uint32_t& vertex : point_vertices_) vertex = heir_of_vertex(vertex);
 }
 
@@ -144,8 +156,9 @@ void Surface::measure(Face& face) const {
   const dvec3 normal = area_normal<dvec3>({at[0], at[1], at[2]});
   const double size = length(normal);
   face.area = static_cast<float>(size / 2);
-  face.normal = size > 0 ? vec3(normal / size) : vec3(0);
-  if (!paints_.empty()) face.steepness = steepness2(points_, face.points, paint(face));
+  face.normal = size > 0 ? vec3(normal * (1 / size)) : vec3(0);
+  if (!paints_.empty() && format().uv_sets > 0)
+    face.steepness = steepness2(points_, face.points, paint(face));
 }
 
 bool Surface::is_seam(const Face& face, int corner, const Face& other, int other_corner) const {
@@ -192,20 +205,51 @@ float Surface::contrast_across(const Spoke& own, std::span<const Spoke> edge) co
   return contrast2(look(own), look(*other));
 }
 
-void Surface::classify_edges(uint32_t vertex) {
-  spokes_.clear();
-  for (const uint32_t index : vertices_[vertex].faces) {
-    const Triangle& vertices = faces_[index].vertices;
-    const int corner = faces_[index].corner_of(vertex);
-    const int after = (corner + 1) % 3;
-    const int before = (corner + 2) % 3;
-    spokes_.push_back({vertices[after], vertices[before], index, corner, true});
-    spokes_.push_back({vertices[before], vertices[after], index, before, false});
+std::array<Surface::Spoke, 2> Surface::spokes_of(uint32_t face, uint32_t vertex) const {
+  const Triangle& vertices = faces_[face].vertices;
+  const int corner = faces_[face].corner_of(vertex);
+  const int after = corner_after(corner);
+  const int before = corner_after(corner, 2);
+  return {Spoke{vertices[after], vertices[before], face, corner, true},
+          Spoke{vertices[before], vertices[after], face, before, false}};
+}
+
+/// The usual case, which needs no sorting: each edge goes out in one face and comes back in
+/// another.
+bool Surface::classify_disc(uint32_t vertex) {
+  const FaceList& faces = vertices_[vertex].faces;
+  std::array<std::array<Spoke, 2>, 16> spokes;
+  if (faces.size() > spokes.size()) return false;
+  for (size_t i = 0; i < faces.size(); ++i) spokes[i] = spokes_of(faces[i], vertex);
+  uint32_t paired = 0;
+  for (size_t i = 0; i < faces.size(); ++i) {
+    uint32_t across = 0;
+    for (size_t j = 0; j < faces.size(); ++j)
+      across |= uint32_t{spokes[j][1].end == spokes[i][0].end} << j;
+    if (across == 0 || (across & paired) != 0) return false;
+    paired |= across;
+    const std::array edge{spokes[i][0], spokes[std::countr_zero(across)][1]};
+    const EdgeKind kind = kind_between(edge[0], edge[1]);
+    const float contrast =
+        kind == EdgeKind::seam && !paints_.empty() ? contrast_across(edge[0], edge) : 0;
+    for (const Spoke& spoke : edge) {
+      faces_[spoke.face].edges[spoke.edge] = kind;
+      faces_[spoke.face].contrasts[spoke.edge] = contrast;
+    }
   }
-  std::ranges::sort(spokes_, {}, &Spoke::end);
-  for (size_t first = 0, end = 0; first < spokes_.size(); first = end) {
-    while (end < spokes_.size() && spokes_[end].end == spokes_[first].end) ++end;
-    const auto edge = std::span(spokes_).subspan(first, end - first);
+  return true;
+}
+
+void Surface::classify_edges(uint32_t vertex) {
+  if (classify_disc(vertex)) return;
+  std::vector<Spoke> spokes;
+  spokes.reserve(2 * vertices_[vertex].faces.size());
+  for (const uint32_t face : vertices_[vertex].faces)
+    std::ranges::copy(spokes_of(face, vertex), std::back_inserter(spokes));
+  std::ranges::sort(spokes, {}, &Spoke::end);
+  for (size_t first = 0, end = 0; first < spokes.size(); first = end) {
+    while (end < spokes.size() && spokes[end].end == spokes[first].end) ++end;
+    const auto edge = std::span(spokes).subspan(first, end - first);
     const bool is_open = is_border(edge);
     for (const Spoke& own : edge) {
       EdgeKind& kind = faces_[own.face].edges[own.edge] = EdgeKind::border;
@@ -217,31 +261,35 @@ void Surface::classify_edges(uint32_t vertex) {
   }
 }
 
-void Fan::gather_star(const Surface& surface, uint32_t vertex) {
-  gather(surface, vertex, vertex);
-  for (Blade& blade : blades) blade.dies = false;
-  dying = 0;
-}
-
 void Fan::gather(const Surface& surface, uint32_t first, uint32_t second) {
   a = first;
   b = second;
   origin = (dvec3(surface.position(a)) + dvec3(surface.position(b))) * 0.5;
   area = 0;
   dying = 0;
+  is_smooth = true;
   blades.clear();
-  for (const uint32_t index : surface.vertex(a).faces) {
-    const Face& face = surface.face(index);
-    blades.push_back({&face, face.corner_of(a), face.corner_of(b) >= 0});
-    dying += blades.back().dies ? 1 : 0;
-    area += face.area;
+  for (const uint32_t end : {a, b}) {
+    for (const uint32_t index : surface.vertex(end).faces) {
+      const Face& face = surface.face(index);
+      const int corner = face.corner_of(end);
+      const Triangle turned{end, face.vertices[corner_after(corner)],
+                            face.vertices[corner_after(corner, 2)]};
+      const bool dies = face.corner_of(end == a ? b : a) >= 0 && a != b;
+      if (dies && end == b) continue;
+      blades.push_back({&face, index, turned, corner, dies});
+      dying += dies ? 1 : 0;
+      area += face.area;
+      is_smooth &= face.is_smooth();
+    }
+    if (a == b) break;
   }
-  for (const uint32_t index : surface.vertex(b).faces) {
-    const Face& face = surface.face(index);
-    if (face.corner_of(a) >= 0) continue;
-    blades.push_back({&face, face.corner_of(b), false});
-    area += face.area;
-  }
+}
+
+void Fan::lay_patch(const Surface& surface) {
+  patch.clear();
+  for (const Blade& blade : blades)
+    patch.add(surface.corners(*blade.face), blade.face->normal, blade.face->area);
 }
 
 }  // namespace kiln::mesh

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "kiln/mesh/scene_types.hpp"
+#include "kiln/mesh/simplify/face_list.hpp"
+#include "kiln/mesh/simplify/patch.hpp"
 #include "kiln/scene/mend.hpp"
 #include "kiln/scene/paint.hpp"
 
@@ -15,7 +17,13 @@ enum class EdgeKind : uint8_t {
   border,  ///< Nothing, or more faces than can be paired.
 };
 
-struct Face {
+/// The corner that lies up to two steps on.
+constexpr int corner_after(int corner, int steps = 1) {
+  return corner + steps - (corner + steps >= 3 ? 3 : 0);
+}
+
+/// One line of the cache.
+struct alignas(64) Face {
   Triangle vertices{};
   Triangle points{};
   vec3 normal{0};  ///< Zero if it has no area.
@@ -23,27 +31,28 @@ struct Face {
   std::array<EdgeKind, 3> edges{};  ///< Edge i runs from corner i to the next.
   bool alive = true;
   uint32_t primitive = 0;
-  Triangle level_vertices{};  ///< As they were when the level began.
   /// Squared, of the colours on the two sides of each seam.
   std::array<float, 3> contrasts{};
   float steepness = 0;  ///< Squared, of its texture's colours, for a unit of UV.
 
-  /// -1 if the vertex is not one of its own.
+  bool is_smooth() const { return std::max({edges[0], edges[1], edges[2]}) == EdgeKind::smooth; }
+
+  /// -1 if the vertex is not one of its own. The face must be alive.
   int corner_of(uint32_t vertex) const {
-    return vertices[0] == vertex ? 0 : vertices[1] == vertex ? 1 : vertices[2] == vertex ? 2 : -1;
+    const auto is = [&](int corner) { return static_cast<int>(vertices[corner] == vertex); };
+    return is(0) + 2 * is(1) + 3 * is(2) - 1;
   }
 };
 
-struct Vertex {
+/// Two lines of the cache, of which the first is read far more often.
+struct alignas(64) Vertex {
   vec3 position{0};
-  vec3 level_position{0};  ///< As it was when the level began.
-  vec3 source_normal{0};   ///< The area-weighted sum over the source that it stands for.
-  float source_area = 0;
   /// Junctions that touch share a number. Only their own schedule may change such a vertex.
   uint32_t junction = none;
-  bool changed = false;  ///< Moved or merged away since the level began.
-  std::vector<uint32_t> faces;
-  std::vector<uint32_t> dead_faces;  ///< Those that shrink onto one of its edges in this level.
+  FaceList faces;
+  vec3 source_normal{0};  ///< The area-weighted sum over the source that it stands for.
+  float source_area = 0;
+  FaceList dead_faces;  ///< Those that shrink onto one of its edges in this level.
 };
 
 /// A mesh while it is being reduced. Vertices, points and faces keep their indices throughout, and
@@ -67,6 +76,13 @@ class Surface {
   Corners corners(const Face& face) const {
     return {position(face.vertices[0]), position(face.vertices[1]), position(face.vertices[2])};
   }
+
+  /// The faces that were alive when the level began, in rising order.
+  std::span<const uint32_t> level_faces() const { return level_faces_; }
+  /// As they were when the level began.
+  const Corners& level_corners(uint32_t face) const { return level_corners_[face]; }
+  /// Whether the vertex has moved or been merged away since then.
+  bool has_changed(uint32_t vertex) const { return changed_[vertex] != 0; }
 
   const Paint& paint(const Face& face) const {
     return paints_.empty() ? paint_of({}, {}) : *paints_[face.primitive];
@@ -97,7 +113,7 @@ class Surface {
   void merge_vertices(uint32_t removed, uint32_t kept);
   /// Gives the vertex a new `vertex_row`. `refresh` must follow.
   void move(uint32_t vertex, PointView row);
-  /// Brings the faces round a vertex up to date.
+  /// Brings the faces round a vertex up to date. Vertices that share no face may be done at once.
   void refresh(uint32_t vertex);
 
   /// From here on, changes belong to the next geomorph.
@@ -116,6 +132,8 @@ class Surface {
   void number_vertices(std::span<const Edge> welds);
   void measure(Face& face) const;
   void classify_edges(uint32_t vertex);
+  bool classify_disc(uint32_t vertex);
+  std::array<Spoke, 2> spokes_of(uint32_t face, uint32_t vertex) const;
   static bool is_border(std::span<const Spoke> edge);
   EdgeKind kind_between(const Spoke& own, const Spoke& other) const;
   float contrast_across(const Spoke& own, std::span<const Spoke> edge) const;
@@ -128,21 +146,25 @@ class Surface {
   size_t live_faces_ = 0;
   std::vector<Face> faces_;
   std::vector<Vertex> vertices_;
+  std::vector<uint32_t> level_faces_;
+  std::vector<Corners> level_corners_;
+  std::vector<uint8_t> changed_;
   std::vector<uint32_t> homes_;  ///< The point in whose row each vertex keeps its data.
   std::vector<uint32_t> point_vertices_;
   mutable Forest vertex_heirs_;
   mutable Forest point_heirs_;
-  std::vector<Spoke> spokes_;
 };
 
 /// The faces round an edge: all that its collapse would change.
 struct Fan {
   struct Blade {
     const Face* face;
-    int corner;  ///< The one at `a`, or else the one at `b`.
-    bool dies;   ///< It has both.
+    uint32_t index;     ///< Of the face.
+    Triangle vertices;  ///< From `corner` on.
+    int corner;         ///< The one at `a`, or else the one at `b`.
+    bool dies;          ///< It has both.
 
-    uint32_t ahead(int steps) const { return face->vertices[(corner + steps) % 3]; }
+    uint32_t ahead(int steps) const { return vertices[steps]; }
   };
 
   uint32_t a = 0;
@@ -150,16 +172,20 @@ struct Fan {
   dvec3 origin{0};  ///< The edge's middle. Quadrics are relative to it, which keeps them precise.
   double area = 0;
   size_t dying = 0;
+  bool is_smooth = true;  ///< All edges of its faces are.
   std::vector<Blade> blades;
+  Patch patch;  ///< A facet for each blade, once `lay_patch` has been called.
 
   void gather(const Surface& surface, uint32_t first, uint32_t second);
   /// The faces round one vertex, which is both `a` and `b`. None dies.
-  void gather_star(const Surface& surface, uint32_t vertex);
+  void gather_star(const Surface& surface, uint32_t vertex) { gather(surface, vertex, vertex); }
+  void lay_patch(const Surface& surface);
   bool has(uint32_t vertex) const { return vertex == a || vertex == b; }
 
   /// Calls `visit(face, edge)` for the seams, rims and borders that end at `a` or `b`.
   template <class Visit>
   void for_each_feature(Visit visit) const {
+    if (is_smooth) return;
     for (const Blade& blade : blades) {
       const Face& face = *blade.face;
       for (int edge = 0; edge < 3; ++edge) {

@@ -7,7 +7,18 @@ namespace kiln::mesh {
 /// An error without memory lets a thin tip wear away, one cheap step after another. So each vertex
 /// remembers the few source vertices near it that the surface has strayed farthest from.
 class Witnesses {
+  static constexpr uint32_t most = 3;
+
  public:
+  /// The witnesses of an edge's two ends, each with its squared distance from the surface.
+  struct Strays {
+    std::array<vec3, 2 * most> points{};
+    std::array<float, 2 * most> distances2{};
+    uint32_t count = 0;
+
+    float farthest2() const { return std::ranges::max(distances2); }
+  };
+
   explicit Witnesses(const Surface& surface) : surface_(surface) {
     sets_.reserve(surface.vertices().size());
     for (const Vertex& vertex : surface.vertices()) sets_.push_back({{vertex.position}, 1});
@@ -17,52 +28,40 @@ class Witnesses {
     return std::span(sets_[vertex].points).first(sets_[vertex].count);
   }
 
-  /// The largest squared distance from a witness of either end to the fan, once that has collapsed
-  /// to `position`; or `known`, if that is more.
-  float farthest(const Fan& fan, vec3 position, float known) const {
+  /// Once the fan has collapsed to `position`, and become the patch `after`.
+  Strays strays(const Fan& fan, vec3 position, const Patch& after) const {
+    Strays all;
     for (const uint32_t end : {fan.a, fan.b}) {
       for (const vec3 witness : of(end)) {
-        known = std::max(known, distance2(fan, position, witness, known));
+        all.points[all.count] = witness;
+        all.distances2[all.count++] =
+            std::min(length2(witness - position), after.nearest(witness).foot.distance2);
       }
     }
-    return known;
+    return all;
   }
 
-  /// Before the collapse is made.
-  void collapse(const Fan& fan, vec3 position, uint32_t kept) {
-    std::array<std::pair<float, vec3>, 2 * most> all;
-    uint32_t count = 0;
-    for (const uint32_t end : {fan.a, fan.b}) {
-      for (const vec3 witness : of(end)) all[count++] = {0, witness};
+  /// The farthest of them become the vertex's own.
+  void keep(uint32_t vertex, Strays all) {
+    Set& set = sets_[vertex];
+    set.count = std::min(all.count, most);
+    for (uint32_t i = 0; i < set.count; ++i) {
+      const auto farthest = std::ranges::max_element(all.distances2);
+      set.points[i] = all.points[farthest - all.distances2.begin()];
+      *farthest = -1;
     }
-    if (count > most) {
-      for (uint32_t i = 0; i < count; ++i)
-        all[i].first = distance2(fan, position, all[i].second, 0);
-      std::ranges::partial_sort(all.begin(), all.begin() + most, all.begin() + count,
-                                std::greater(), &std::pair<float, vec3>::first);
-    }
-    sets_[kept].count = std::min(count, most);
-    for (uint32_t i = 0; i < sets_[kept].count; ++i) sets_[kept].points[i] = all[i].second;
+  }
+
+  /// The largest distance from the source counts as if it held over four faces of mean size.
+  double stray_cost(double distance2) const {
+    return 4 * distance2 * surface_.source_area() / static_cast<double>(surface_.live_faces());
   }
 
  private:
-  static constexpr uint32_t most = 3;
   struct Set {
     std::array<vec3, most> points;
     uint32_t count;
   };
-
-  float distance2(const Fan& fan, vec3 position, vec3 witness, float near_enough) const {
-    float least = length2(witness - position);
-    for (const Fan::Blade& blade : fan.blades) {
-      if (least <= near_enough) break;
-      if (blade.dies) continue;
-      const Corners at{position, surface_.position(blade.ahead(1)),
-                       surface_.position(blade.ahead(2))};
-      least = std::min(least, foot_on(at, witness).distance2);
-    }
-    return least;
-  }
 
   const Surface& surface_;
   std::vector<Set> sets_;

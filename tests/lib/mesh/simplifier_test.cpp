@@ -1,6 +1,8 @@
 #include <cmath>
 #include <numbers>
+#include <set>
 
+#include "kiln/mesh/simplify/edge_queue.hpp"
 #include "kiln/mesh/triangle_tree.hpp"
 #include "kiln/tests/samples/meshes.hpp"
 #include "kiln/tests/support/mesh_invariants.hpp"
@@ -304,6 +306,32 @@ TEST_CASE("simplifier: every level is ordered for the vertex cache") {
     // Row by row, each triangle would load one point.
     CHECK(10 * loaded.size() < 9 * level.triangles());
   }
+}
+
+TEST_CASE("simplifier: batches give the same bytes on any number of threads") {
+  const Sandbox box;
+  box.write("in.glb", samples::glb_of(model_of({samples::sphere(160, 80)})));
+  box.must_run("kiln-mrm in.glb -o one.glb --jobs 1");
+  box.must_run("kiln-mrm in.glb -o many.glb --jobs 5");
+  CHECK(box.bytes("one.glb") == box.bytes("many.glb"));
+}
+
+TEST_CASE("edge queue: it gives back every edge by rising cost to within an eighth") {
+  mesh::EdgeQueue queue;
+  std::multiset<float> costs;
+  const auto take = [&] {
+    const float cost = queue.pop().cost;
+    CHECK(cost <= *costs.begin() * 1.125F);
+    REQUIRE(costs.extract(cost));
+  };
+  for (uint32_t i = 0; i < 2000; ++i) {
+    const float cost = i % 97 == 96 ? 0 : std::exp(20 * std::sin(static_cast<float>(i)));
+    queue.push({cost, i, i + 1, 0});
+    costs.insert(cost);
+    if (i % 3 == 0) take();
+  }
+  while (!queue.empty()) take();
+  CHECK(costs.empty());
 }
 
 TEST_CASE("simplifier: a cone of many segments loses its rim's vertices evenly") {

@@ -15,6 +15,7 @@ void keep_freed_images() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 24 << 20);
+  mallopt(M_TOP_PAD, 8 << 20);  // Or a thread's heap grows by a system call for each page.
 #endif
 }
 

@@ -1,6 +1,8 @@
 #include "kiln/formats/textures/storage_loss.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "kiln/core/measure.hpp"
 #include "kiln/core/rows.hpp"
@@ -22,10 +24,14 @@ double share_of(std::span<const Image> images, Test test) {
   return static_cast<double>(count) / static_cast<double>(images.size() * images[0].texel_count());
 }
 
+/// Only finite values count. Without branches, the loop runs in vectors.
 bool exceeds(const Image& image, const Storage& storage) {
-  return std::ranges::any_of(measure_channels(image), [&](const ChannelRange& range) {
-    return range.min < storage.min || range.max > storage.max;
-  });
+  int any = 0;
+  for (const float value : std::span(image.row<float>(0), image.row<float>(image.height()))) {
+    const int is_finite = int{std::abs(value) <= std::numeric_limits<float>::max()};
+    any |= is_finite & (int{value < storage.min} | int{value > storage.max});
+  }
+  return any != 0;
 }
 
 }  // namespace

@@ -19,15 +19,18 @@ template <int mantissa_bits>
 uint32_t pack_unsigned_float(float value) {
   constexpr int dropped = 23 - mantissa_bits;
   constexpr float largest = 65536 - (32768 >> mantissa_bits);
-  if (!(value > 0)) return 0;
-  if (value < 0x1p-14F) {
-    // Adding a number whose last bit is the subnormals' step makes the processor round.
-    constexpr float step_holder = 0x1p-14F * (1 << dropped);
-    return std::bit_cast<uint32_t>(value + step_holder) - std::bit_cast<uint32_t>(step_holder);
-  }
-  const uint32_t bits = std::bit_cast<uint32_t>(std::min(value, largest)) - ((127 - 15) << 23);
-  const uint32_t tie_to_even = (bits >> dropped) & 1;
-  return (bits + (1 << (dropped - 1)) - 1 + tie_to_even) >> dropped;
+  // Adding a number whose last bit is the subnormals' step makes the processor round.
+  constexpr float step_holder = 0x1p-14F * (1 << dropped);
+  // Positive floats are ordered as their bits, and choices among integers can run in vectors.
+  const int32_t positive = std::bit_cast<int32_t>(value) & -int32_t{value > 0};
+  const int32_t held = std::min(positive, std::bit_cast<int32_t>(largest));
+  const int32_t subnormal = std::bit_cast<int32_t>(std::bit_cast<float>(held) + step_holder) -
+                            std::bit_cast<int32_t>(step_holder);
+  const int32_t bits = held - ((127 - 15) << 23);
+  const int32_t tie_to_even = (bits >> dropped) & 1;
+  const int32_t normal = (bits + (1 << (dropped - 1)) - 1 + tie_to_even) >> dropped;
+  const int32_t is_subnormal = -int32_t{bits < 1 << 23};
+  return (subnormal & is_subnormal) | (normal & ~is_subnormal);
 }
 
 template <int mantissa_bits>

@@ -58,6 +58,7 @@ class LobeSeries {
   /// It is in the sums after the next `flush`.
   HWY_INLINE void add(const Cluster& cluster) {
     fourth_powers_[count_] = cluster.spread[4] / cluster.brightness();
+    for (const int i : {0, 4, 8, 9}) __builtin_prefetch(&cluster.moments[i]);
     waiting_[count_++] = &cluster;
     if (count_ == batch) flush();
   }

@@ -45,7 +45,7 @@ class Walk {
         series_(state.alpha, normals, sums),
         // Under a wide lobe more clusters count, and their errors add up.
         series_factor_(series_strictness * series_.widening() * (1 + 32 * state.alpha)),
-        horizon_factor_(horizon_strictness * (1 + 4 * state.alpha)) {}
+        horizon_factor_(horizon_strictness * (1 + 4 * state.alpha * series_.widening())) {}
 
   const Packet& sums() const { return series_.sums(); }
 

@@ -56,10 +56,6 @@ Environment cut_faces(const Image& picture, const Net& net) {
 
 bool is_sound(float value) { return value >= 0 && value <= std::numeric_limits<float>::max(); }
 
-bool is_sound(const glm::vec3& color) {
-  return is_sound(color.r) && is_sound(color.g) && is_sound(color.b);
-}
-
 float brightest_finite(const Environment& environment) {
   float brightest = 0;
   for_each_texel(environment.grid, [&](const Texel& at) {
@@ -133,10 +129,7 @@ Environment from_z_up(const Environment& cube) {
 }
 
 RadianceRepairs repair_radiance(Environment& environment) {
-  std::vector<Texel> faulty;
-  for_each_texel(environment.grid, [&](const Texel& at) {
-    if (!is_sound(environment[at])) faulty.push_back(at);
-  });
+  const std::vector<Texel> faulty = texels_outside(environment, std::numeric_limits<float>::max());
   if (faulty.empty()) return {};
 
   const float brightest = brightest_finite(environment);

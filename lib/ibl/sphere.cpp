@@ -100,4 +100,25 @@ glm::vec3 Environment::sample(const glm::dvec3& direction) const {
   return glm::mix(along(top), along(top + 1), point.y - 0.5 - top);
 }
 
+std::vector<Texel> texels_outside(const Environment& environment, float limit) {
+  const SphereGrid& grid = environment.grid;
+  // Without branches, a whole row is tested in vectors.
+  const auto any_outside = [&](const Texel& first, int count) {
+    const auto* values = environment.faces[first.face].texel<float>(first.x, first.y);
+    int inside = 0;
+    for (int i = 0; i < 3 * count; ++i) inside += int{values[i] >= 0} & int{values[i] <= limit};
+    return inside < 3 * count;
+  };
+  std::vector<Texel> texels;
+  for (int face = 0; face < grid.face_count(); ++face) {
+    for (int y = 0; y < grid.height; ++y) {
+      if (!any_outside({face, 0, y}, grid.width)) continue;
+      for (int x = 0; x < grid.width; ++x) {
+        if (any_outside({face, x, y}, 1)) texels.push_back({face, x, y});
+      }
+    }
+  }
+  return texels;
+}
+
 }  // namespace kiln

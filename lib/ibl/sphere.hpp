@@ -2,6 +2,7 @@
 
 #include <glm/mat3x3.hpp>
 #include <glm/vec3.hpp>
+#include <vector>
 
 #include "kiln/core/texture.hpp"
 
@@ -77,6 +78,9 @@ struct Environment {
   /// Bilinear, and seamless.
   glm::vec3 sample(const glm::dvec3& direction) const;
 };
+
+/// Those with a channel that is NaN, negative or above `limit`, in the order stored.
+std::vector<Texel> texels_outside(const Environment& environment, float limit);
 
 /// Calls `visit(texel)` for each texel of the grid, in the order stored.
 template <class Visit>

@@ -95,11 +95,7 @@ class Flood {
 }  // namespace
 
 Overflow spread_excess(Environment& environment, float limit) {
-  std::vector<Texel> bright;
-  for_each_texel(environment.grid, [&](const Texel& at) {
-    const glm::vec3& color = environment[at];
-    if (color.r > limit || color.g > limit || color.b > limit) bright.push_back(at);
-  });
+  const std::vector<Texel> bright = texels_outside(environment, limit);
   Overflow overflow{bright.size()};
   for (int channel = 0; channel < 3 && !bright.empty(); ++channel) {
     Flood flood(environment, channel, limit);

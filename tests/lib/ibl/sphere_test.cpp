@@ -65,6 +65,20 @@ TEST_CASE("reproject: even light stays even and a grid onto itself is a copy") {
   on_every_target([&] { CHECK((reproject(source, source.grid).faces == source.faces)); });
 }
 
+TEST_CASE("sphere: a value out of range is found in any channel of any texel") {
+  const float wrong = GENERATE(-1e-30F, 2.001F, std::numeric_limits<float>::quiet_NaN());
+  const SphereGrid grid = SphereGrid::of(cube, 7);
+  for_each_texel(grid, [&](const Texel& at) {
+    Environment sky = Environment::black(grid);
+    sky[at] = glm::vec3(2);
+    CHECK(texels_outside(sky, 2).empty());
+    sky[at][(at.x + at.y) % 3] = wrong;
+    const std::vector<Texel> found = texels_outside(sky, 2);
+    REQUIRE(found.size() == 1);
+    CHECK(&sky[found[0]] == &sky[at]);
+  });
+}
+
 TEST_CASE("sphere: sampling is continuous over edges and the seam") {
   const Environment source =
       make_environment(SphereGrid::of(GENERATE(cube, equirect), 64), by_direction);

@@ -27,10 +27,13 @@ class BitPacker {
  public:
   explicit BitPacker(uint8_t* out) : out_(out) {}
 
-  /// It stores eight bytes at a time, so the memory must reach that much further.
-  void put(Code code) {
-    pending_ |= uint64_t{code.bits} << count_;
-    count_ += code.length;
+  /// Up to three codes share one store. That is of eight bytes, for which there must be room.
+  template <class... More>
+  void put(Code first, More... more) {
+    for (const Code code : {first, more...}) {
+      pending_ |= uint64_t{code.bits} << count_;
+      count_ += code.length;
+    }
     std::memcpy(out_, &pending_, sizeof pending_);
     out_ += count_ / 8;
     pending_ >>= count_ & ~7U;
@@ -154,35 +157,43 @@ void put_block_header(std::span<const Code> codes, bool is_last, BitPacker& pack
   for (const int length : lengths) packer.put(length_codes[length]);
 }
 
-template <class OnLiteral, class OnRun>
-void for_each_token(ByteView block, std::span<const ByteRun> runs, OnLiteral on_literal,
-                    OnRun on_run) {
+std::vector<uint32_t> count_symbols(ByteView block, std::span<const ByteRun> runs) {
+  // With a single table, the counts of equal neighbours would wait for each other.
+  std::array<std::array<uint32_t, 256>, 4> tables{};
+  std::vector<uint32_t> counts(286);
+  counts[0] = counts[end_of_block] = 1;  // Even an empty block needs two codes.
   size_t at = 0;
   for (const ByteRun& run : runs) {
-    for (; at < run.start; ++at) on_literal(block[at]);
-    on_run(run);
+    for (; at < run.start; ++at) ++tables[at % 4][block[at]];
+    ++counts[run.symbol];
     at = run.end;
   }
-  for (; at < block.size(); ++at) on_literal(block[at]);
+  for (; at < block.size(); ++at) ++tables[at % 4][block[at]];
+  for (const auto& table : tables) {
+    std::ranges::transform(table, counts, counts.begin(), std::plus());
+  }
+  return counts;
 }
 
 /// The packer goes by value, which lets it stay in registers.
 BitPacker put_block(ByteView block, bool is_last, BitPacker packer) {
   const std::vector<ByteRun> runs = find_byte_runs(block);
-  std::vector<uint32_t> counts(286);
-  counts[0] = counts[end_of_block] = 1;  // Even an empty block needs two codes.
-  for_each_token(
-      block, runs, [&](uint8_t byte) { ++counts[byte]; },
-      [&](const ByteRun& run) { ++counts[run.symbol]; });
-  const std::vector<Code> codes = huffman_codes(counts, 15);
-
+  const std::vector<Code> codes = huffman_codes(count_symbols(block, runs), 15);
   put_block_header(codes, is_last, packer);
-  for_each_token(
-      block, runs, [&](uint8_t byte) { packer.put(codes[byte]); },
-      [&](const ByteRun& run) {
-        packer.put(codes[run.symbol]);
-        packer.put({run.extra.bits, run.extra.length + 1});  // With the distance's code, 0.
-      });
+
+  size_t at = 0;
+  const auto put_literals = [&](size_t end) {
+    for (; at + 3 <= end; at += 3) {
+      packer.put(codes[block[at]], codes[block[at + 1]], codes[block[at + 2]]);
+    }
+    for (; at < end; ++at) packer.put(codes[block[at]]);
+  };
+  for (const ByteRun& run : runs) {
+    put_literals(run.start);
+    packer.put(codes[run.symbol], run.extra, Code{0, 1});  // The last says distance 1.
+    at = run.end;
+  }
+  put_literals(block.size());
   packer.put(codes[end_of_block]);
   return packer;
 }
@@ -191,6 +202,7 @@ BitPacker put_block(ByteView block, bool is_last, BitPacker packer) {
 
 Bytes pack_zlib_runs(ByteView bytes) {
   Bytes stream{0x78, 0x01};
+  stream.reserve(bytes.size() + bytes.size() / 64);  // Pages that stay unused cost nothing.
   // No code has more than two bytes, and no header more than 300.
   Bytes scratch(2 * std::min(bytes.size(), deflate_block_size) + 400);
   BitPacker packer(scratch.data());

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <utility>
 
 #include "kiln/core/convert.hpp"
 #include "kiln/core/parallel.hpp"
@@ -113,12 +114,12 @@ Bytes pack_zlib_matches(ByteView bytes, int level) {
   return {buffer.get(), buffer.get() + size};
 }
 
-/// Evenly spread bands, each with enough rows to show what repeats. A small image is taken whole.
+/// Evenly spread bands, each with enough rows to show what repeats. Empty for a small image.
 Bytes sample_of_rows(ByteView filtered, size_t row_bytes) {
   constexpr size_t fewest_bands = 4;
   const size_t band = std::max(4 * row_bytes, size_t{1} << 14);
-  if (filtered.size() <= fewest_bands * band) return {filtered.begin(), filtered.end()};
-  const size_t count = std::max(filtered.size() / (16 * band), fewest_bands);
+  if (filtered.size() <= fewest_bands * band) return {};
+  const size_t count = std::max(filtered.size() / (32 * band), fewest_bands);
   const size_t stride = filtered.size() / count;
   Bytes sample;
   for (size_t i = 0; i < count; ++i) {
@@ -128,13 +129,15 @@ Bytes sample_of_rows(ByteView filtered, size_t row_bytes) {
   return sample;
 }
 
-/// Patterns need matches, while paint and noise do better with runs alone. A sample decides.
+/// Patterns need matches, while paint and noise do better with runs alone.
 Bytes pack_rows(ByteView filtered, size_t row_bytes, int level) {
-  const Bytes sample = sample_of_rows(filtered, row_bytes);
-  const Bytes runs = pack_zlib_runs(sample);
-  const Bytes matches = pack_zlib_matches(sample, level);
+  // A sample hides what the higher levels find far back, and beside them runs cost little.
+  const Bytes sample = level <= 4 ? sample_of_rows(filtered, row_bytes) : Bytes();
+  const ByteView trial = sample.empty() ? filtered : sample;
+  Bytes runs = pack_zlib_runs(trial);
+  Bytes matches = pack_zlib_matches(trial, level);
   const bool runs_win = runs.size() < matches.size();
-  if (sample.size() == filtered.size()) return runs_win ? runs : matches;
+  if (sample.empty()) return std::move(runs_win ? runs : matches);
   return runs_win ? pack_zlib_runs(filtered) : pack_zlib_matches(filtered, level);
 }
 

@@ -47,7 +47,7 @@ mkdir magick
 
 heading "kiln-recolor, $sources 1024 px texture, two masks"
 row "64 PNGs, CPU ms against magick" "$(cpu_ms 3 "kiln-recolor wilber.png --palette 64.json -o kiln --to png")" \
-  "$(cpu_ms 1 "$magick xc: null:")" 1/6
-row "64 PNGs, bytes against magick" "$(cat kiln/* | wc -c)" "$(cat magick/* | wc -c)" 1.25
+  "$(cpu_ms 1 "$magick xc: null:")" 1/10
+row "64 PNGs, bytes against magick" "$(cat kiln/* | wc -c)" "$(cat magick/* | wc -c)" 1
 row "Peak MB of 640 variants against 64" "$(peak_mb kiln-recolor wilber.png --palette 640.json -o many --to png)" \
   "$(peak_mb kiln-recolor wilber.png --palette 64.json -o kiln --to png)" 1.25

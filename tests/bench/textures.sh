@@ -37,7 +37,7 @@ compare() {
   faster=magick
   [[ $(least "$oiio" "$magick") == "$magick" ]] || faster=oiio
   row "$label, CPU ms against $faster" "$kiln" "${!faster}" "$target"
-  row "$label, PNG bytes against $faster" "$(cat kiln/* | wc -c)" "$(cat $faster/* | wc -c)" 1.15
+  row "$label, PNG bytes against $faster" "$(cat kiln/* | wc -c)" "$(cat $faster/* | wc -c)" 1
 }
 
 heading "kiln-specular, $sources textures"

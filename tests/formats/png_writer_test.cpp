@@ -89,7 +89,7 @@ TEST_CASE("png: grain costs little more than its entropy, and a pattern far less
   const Layout gray{Channels::gray, Sample::u8, Content::data};
   const Image noise = noise_image(side, side, gray);
   // The differences of four even levels have 2.66 bits of entropy.
-  const auto grain = [&](int x, int y, int) { return *noise.texel(x, y) / 64 / 255.0; };
+  const auto grain = [&](int x, int y, int) { return (*noise.texel(x, y) >> 6) / 255.0; };
   CHECK(checked_png_size(make_image(side, side, gray, grain)) < 2.7 * side * side / 8);
   const auto tiles = [&](int x, int y, int) { return *noise.texel(x % 16, y % 16) / 255.0; };
   CHECK(checked_png_size(make_image(side, side, gray, tiles)) < 0.1 * side * side);

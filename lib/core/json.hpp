@@ -10,8 +10,8 @@
 
 namespace kiln {
 
-/// A JSON value whose objects keep their order. nlohmann/json parses and prints it in json.cpp,
-/// which keeps the seconds that its header takes to compile out of every other file.
+/// A JSON value whose objects keep their order. nlohmann/json parses and prints it in
+/// json_text.cpp, which keeps the seconds that its header takes to compile out of every other file.
 ///
 ///     Json page = Json::Object{{"width", 512}, {"styles", Json::array_of(styles)}};
 ///     page["height"] = 256;

@@ -35,19 +35,19 @@ void for_each_tile(const Corners& at, int steps, const auto& visit) {
 }
 
 /// A small part of a face.
-struct Patch {
+struct ColorPatch {
   vec3 shares;
   vec3 color;
   double weight;
 };
 
 /// From about `steps` squared samples.
-std::vector<Patch> patches_of(const Corners& at, const ColorProbe& probe, int steps) {
+std::vector<ColorPatch> patches_of(const Corners& at, const ColorProbe& probe, int steps) {
   constexpr vec3 middle(1.0F / 3);
   const dvec3 normal = exact_normal(at);
   const vec3 lift = normal * (0.35 / std::sqrt(std::max(length(normal), 1e-100)));
   const int patch_steps = std::min(steps, 4);
-  std::vector<Patch> patches;
+  std::vector<ColorPatch> patches;
   for_each_tile({vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)}, patch_steps,
                 [&](const Corners& patch) {
                   Mix mix;
@@ -60,26 +60,27 @@ std::vector<Patch> patches_of(const Corners& at, const ColorProbe& probe, int st
   return patches;
 }
 
-FaceColors colors_of(std::span<const Patch> patches) {
+FaceColors colors_of(std::span<const ColorPatch> patches) {
   std::vector<double> discords(patches.size());
   double total = 0;
   for (size_t i = 0; i < patches.size(); ++i) {
     total += patches[i].weight;
-    for (const Patch& other : patches)
+    for (const ColorPatch& other : patches)
       discords[i] += other.weight * contrast(patches[i].color, other.color);
   }
   const auto least = std::ranges::min_element(discords);
   const vec3 typical = patches[least - discords.begin()].color;
-  const auto is_odd = [&](const Patch& patch) {
+  const auto is_odd = [&](const ColorPatch& patch) {
     return contrast(patch.color, typical) > border_contrast;
   };
   // Odd patches that lie to one side are beyond a border. Those that lie all over are a pattern.
   std::array<Mix, 2> places;
-  for (const Patch& patch : patches) places[is_odd(patch) ? 1 : 0].add(patch.shares, patch.weight);
+  for (const ColorPatch& patch : patches)
+    places[is_odd(patch) ? 1 : 0].add(patch.shares, patch.weight);
   const float apart = places[1].weight > 0 ? distance(places[0].mean(), places[1].mean()) : 0;
   const float odd_weight = 1 - glm::smoothstep(0.2F, 0.35F, apart);
   std::array<Mix, 3> corners;
-  for (const Patch& patch : patches) {
+  for (const ColorPatch& patch : patches) {
     const double weight = patch.weight * (is_odd(patch) ? odd_weight : 1);
     for (int i = 0; i < 3; ++i)
       corners[i].add(patch.color, weight * patch.shares[i] * patch.shares[i]);

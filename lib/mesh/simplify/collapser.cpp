@@ -139,7 +139,7 @@ bool Collapser::mend(const Dent& dent, uint32_t vertex) {
 void Collapser::prepare(const Collapse& collapse) {
   const uint32_t unmoved = collapse.moves ? none : collapse.kept;
   if (tried_ != std::pair(collapse.position, unmoved)) try_place(collapse.position, unmoved);
-  witnesses_.keep(collapse.kept, strays_);
+  witnesses_.keep(collapse.kept, collapse.position, strays_);
   attributes_.collapse(fan_, collapse.position, unmoved);
   if (!collapse.moves) return;
   surface_.move(collapse.kept, row_);

@@ -41,8 +41,13 @@ class Witnesses {
     return all;
   }
 
-  /// The farthest of them become the vertex's own.
-  void keep(uint32_t vertex, Strays all) {
+  /// The farthest of them become the vertex's own, with the one nearest to its position. A tip has
+  /// not strayed while a vertex stands on it, and would be forgotten just before it is needed.
+  void keep(uint32_t vertex, vec3 position, Strays all) {
+    const auto points = std::span(all.points).first(all.count);
+    const auto nearest =
+        std::ranges::min_element(points, {}, [&](vec3 point) { return length2(point - position); });
+    all.distances2[nearest - points.begin()] = std::numeric_limits<float>::infinity();
     Set& set = sets_[vertex];
     set.count = std::min(all.count, most);
     for (uint32_t i = 0; i < set.count; ++i) {

@@ -349,7 +349,10 @@ TEST_CASE("simplifier: a cone of many segments loses its rim's vertices evenly")
 }
 
 TEST_CASE("simplifier: a thin spike keeps its tip") {
-  Mesh ball = samples::patch(8, 60, [](float u, float v) {
+  const int sides = GENERATE(5, 6, 8, 12);
+  const int rings = GENERATE(60, 80, 120);
+  CAPTURE(sides, rings);
+  Mesh ball = samples::patch(sides, rings, [](float u, float v) {
     const float angle = 6.2831853F * glm::fract(u);
     const float radius =
         v < 0.5F ? std::sin(6.2F * v) : 0.02F * (1 - v) * (1.5F + std::sin(90 * v));

@@ -142,6 +142,10 @@ TEST_CASE("library: a builder bakes what has changed, tells of progress, and can
   REQUIRE(seen.size() == 20);
   CHECK(seen.front().status == "cached");
   CHECK(seen.back().ended == seen.back().total);
+  builder.on_progress([&](const Progress& progress) { seen.push_back(progress); });
+  builder.set_force(true);
+  CHECK(builder.build(box / "kiln.json").succeeded);
+  CHECK(std::ranges::count(std::span(seen).subspan(20), "baked", &Progress::status) == 20);
   box.must_run("kiln build -o clean && kiln build --check");
   CHECK(differences(box, "baked", "clean") == none);
 

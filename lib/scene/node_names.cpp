@@ -73,12 +73,15 @@ std::vector<uint32_t> match_nodes(const Scene& source, const Scene& target) {
   return matches;
 }
 
-std::string quoted_part(const Scene& model, uint32_t mesh) {
-  const std::string& name = model.meshes[mesh].name;
-  const auto node = std::ranges::find(model.nodes, mesh, &Node::mesh);
-  if (node == model.nodes.end() || node->name.empty() || node->name == name)
-    return "'" + name + "'";
-  return "'" + name + "' (node '" + node->name + "')";
+std::vector<std::string> quoted_parts(const Scene& model) {
+  std::vector<std::string> parts;
+  for (const std::vector<uint32_t>& nodes : model.nodes_by_mesh()) {
+    const std::string& name = model.meshes[parts.size()].name;
+    const std::string& node = nodes.empty() ? name : model.nodes[nodes.front()].name;
+    parts.push_back(node.empty() || node == name ? "'" + name + "'"
+                                                 : "'" + name + "' (node '" + node + "')");
+  }
+  return parts;
 }
 
 }  // namespace kiln::scene

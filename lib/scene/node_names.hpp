@@ -9,8 +9,8 @@ namespace kiln::scene {
 /// `mixamorig:`, or in a prefix such as `Armature_` that most nodes of one side have.
 std::vector<uint32_t> match_nodes(const Scene& source, const Scene& target);
 
-/// A part as messages name it: `'Cube.004' (node 'Sword')`. Artists know the node's name, and it is
-/// left out only where it is the mesh's.
-std::string quoted_part(const Scene& model, uint32_t mesh);
+/// Each mesh as messages name it: `'Cube.004' (node 'Sword')`. Artists know the node's name, and it
+/// is left out only where it is the mesh's.
+std::vector<std::string> quoted_parts(const Scene& model);
 
 }  // namespace kiln::scene

@@ -17,10 +17,10 @@ size_t Scene::triangle_count() const {
   return count;
 }
 
-std::vector<uint32_t> Scene::nodes_showing(uint32_t mesh) const {
-  std::vector<uint32_t> found;
+std::vector<std::vector<uint32_t>> Scene::nodes_by_mesh() const {
+  std::vector<std::vector<uint32_t>> found(meshes.size());
   for (uint32_t node = 0; node < nodes.size(); ++node) {
-    if (nodes[node].mesh == mesh) found.push_back(node);
+    if (nodes[node].mesh != none) found[nodes[node].mesh].push_back(node);
   }
   return found;
 }

@@ -76,7 +76,8 @@ struct Scene {
 
   /// As drawn: a mesh counts once for each node and instance that shows it.
   size_t triangle_count() const;
-  std::vector<uint32_t> nodes_showing(uint32_t mesh) const;
+  /// For each mesh, the nodes that show it.
+  std::vector<std::vector<uint32_t>> nodes_by_mesh() const;
   /// The index of the picture with these bytes, which is added if there is none.
   uint32_t add_picture(Picture picture);
 };

@@ -110,7 +110,7 @@ TEST_CASE("fbx: instances share a mesh unless their materials or geometric trans
   const Scene model = import_fbx(fbx).model;
 
   REQUIRE(model.meshes.size() == 3);
-  CHECK(model.nodes_showing(0).size() == 3);
+  CHECK(model.nodes_by_mesh().at(0).size() == 3);
   CHECK(model.meshes[1].name == "blue");
   CHECK(model.materials.at(model.meshes[1].primitives.at(0).material).name == "blue");
   const std::vector<scene::Corners> faces = drawn_triangles(model, rest_pose(model));

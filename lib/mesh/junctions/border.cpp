@@ -70,14 +70,17 @@ void collect_edges(const Scene& model, const Mesh& mesh, Border& border) {
 
 std::vector<Border> survey_borders(const Scene& model, float tolerance) {
   const std::vector<bool> moving = moving_nodes(model);
+  const std::vector<std::vector<uint32_t>> showing = model.nodes_by_mesh();
+  const std::vector<std::string> parts = quoted_parts(model);
   std::vector<Border> borders(model.meshes.size());
   // Rounding grows with the coordinates, so the size is taken with the origin in it.
   std::map<std::string, Box> boxes;
   for (uint32_t i = 0; i < borders.size(); ++i) {
     const Mesh& mesh = model.meshes[i];
-    const std::vector<uint32_t> nodes = model.nodes_showing(i);
-    Border& border = borders[i] = {.part = quoted_part(model, i), .space = "bind"};
+    const std::vector<uint32_t>& nodes = showing[i];
+    Border& border = borders[i] = {.part = parts[i], .space = "bind"};
     if (nodes.size() != 1 || !model.nodes[nodes.front()].instances.empty()) continue;
+    border.node = nodes.front();
     if (mesh.joints.empty()) locate(model, nodes.front(), moving, border);
     if (determinant(border.placement) == 0) continue;
     for (const Target& target : mesh.targets) border.targets.insert(target.name);

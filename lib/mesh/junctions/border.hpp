@@ -17,6 +17,7 @@ struct Border {
 
   std::vector<uint32_t> points;  ///< The first point of each vertex, in the mesh.
   std::vector<Edge> welds;       ///< The mesh's hairline cracks, which count as closed.
+  uint32_t node = none;          ///< The one that shows the part.
   /// For a rigid part, the node that `space` is relative to, if any, and the way there.
   uint32_t anchor = none;
   mat4 placement{1};

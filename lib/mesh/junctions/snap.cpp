@@ -26,7 +26,7 @@ size_t joint_named(const Scene& model, Mesh& mesh, const std::string& bone) {
   fail(ErrorKind::invalid,
        "part {} is not bound to the bone '{}', which its junction follows; give both sides the "
        "same weights there",
-       quoted_part(model, &mesh - model.meshes.data()), bone);
+       quoted_parts(model)[&mesh - model.meshes.data()], bone);
 }
 
 void store_weights(const Scene& model, Mesh& mesh, const NamedVertex& vertex, PointRow row) {
@@ -45,7 +45,7 @@ void store_offsets(const Scene& model, const Mesh& mesh, const NamedVertex& vert
     const auto target = std::ranges::find(mesh.targets, name, &Target::name);
     if (target == mesh.targets.end()) {
       fail(ErrorKind::invalid, "part {} lacks the morph target '{}', which moves its junction",
-           quoted_part(model, &mesh - model.meshes.data()), name);
+           quoted_parts(model)[&mesh - model.meshes.data()], name);
     }
     store(row, PointFormat::offset(static_cast<int>(target - mesh.targets.begin())), offset);
   }
@@ -77,7 +77,7 @@ std::vector<Seal> snap(Scene& model, uint32_t mesh, const Border& border, std::s
   const std::vector<uint32_t> firsts = welded_vertices(part.points, border.welds);
   if (border.placement != mat4(1)) {
     transform(part, border.placement);
-    rehang_mesh(model, model.nodes_showing(mesh).front(), border.anchor);
+    rehang_mesh(model, border.node, border.anchor);
   }
   std::vector<Seal> seals;
   std::vector<const NamedVertex*> wanted(part.points.size());

@@ -94,9 +94,11 @@ Json describe_repairs(const Repairs& repairs) {
   return counts;
 }
 
-Json describe_nodes(const scene::Scene& model, uint32_t mesh) {
-  Json names = Json::Array();
-  for (const uint32_t node : model.nodes_showing(mesh)) names.push_back(model.nodes[node].name);
+std::vector<Json::Array> node_names_by_mesh(const scene::Scene& model) {
+  std::vector<Json::Array> names(model.meshes.size());
+  for (const scene::Node& node : model.nodes) {
+    if (node.mesh != scene::none) names[node.mesh].emplace_back(node.name);
+  }
   return names;
 }
 

@@ -39,8 +39,8 @@ Character read_character(Bake& bake, std::span<const Path> paths,
 /// Keeps each vertex's `most` strongest bones, with a warning if any had more.
 void limit_bones(Bake& bake, scene::Scene& model, int most);
 
-/// The names of the nodes that show a mesh.
-Json describe_nodes(const scene::Scene& model, uint32_t mesh);
+/// For each mesh, the names of the nodes that show it.
+std::vector<Json::Array> node_names_by_mesh(const scene::Scene& model);
 
 Json describe_repairs(const scene::Repairs& repairs);
 

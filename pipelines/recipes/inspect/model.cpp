@@ -25,20 +25,12 @@ void inspect_crowd(Bake& bake, const mesh::Crowd& crowd) {
 }
 
 /// For each mesh, the names of the nodes that show it.
-std::vector<Json::Array> node_names_by_mesh(const gltf::GlbReader& glb) {
+std::vector<Json::Array> stored_node_names(const gltf::GlbReader& glb) {
   std::vector<Json::Array> names(glb.count("meshes"));
   for (const Json& node : gltf::items_of(glb.root(), "nodes")) {
     const Json* shown = node.find("mesh");
     if (shown != nullptr && static_cast<size_t>(shown->integer()) < names.size())
       names[shown->integer()].emplace_back(gltf::text_or(node, "name"));
-  }
-  return names;
-}
-
-std::vector<Json::Array> node_names_by_mesh(const scene::Scene& model) {
-  std::vector<Json::Array> names(model.meshes.size());
-  for (const scene::Node& node : model.nodes) {
-    if (node.mesh != scene::none) names[node.mesh].emplace_back(node.name);
   }
   return names;
 }
@@ -51,7 +43,7 @@ Json describe_multi_meshes(const gltf::GlbReader& glb) {
     const Json& source = glb.item("meshes", index);
     const std::vector<mesh::Level> levels = read_levels(glb, source);
     if (levels.empty()) continue;
-    if (nodes.empty()) nodes = node_names_by_mesh(glb);
+    if (nodes.empty()) nodes = stored_node_names(glb);
     const Json& extension = source.at("extensions").at(gltf::mrm_extension);
     Json part = Json::Object{{"name", gltf::text_or(source, "name")},
                              {"nodes", nodes[index]},

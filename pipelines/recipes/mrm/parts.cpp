@@ -45,9 +45,9 @@ void warn_of_missed_budget(Bake& bake, const scene::Scene& model, std::span<cons
   }
 }
 
-Json describe(const scene::Scene& model, uint32_t mesh, const MultiMesh& part) {
-  Json json = Json::Object{{"name", model.meshes[mesh].name},
-                           {"nodes", describe_nodes(model, mesh)},
+Json describe(const std::string& name, const Json::Array& nodes, const MultiMesh& part) {
+  Json json = Json::Object{{"name", name},
+                           {"nodes", nodes},
                            {"points", part.points.size()},
                            {"slots", part.slots},
                            {"junctions", part.junctions.size()}};
@@ -87,11 +87,12 @@ void report_parts(Bake& bake, const Character& character, std::span<const MultiM
                   const JunctionFile& file) {
   const scene::Scene& model = character.model;
   const bool is_shared = bake.options.get(budget) == mesh::Budget::shared;
+  const std::vector<std::string> names = quoted_parts(model);
+  const std::vector<Json::Array> nodes = node_names_by_mesh(model);
   std::set<const mesh::Junction*> met;
   for (uint32_t i = 0; i < parts.size(); ++i) {
-    if (!is_shared)
-      warn_of_missed_targets(bake, character.sources[i], quoted_part(model, i), parts[i]);
-    bake.stats["parts"].push_back(describe(model, i, parts[i]));
+    if (!is_shared) warn_of_missed_targets(bake, character.sources[i], names[i], parts[i]);
+    bake.stats["parts"].push_back(describe(model.meshes[i].name, nodes[i], parts[i]));
     met.insert(parts[i].junctions.begin(), parts[i].junctions.end());
   }
   if (is_shared) warn_of_missed_budget(bake, model, parts, file.ratios, !met.empty());

@@ -122,7 +122,7 @@ TEST_CASE("crowd: a hull parts legs that touch only at rest") {
 
 TEST_CASE("crowd: colours meet at an edge, with no blend and no crease") {
   const Sandbox box;
-  box.write("in.glb", samples::glb_of(samples::character(2400)));
+  box.write("in.glb", samples::glb_of(samples::character(GENERATE(1600, 2400, 3000))));
   box.must_run("kiln-crowd in.glb -o far.glb");
   const mesh::Crowd crowd = load_crowd(box / "far.glb");
   // The trousers are sRGB (48, 84, 160), and nothing else is bluer than it is red.

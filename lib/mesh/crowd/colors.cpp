@@ -39,6 +39,7 @@ struct ColorPatch {
   vec3 shares;
   vec3 color;
   double weight;
+  float spread;  ///< The contrast among its samples.
 };
 
 /// From about `steps` squared samples.
@@ -48,15 +49,18 @@ std::vector<ColorPatch> patches_of(const Corners& at, const ColorProbe& probe, i
   const vec3 lift = normal * (0.35 / std::sqrt(std::max(length(normal), 1e-100)));
   const int patch_steps = std::min(steps, 4);
   std::vector<ColorPatch> patches;
-  for_each_tile({vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)}, patch_steps,
-                [&](const Corners& patch) {
-                  Mix mix;
-                  for_each_tile(patch, steps / patch_steps, [&](const Corners& tile) {
-                    const vec4 color = probe.seen_at(point_at(at, point_at(tile, middle)), lift);
-                    mix.add(color, color.a);
-                  });
-                  patches.push_back({point_at(patch, middle), mix.mean(), mix.weight});
-                });
+  for_each_tile(
+      {vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)}, patch_steps, [&](const Corners& patch) {
+        Mix mix;
+        Box range;
+        for_each_tile(patch, steps / patch_steps, [&](const Corners& tile) {
+          const vec4 color = probe.seen_at(point_at(at, point_at(tile, middle)), lift);
+          mix.add(color, color.a);
+          range.add(color);
+        });
+        patches.push_back(
+            {point_at(patch, middle), mix.mean(), mix.weight, contrast(range.low, range.high)});
+      });
   return patches;
 }
 
@@ -79,9 +83,15 @@ FaceColors colors_of(std::span<const ColorPatch> patches) {
     places[is_odd(patch) ? 1 : 0].add(patch.shares, patch.weight);
   const float apart = places[1].weight > 0 ? distance(places[0].mean(), places[1].mean()) : 0;
   const float odd_weight = 1 - glm::smoothstep(0.2F, 0.35F, apart);
+  // A patch that the border cuts may have nearly the typical mean, but would tint its corner.
+  float least_spread = 1;
+  for (const ColorPatch& patch : patches) {
+    if (!is_odd(patch)) least_spread = std::min(least_spread, patch.spread);
+  }
   std::array<Mix, 3> corners;
   for (const ColorPatch& patch : patches) {
-    const double weight = patch.weight * (is_odd(patch) ? odd_weight : 1);
+    const bool is_cut = patch.spread > least_spread + border_contrast;
+    const double weight = patch.weight * (is_odd(patch) || is_cut ? odd_weight : 1);
     for (int i = 0; i < 3; ++i)
       corners[i].add(patch.color, weight * patch.shares[i] * patch.shares[i]);
   }

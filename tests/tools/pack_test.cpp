@@ -349,18 +349,15 @@ TEST_CASE("pack: a manifest that emitting would replace is kept") {
   CHECK(text_of(box.bytes("kiln.json.bak")) == "mine");
 }
 
-TEST_CASE("pack: a rule that matches nothing is warned of") {
+TEST_CASE("pack: a typed rule that matches nothing is warned of") {
   const Sandbox box;
   box.write("p/textures/brick.tga", gray_file(1));
-  box.write("p/textures/marble.tga", gray_file(1));
-  box.write("rules.txt", "marble=2\nb*=4");
+  box.write("rules.txt", "marble=2");
   const std::string pack = "kiln-pack p -o out --rules rules.txt ";
   CHECK_FALSE(contains(box.must_run(pack + "--rule brick=3 --role 'b*=albedo'").err, "no image"));
-  box.write("rules.txt", "marbel=2\nb*=4\nsurface:mud=0");
   const Outcome run = box.must_run(pack + "--rule brik=3 --role 'x*=sky'");
   CHECK(contains(run.err, "--rule brik=3 matches no image"));
   CHECK(contains(run.err, "--role x*=sky matches no image"));
-  CHECK(contains(run.err, "--rules: no image matches marbel=2 or surface:mud=0\n"));
 }
 
 TEST_CASE("pack: a shader gets the normal map that it names, or else the one beside its albedo") {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "kiln/core/text.hpp"
 #include "kiln/pipelines/recipes/common/color_table.hpp"
 
 namespace kiln::pack {
@@ -59,25 +58,19 @@ Specular Conversion::decide_specular(const Asset& asset) const {
 }
 
 void Conversion::warn_of_idle_rules() {
-  const std::vector<Asset>& assets = survey.assets().all();
-  std::vector<Rule> idle = settings.rules;
-  for (const Asset& asset : assets) {
-    if (!idle.empty()) erase_matching(idle, subject_of(asset));
+  const auto warn_unless_any = [&](const std::string& rule, const auto& matches) {
+    if (std::ranges::any_of(survey.assets().all(), matches)) return;
+    notes.warnings.push_back(rule + " matches no image");
+  };
+  for (const Rule& rule : settings.rules) {
+    if (rule.is_from_file) continue;
+    warn_unless_any("--rule " + rule.text(), [&](const Asset& asset) {
+      return match_rules({&rule, 1}, subject_of(asset)).has_value();
+    });
   }
-  // A file may serve many packs, so its rules get one line together.
-  std::vector<std::string> in_file;
-  for (const Rule& rule : idle) {
-    if (rule.is_from_file) {
-      in_file.push_back(rule.text());
-    } else {
-      notes.warnings.push_back(fmt::format("--rule {} matches no image", rule.text()));
-    }
-  }
-  if (!in_file.empty())
-    notes.warnings.push_back("--rules: no image matches " + list_in_words(in_file));
   for (const RoleRule& rule : settings.role_rules) {
-    if (std::ranges::none_of(assets, [&](const Asset& each) { return rule.matches(*each.file); }))
-      notes.warnings.push_back(fmt::format("--role {} matches no image", rule.text()));
+    warn_unless_any("--role " + rule.text(),
+                    [&](const Asset& asset) { return rule.matches(*asset.file); });
   }
 }
 

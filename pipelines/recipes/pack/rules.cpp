@@ -35,15 +35,6 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
-std::vector<std::string> words_in(const Subject& subject) {
-  std::vector<std::string> words;
-  for (const std::string& name : subject.names) {
-    std::ranges::move(words_of(materials::without_image_extension(name)),
-                      std::back_inserter(words));
-  }
-  return words;
-}
-
 bool matches(const Rule& rule, const Subject& subject, std::span<const std::string> words) {
   if (rule.by == Rule::By::surface) return rule.pattern == subject.surface;
   if (rule.by == Rule::By::word) {
@@ -111,15 +102,14 @@ std::vector<std::string> words_of(std::string_view name) {
 }
 
 std::optional<Rule> match_rules(std::span<const Rule> rules, const Subject& subject) {
-  const std::vector<std::string> words = words_in(subject);
+  std::vector<std::string> words;
+  for (const std::string& name : subject.names) {
+    std::ranges::move(words_of(materials::without_image_extension(name)),
+                      std::back_inserter(words));
+  }
   const auto last = std::find_if(rules.rbegin(), rules.rend(),
                                  [&](const Rule& rule) { return matches(rule, subject, words); });
   return last == rules.rend() ? std::nullopt : std::optional(*last);
-}
-
-void erase_matching(std::vector<Rule>& rules, const Subject& subject) {
-  const std::vector<std::string> words = words_in(subject);
-  std::erase_if(rules, [&](const Rule& rule) { return matches(rule, subject, words); });
 }
 
 std::optional<Rule> match_default_rules(const Subject& subject) {

@@ -16,7 +16,7 @@ struct Rule {
   By by = By::word;
   std::string pattern;  ///< In lower case.
   double strength = 1;
-  bool is_from_file = false;
+  bool is_from_file = false;  ///< Such rules serve many packs, and need not match in each.
 
   /// As it is typed.
   std::string text() const;
@@ -41,9 +41,6 @@ struct Subject {
 
 /// The last of the rules that matches.
 std::optional<Rule> match_rules(std::span<const Rule> rules, const Subject& subject);
-
-/// Takes out the rules that match.
-void erase_matching(std::vector<Rule>& rules, const Subject& subject);
 
 /// Kiln's own: the surface type comes before a word in a name, and that before one in a folder's.
 std::optional<Rule> match_default_rules(const Subject& subject);

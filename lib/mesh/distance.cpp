@@ -7,6 +7,8 @@ namespace {
 
 /// Only distances over this share of the largest so far are looked into.
 constexpr float telling_share = 0.7F;
+/// Of the mesh's size. Less is rounding, and to pin it down among slivers would take very long.
+constexpr float least_telling = 1e-6F;
 
 /// Looks for the point of one sheet that is farthest from another.
 class FarthestSearch {
@@ -40,17 +42,19 @@ class FarthestSearch {
   }
 
  private:
+  float telling() const { return std::max(farthest_ * telling_share, least_telling); }
+
   bool is_telling(vec3 distances) const {
-    return std::max({distances[0], distances[1], distances[2]}) > farthest_ * telling_share;
+    return std::max({distances[0], distances[1], distances[2]}) > telling();
   }
 
   /// Exact if it is telling, and otherwise too large but still not telling.
   float probe(vec3 point) {
     const TriangleTree::Hit hit =
-        to_.tree.nearest(point / to_.scale, farthest_ * telling_share / to_.scale, guess_);
+        to_.tree.nearest(point / to_.scale, telling() / to_.scale, guess_);
     guess_ = hit.triangle;
     const float distance = std::sqrt(hit.foot.distance2) * to_.scale;
-    farthest_ = std::max(farthest_, distance);
+    if (distance > least_telling) farthest_ = std::max(farthest_, distance);
     return distance;
   }
 
@@ -68,7 +72,7 @@ class FarthestSearch {
       if (!(std::min(std::min(shares.x, shares.y), size - shares.x - shares.y) > 0)) continue;
       const float distance =
           length(point - a - (b - a) * (shares.x / size) - (c - a) * (shares.y / size));
-      if (distance <= farthest_ * telling_share) return distance;
+      if (distance <= telling()) return distance;
     }
     return probe(point);
   }

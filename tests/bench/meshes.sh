@@ -39,6 +39,7 @@ row "Posing the last level, microseconds against level 0" "$last" "$first" 1/4
 # fan SIDES cone|book: an OBJ of a closed cone, or of faces that all share one edge.
 fan() {
   awk -v n="$1" -v faces="$2" 'BEGIN {
+    OFMT = "%.9g"
     print "v 0 1 0\nv 0 0 0"
     for (i = 0; i < n; ++i) print "v", cos(6.2831853 * i / n), (faces == "book") / 2, sin(6.2831853 * i / n)
     for (i = 0; i < n; ++i) {

@@ -136,8 +136,9 @@ Bytes pack_rows(ByteView filtered, size_t row_bytes, int level) {
   const ByteView trial = sample.empty() ? filtered : sample;
   Bytes runs = pack_zlib_runs(trial);
   Bytes matches = pack_zlib_matches(trial, level);
-  const bool runs_win = runs.size() < matches.size();
-  if (sample.empty()) return std::move(runs_win ? runs : matches);
+  if (sample.empty()) return std::move(runs.size() < matches.size() ? runs : matches);
+  // A sample can miss a pattern, on which runs would lose far more than a near tie gains.
+  const bool runs_win = runs.size() < matches.size() - matches.size() / 64;
   return runs_win ? pack_zlib_runs(filtered) : pack_zlib_matches(filtered, level);
 }
 

@@ -95,4 +95,16 @@ TEST_CASE("png: grain costs little more than its entropy, and a pattern far less
   CHECK(checked_png_size(make_image(side, side, gray, tiles)) < 0.1 * side * side);
 }
 
+TEST_CASE("png: a pattern is found between strips of noise") {
+  const Layout rgb{Channels::rgb, Sample::u8, Content::data};
+  const Image noise = noise_image(1024, 1024, rgb);
+  const Image trim = make_image(1024, 1024, rgb, [&](int x, int y, int channel) {
+    const bool is_noise = (y + 80) % 128 < 32 || (y + 91) % 171 < 10;
+    const uint8_t* texel = is_noise ? noise.texel(x, y) : noise.texel(x % 32, y % 32);
+    return (120 + texel[channel] % 16) / 255.0;
+  });
+  // Without matches it would take four bits a sample.
+  CHECK(checked_png_size(trim) < 1024 * 1024);
+}
+
 }  // namespace kiln::test

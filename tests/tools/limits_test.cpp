@@ -22,7 +22,9 @@ using samples::Record;
 /// The tool must end with that kind of error and those words before either cap stops it.
 void check_over_limit(const Sandbox& box, const std::string& command, std::string_view words,
                       const std::string& kind = "limit") {
-  const Outcome run = box.run("ulimit -t 20; kiln " + command + " --memory 200M --json");
+  // AddressSanitizer would hold on to freed memory, which counts against the cap.
+  const Outcome run = box.run("ulimit -t 20; ASAN_OPTIONS=quarantine_size_mb=0 kiln " + command +
+                              " --memory 200M --json");
   CAPTURE(command, run.err);
   CHECK(run.status == (kind == "usage" ? 2 : 1));
   CHECK(contains(run.err, words));

@@ -44,9 +44,12 @@ std::string last_line_of(const Path& path) {
 JobArray::JobArray(const Tasks& tasks, const SlurmSettings& settings)
     : settings_(settings),
       chunks_(count_chunks(tasks.size(), settings.chunk_size)),
-      folder_(write_chunks(tasks)),
-      sbatch_(command(), folder_ / "id", folder_ / "errors"),
-      on_interrupt_([this] { cancel(); }) {}
+      folder_(write_chunks(tasks)) {
+  // An interrupt just after the start of sbatch must cancel too, so it waits for the start.
+  const std::lock_guard lock(starting_);
+  on_interrupt_.emplace([this] { cancel(); });
+  sbatch_.emplace(command(), folder_ / "id", folder_ / "errors");
+}
 
 Path JobArray::write_chunks(const Tasks& tasks) {
   const Path& staging = tasks.front().second.policy.staging;
@@ -88,6 +91,8 @@ std::vector<std::string> JobArray::command() const {
 std::string JobArray::array_id() const { return last_line_of(folder_ / "id"); }
 
 void JobArray::cancel() const {
+  const std::lock_guard lock(starting_);
+  if (!sbatch_) return;
   const std::string id = array_id();
   const std::vector<std::string_view> parts = split(id, ';');
   std::vector<std::string> words{"scancel", std::string(parts.front())};
@@ -97,14 +102,14 @@ void JobArray::cancel() const {
   } catch (const Error& error) {
     settings_.note(error.what());
   }
-  sbatch_.stop();
+  sbatch_->stop();
 }
 
 Runner::Outcomes JobArray::collect() {
   const auto now = std::chrono::steady_clock::now;
   if (ended_at_) {
     std::this_thread::sleep_for(poll_interval);
-  } else if (sbatch_.await_end(poll_interval)) {
+  } else if (sbatch_->await_end(poll_interval)) {
     ended_at_ = now();
   }
   if (!is_known_ && !array_id().empty()) {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <mutex>
 
 #include "kiln/formats/os/subprocess.hpp"
 #include "kiln/pipelines/engine/runners/slurm/chunk.hpp"
@@ -48,8 +49,9 @@ class JobArray {
   size_t chunks_;
   std::map<size_t, Open> open_;  ///< By ticket.
   Path folder_;
-  Subprocess sbatch_;
-  OnInterrupt on_interrupt_;
+  mutable std::mutex starting_;
+  std::optional<Subprocess> sbatch_;
+  std::optional<OnInterrupt> on_interrupt_;
   bool is_known_ = false;
   std::optional<std::chrono::steady_clock::time_point> ended_at_;
   std::map<std::string, size_t> bytes_taken_;

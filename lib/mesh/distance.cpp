@@ -81,7 +81,7 @@ class FarthestSearch {
   void refine(const Corners& at, float area, vec3 distances, int depth) {
     constexpr int finest = 4;
     const bool is_coarse = area > cell_area_;
-    if (!is_coarse && !(is_telling(distances) && depth < finest)) return;
+    if (!is_coarse && (depth >= finest || !is_telling(distances))) return;
     const vec3 sizes(distance(at[1], at[2]), distance(at[2], at[0]), distance(at[0], at[1]));
     const int apex = sizes[0] >= std::max(sizes[1], sizes[2]) ? 0 : sizes[1] >= sizes[2] ? 1 : 2;
     if (std::max({distances[0], distances[1], distances[2]}) + sizes[apex] / 2 <= farthest_) return;

@@ -1,5 +1,7 @@
 #include "kiln/scene/node_names.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "kiln/core/text.hpp"
@@ -78,8 +80,8 @@ std::vector<std::string> quoted_parts(const Scene& model) {
   for (const std::vector<uint32_t>& nodes : model.nodes_by_mesh()) {
     const std::string& name = model.meshes[parts.size()].name;
     const std::string& node = nodes.empty() ? name : model.nodes[nodes.front()].name;
-    parts.push_back(node.empty() || node == name ? "'" + name + "'"
-                                                 : "'" + name + "' (node '" + node + "')");
+    parts.push_back(node.empty() || node == name ? fmt::format("'{}'", name)
+                                                 : fmt::format("'{}' (node '{}')", name, node));
   }
   return parts;
 }

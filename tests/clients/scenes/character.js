@@ -45,19 +45,20 @@ function overlap(a, b) {
 }
 
 /**
- * How many pixels show the figure's inside. It is closed, so that takes a crack or a fold.
+ * The area, in pixels, that shows the figure's inside. It is closed, so that takes a crack or a fold.
+ * Rounding to the raster turns over a few triangles that are seen edge on, whatever the resolution.
+ * With 16 samples in a pixel those weigh little, while a true gap keeps its area.
  *
  * @param {{scene: THREE.Object3D}} gltf
  */
-function countInside({ scene }) {
+function insideArea({ scene }) {
   const overrideMaterial = new THREE.ShaderMaterial({
     side: THREE.DoubleSide,
     fragmentShader: "void main() { gl_FragColor = vec4(!gl_FrontFacing, 0, 0, 1); }",
   });
   const stage = Object.assign(new THREE.Scene().add(scene), { overrideMaterial });
-  return render(stage, STEEP, 280, 400)
-    .map(([red]) => red)
-    .filter(Boolean).length;
+  const { data } = render(stage, STEEP, 4 * 280, 4 * 400);
+  return data.filter((value, i) => i % 4 === 0 && value > 0).length / 16;
 }
 
 /**
@@ -94,7 +95,7 @@ export async function measure() {
     return {
       pop: changed(end, next),
       slide: Math.min(changed(start, middle), changed(middle, end)),
-      inside: countInside(figure),
+      inside: insideArea(figure),
     };
   });
 
@@ -115,11 +116,10 @@ export async function measure() {
       value: Math.min(...steps.map(({ slide }) => slide)),
       least: 0.005,
     },
-    // Rounding to the raster can turn over a triangle that is seen edge on.
     {
-      what: "pixels of the inside, counted",
+      what: "pixels of the inside",
       value: largest(steps.map(({ inside }) => inside)),
-      most: 2,
+      most: 0.5,
     },
     {
       what: "overlap of the last level",

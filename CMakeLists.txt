@@ -52,10 +52,19 @@ kiln_module(oiio formats/oiio PkgConfig::oiio)
 kiln_module(openexr formats/openexr PkgConfig::openexr)
 kiln_module(libarchive formats/archives/libarchive PkgConfig::libarchive)
 
+# What each of Kiln's own programs links. AddressSanitizer brings an allocator of its own.
+add_library(kiln_program INTERFACE)
+target_link_libraries(kiln_program INTERFACE kiln)
+if(NOT KILN_SANITIZE)
+  add_library(kiln_allocation OBJECT tools/allocation/operator_new.cpp)
+  target_link_libraries(kiln_allocation PRIVATE kiln)
+  target_sources(kiln_program INTERFACE $<TARGET_OBJECTS:kiln_allocation>)
+endif()
+
 # What kiln::Builder starts. Like the modules, it lies beside libkiln.
 add_executable(kiln-worker tools/worker/main.cpp)
 set_target_properties(kiln-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-target_link_libraries(kiln-worker PRIVATE kiln)
+target_link_libraries(kiln-worker PRIVATE kiln_program)
 add_dependencies(commands kiln-worker)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp)
@@ -70,7 +79,7 @@ foreach(main IN LISTS mains)
   cmake_path(GET main STEM command)
   add_executable(command_${command} ${main})
   set_target_properties(command_${command} PROPERTIES OUTPUT_NAME ${command})
-  target_link_libraries(command_${command} PRIVATE kiln_cli)
+  target_link_libraries(command_${command} PRIVATE kiln_cli kiln_program)
   add_dependencies(commands command_${command})
 endforeach()
 

@@ -1,10 +1,12 @@
 #include "kiln/formats/os/memory.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -50,6 +52,12 @@ uint64_t memory_at_hand() {
     }
   }
   return least;
+}
+
+void prefer_huge_pages(void* block, size_t size) {
+  constexpr size_t huge_page = size_t{2} << 20;
+  if (std::align(huge_page, huge_page, block, size) != nullptr)
+    madvise(block, size - size % huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace kiln {
@@ -9,5 +10,9 @@ uint64_t memory_of(int process);
 
 /// The machine's memory, or the limit of this process's control group if that is less.
 uint64_t memory_at_hand();
+
+/// Asks the kernel for huge pages where a block has room for any. They take fewer faults to fill,
+/// and fewer look-ups to read at random.
+void prefer_huge_pages(void* block, size_t size);
 
 }  // namespace kiln

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <utility>
 
+#include "kiln/core/largest.hpp"
 #include "kiln/core/text.hpp"
 
 namespace kiln::bsp {
@@ -30,11 +31,9 @@ float linear_falloff(float peak, float slope) {
   return brightness_for(level, (peak - level) / slope);
 }
 
-float largest_of(glm::vec3 color) { return std::max({color.x, color.y, color.z}); }
-
 /// Editors write colours from 0 to 1 or to 255. Only the hue counts.
 glm::vec3 hue_of(glm::vec3 color) {
-  return largest_of(color) > 0 ? max(color, 0.0F) / largest_of(color) : glm::vec3(1);
+  return largest(color) > 0 ? max(color, 0.0F) / largest(color) : glm::vec3(1);
 }
 
 glm::vec3 display_hue(const Entity& entity, std::string_view key) {
@@ -125,7 +124,7 @@ void read_goldsrc_light(const Light& light, float gain, Lamp& lamp) {
   const std::vector<float> numbers = parse_numbers(entity.value("_light"));
   glm::vec3 color = numbers.size() >= 3 ? entity.vector("_light") : glm::vec3(strength_of(entity));
   if (numbers.size() == 4) color *= numbers[3] / 255;
-  const float strength = largest_of(color);
+  const float strength = largest(color);
   lamp.color = hue_of(color);
   const float at_half = 128 * std::pow(half / gain, 1 / compilers_gamma);
   lamp.brightness = brightness_for(half, std::sqrt(std::pow(strength, 3.0F) / 10 / at_half));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/core/largest.hpp"
 #include "kiln/scene/geometry.hpp"
 
 namespace kiln::bsp {
@@ -64,7 +65,7 @@ lightmap::Lamp WorldLight::as_lamp() const {
   using Shape = lightmap::Lamp::Kind;
   constexpr float usual_distance = 100;  // At which the compiler makes all falloffs agree.
   constexpr float least_fade = 0.01F;    // In radians. glTF wants the inner cone to be smaller.
-  const float strength = std::max({intensity.x, intensity.y, intensity.z});
+  const float strength = largest(intensity);
   lightmap::Lamp lamp{Shape::sun, position, direction, intensity / strength, strength};
   if (kind == LampKind::sun) return lamp;
   lamp.kind = kind == LampKind::point ? Shape::point : Shape::spot;

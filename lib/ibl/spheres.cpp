@@ -52,6 +52,23 @@ Image draw_panoramas(const BakedLighting& lighting, float exposure) {
   });
 }
 
+/// A row of spheres from roughness 0 to 1, seen from +Z, in light that `exposure` multiplies.
+Image draw_spheres(const BakedLighting& lighting, shading::Material material, float exposure,
+                   shading::Bounces bounces = shading::Bounces::all) {
+  constexpr float radius = 0.46F * cell_side;
+  return paint(sphere_count * cell_side, cell_side, [&](int x, int y) {
+    const glm::vec2 at = (glm::vec2(x % cell_side, y) + 0.5F - 0.5F * cell_side) / radius;
+    const float coverage = glm::clamp((1 - glm::length(at)) * radius + 0.5F, 0.0F, 1.0F);
+    if (coverage == 0) return glm::vec3(backdrop);
+    const glm::vec3 normal =
+        glm::normalize(glm::vec3(at.x, -at.y, std::sqrt(std::max(1 - glm::dot(at, at), 0.01F))));
+    const int index = x / cell_side;
+    const shading::Material own{material.color, material.metallic, index / (sphere_count - 1.0F)};
+    const shading::Rgb light = shading::shade(own, to_rgb(normal), {0, 0, 1}, lighting, bounces);
+    return glm::mix(glm::vec3(backdrop), to_vector(light) * exposure, coverage);
+  });
+}
+
 }  // namespace
 
 shading::Rgb BakedLighting::radiance(const shading::Direction& mirrored, float roughness) const {
@@ -82,22 +99,6 @@ shading::SplitSum BakedLighting::table(float n_dot_v, float roughness) const {
   };
   if (brdf_style.layout == TableLayout::scale_bias) return {channel(0), channel(1)};
   return shading::SplitSum::from_multiscatter(channel(0), channel(1));
-}
-
-Image draw_spheres(const BakedLighting& lighting, shading::Material material, float exposure,
-                   shading::Bounces bounces) {
-  constexpr float radius = 0.46F * cell_side;
-  return paint(sphere_count * cell_side, cell_side, [&](int x, int y) {
-    const glm::vec2 at = (glm::vec2(x % cell_side, y) + 0.5F - 0.5F * cell_side) / radius;
-    const float coverage = glm::clamp((1 - glm::length(at)) * radius + 0.5F, 0.0F, 1.0F);
-    if (coverage == 0) return glm::vec3(backdrop);
-    const glm::vec3 normal =
-        glm::normalize(glm::vec3(at.x, -at.y, std::sqrt(std::max(1 - glm::dot(at, at), 0.01F))));
-    const int index = x / cell_side;
-    const shading::Material own{material.color, material.metallic, index / (sphere_count - 1.0F)};
-    const shading::Rgb light = shading::shade(own, to_rgb(normal), {0, 0, 1}, lighting, bounces);
-    return glm::mix(glm::vec3(backdrop), to_vector(light) * exposure, coverage);
-  });
 }
 
 Image preview_lighting(const BakedLighting& lighting) {

@@ -22,10 +22,6 @@ struct BakedLighting {
   shading::SplitSum table(float n_dot_v, float roughness) const;
 };
 
-/// A row of spheres from roughness 0 to 1, seen from +Z, in light that `exposure` multiplies.
-Image draw_spheres(const BakedLighting& lighting, shading::Material material, float exposure,
-                   shading::Bounces bounces = shading::Bounces::all);
-
 /// The levels as panoramas, and rows of spheres: metal, then white, red and black non-metal.
 Image preview_lighting(const BakedLighting& lighting);
 

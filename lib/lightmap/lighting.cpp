@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kiln/core/largest.hpp"
+
 namespace kiln::lightmap {
 
 std::string_view name_of(Encoding encoding) {
@@ -27,8 +29,8 @@ std::string layer_name(size_t slot, std::string_view part) {
 
 glm::vec3 DisplayEquation::operator()(glm::vec3 light) const {
   light *= gain;
-  const float largest = std::max({light.x, light.y, light.z});
-  return min(keeps_hue && largest > most ? light * (most / largest) : light, most);
+  const float peak = largest(light);
+  return min(keeps_hue && peak > most ? light * (most / peak) : light, most);
 }
 
 bool Lighting::is_linear() const {

@@ -58,6 +58,20 @@ std::vector<uint32_t> order_points(const MultiMesh& multi) {
   return order;
 }
 
+/// The runs of points that the level's indices and pairs name, rising.
+std::vector<runtime::Range> used_ranges(const Level& level, uint32_t slots) {
+  std::vector<bool> is_used(level.points);
+  for_each_corner(level, [&](uint32_t point) { is_used[point] = true; });
+  for (const auto [start, end] : level.geomorphs) is_used[start] = is_used[end] = true;
+  std::vector<runtime::Range> ranges;
+  for (uint32_t point = slots; point < level.points; ++point) {
+    if (!is_used[point]) continue;
+    if (point == slots || !is_used[point - 1]) ranges.push_back({point, 0});
+    ++ranges.back().count;
+  }
+  return ranges;
+}
+
 /// Gives the points their `places`, and has the corners that change index their slots.
 void renumber(Level& level, std::span<const uint32_t> places, uint32_t slots) {
   std::ranges::sort(level.geomorphs, {},
@@ -108,19 +122,6 @@ void lay_out(MultiMesh& multi) {
     std::ranges::copy(points[point], points[slot].begin());
   }
   multi.points = std::move(points);
-}
-
-std::vector<runtime::Range> used_ranges(const Level& level, uint32_t slots) {
-  std::vector<bool> is_used(level.points);
-  for_each_corner(level, [&](uint32_t point) { is_used[point] = true; });
-  for (const auto [start, end] : level.geomorphs) is_used[start] = is_used[end] = true;
-  std::vector<runtime::Range> ranges;
-  for (uint32_t point = slots; point < level.points; ++point) {
-    if (!is_used[point]) continue;
-    if (point == slots || !is_used[point - 1]) ranges.push_back({point, 0});
-    ++ranges.back().count;
-  }
-  return ranges;
 }
 
 }  // namespace kiln::mesh

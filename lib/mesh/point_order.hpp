@@ -14,7 +14,4 @@ void order_for_vertex_cache(Level& level);
 /// needs a prefix of each. Ties go by first use, and pairs by their start, which compresses well.
 void lay_out(MultiMesh& multi);
 
-/// The runs of points that the level's indices and pairs name, rising.
-std::vector<runtime::Range> used_ranges(const Level& level, uint32_t slots);
-
 }  // namespace kiln::mesh

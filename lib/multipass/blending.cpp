@@ -4,6 +4,8 @@
 #include <cmath>
 #include <glm/common.hpp>
 
+#include "kiln/core/largest.hpp"
+
 namespace kiln::multipass {
 namespace {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <glm/mat3x2.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
@@ -48,7 +47,5 @@ Response respond(std::span<const Stage> stages, std::span<const glm::vec4> texel
 /// The colour and opacity with which glTF's one blend comes nearest to `added + through * screen`.
 /// It is exact for an ordinary blend, and for any other on a screen that holds `backdrop`.
 glm::vec4 nearest_blend(glm::vec3 added, glm::vec3 through, glm::vec3 backdrop);
-
-inline float largest(glm::vec3 color) { return std::max({color.r, color.g, color.b}); }
 
 }  // namespace kiln::multipass

@@ -2,6 +2,7 @@
 
 #include <glm/matrix.hpp>
 
+#include "kiln/core/largest.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/texture/mips.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kiln/core/largest.hpp"
 #include "kiln/scene/assemble.hpp"
 #include "kiln/scene/rounding.hpp"
 
@@ -55,8 +56,7 @@ std::optional<Transform> frame_for(Scene& model, std::span<const uint32_t> group
     step = std::min(step, mesh.grid.position);
   }
   const auto fits_about = [&](vec3 origin) {
-    const vec3 reach = max(box.high - origin, origin - box.low);
-    return std::max({reach.x, reach.y, reach.z}) <= most_steps * step;
+    return largest(max(box.high - origin, origin - box.low)) <= most_steps * step;
   };
   // Meshes that touch keep the very same arithmetic if none needs an offset.
   vec3 origin(0);

@@ -99,13 +99,10 @@ void import_scene(ByteView bytes, const Path& name, Import& import) {
   if (scene->mNumCameras + scene->mNumLights > 0)
     import.warn("its cameras and lights are left out");
   const std::vector<std::vector<unsigned>> parts = convert_nodes(*scene, import);
-  std::vector<uint32_t> first_nodes(parts.size(), none);
-  for (uint32_t node = 0; node < import.model.nodes.size(); ++node) {
-    const uint32_t part = import.model.nodes[node].mesh;
-    if (part != none) first_nodes[part] = std::min(first_nodes[part], node);
-  }
+  import.model.meshes.resize(parts.size());
+  const std::vector<std::vector<uint32_t>> nodes = import.model.nodes_by_mesh();
   for (size_t i = 0; i < parts.size(); ++i)
-    import.model.meshes.push_back(convert_meshes(*scene, parts[i], first_nodes[i], import));
+    import.model.meshes[i] = convert_meshes(*scene, parts[i], nodes[i].front(), import);
   convert_materials(*scene, import);
   convert_clips(*scene, import);
 }

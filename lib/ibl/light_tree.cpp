@@ -7,6 +7,7 @@
 #include <glm/geometric.hpp>
 #include <numbers>
 
+#include "kiln/core/four.hpp"
 #include "kiln/core/parallel.hpp"
 
 namespace kiln {
@@ -48,9 +49,6 @@ void complete_spread(Cluster& cluster) {
   const float unevenness = std::min(0.25F + std::abs(kurtosis - kurtosis_of_square), 1.0F);
   spread[3] = bound * unevenness + 3 * static_cast<float>(glm::length(glm::dvec3(cluster.skew)));
 }
-
-/// Compilers do not find the vectors in the loops over texels for themselves.
-using Four [[gnu::vector_size(sizeof(glm::vec4))]] = float;
 
 Four four_of(const glm::vec3& vector) { return Four{vector.x, vector.y, vector.z, 0}; }
 glm::vec3 three_of(Four four) { return {four[0], four[1], four[2]}; }
@@ -318,8 +316,8 @@ LightTree::LightTree(const Environment& source) : source_(source) {
   for (const Image& face : source.faces) {
     for (const glm::vec3& texel : std::span(face.row<glm::vec3>(0), face.texel_count())) {
       const Four color = four_of(texel);
-      darkest = color < darkest ? color : darkest;
-      brightest = color > brightest ? color : brightest;
+      darkest = lesser(color, darkest);
+      brightest = greater(color, brightest);
     }
   }
   darkest_ = three_of(darkest);

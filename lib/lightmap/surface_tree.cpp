@@ -17,7 +17,7 @@ SurfaceTree::SurfaceTree(std::span<const Surface* const> surfaces) {
     }
     for (const Vertex& vertex : surface.vertices) scene::store(points[next++], 0, vertex.position);
   }
-  if (!triangles.empty()) tree_.emplace(points, triangles);
+  if (!triangles.empty()) tree_.emplace(points, std::move(triangles));
 }
 
 std::vector<SurfaceTree::Place> SurfaceTree::in_box(const scene::Box& box) const {

@@ -1,33 +1,32 @@
 #pragma once
 
 #include "kiln/mesh/triangle_tree.hpp"
+#include "kiln/scene/mend.hpp"
 
 namespace kiln::mesh {
 
 /// A surface, made ready to measure distances from and to.
 struct Sheet {
-  /// There must be a triangle. Sheets that are compared need the same `unit_scale`.
-  Sheet(const Points& points, std::vector<Triangle> all, float unit);
+  /// There must be a triangle.
+  Sheet(const Points& points, std::vector<Triangle> triangles);
 
-  /// The triangles at a point. None if the sheet does not use it.
-  std::span<const uint32_t> star(uint32_t point) const {
-    return std::span(stars).subspan(starts[point], starts[point + 1] - starts[point]);
-  }
-  Corners corners(const Triangle& triangle) const {
-    return {positions[triangle[0]], positions[triangle[1]], positions[triangle[2]]};
+  const Triangulation& shape() const { return tree.shape(); }
+  /// The far edges of the triangles at a vertex.
+  std::span<const Edge> ring(uint32_t vertex) const {
+    return std::span(rims).subspan(starts[vertex], starts[vertex + 1] - starts[vertex]);
   }
 
-  float scale;
-  std::vector<Triangle> triangles;
   TriangleTree tree;
-  std::vector<vec3> positions;  ///< Scaled.
-  std::vector<float> areas;     ///< Likewise, and doubled.
+  std::vector<float> areas;  ///< Scaled, and doubled.
+  double area = 0;           ///< Their sum.
   std::vector<uint32_t> starts;
-  std::vector<uint32_t> stars;
+  std::vector<Edge> rims;
+  std::vector<uint32_t> triangle_at;  ///< One for each vertex.
 };
 
-/// The largest distance from either surface to the other. It is searched for at the corners, on a
-/// lattice over large faces, and more finely where the distance is large.
+/// The largest distance from either surface to the other. It is searched for at the corners, along
+/// the new edges, on a lattice over large faces, and more finely where the distance is large. Among
+/// thousands of long slivers, whose boxes overlap, only some corners and faces are searched.
 ///
 /// `heirs` gives for each point of the source the one that it became, or `none`. That is only where
 /// the search for its nearest face begins, but saves most of the time.

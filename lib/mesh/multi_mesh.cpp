@@ -73,11 +73,9 @@ class Recorder {
       triangles.insert(triangles.end(), list.begin(), list.end());
     if (triangles.empty()) return;
     if (source_) {
-      level.error =
-          largest_distance(*source_, {multi_.points, std::move(triangles), source_->scale}, heirs_);
+      level.error = largest_distance(*source_, {multi_.points, std::move(triangles)}, heirs_);
     } else {
-      source_.emplace(multi_.points, std::move(triangles),
-                      unit_scale(multi_.points.bounds().diagonal()));
+      source_.emplace(multi_.points, std::move(triangles));
     }
   }
 
@@ -138,11 +136,6 @@ size_t Level::triangle_count() const {
 bool Level::is_on_target() const {
   const auto aim = static_cast<double>(target);
   return std::abs(static_cast<double>(triangle_count()) - aim) <= slack_of(aim);
-}
-
-MultiMesh build_multi_mesh(const Mesh& source, std::span<const double> ratios,
-                           std::span<const SkinMatrices> poses, std::span<const Seal> seals) {
-  return build_alone({&source, seals, {poses.begin(), poses.end()}}, ratios, {});
 }
 
 std::vector<MultiMesh> build_multi_meshes(const Scene& model, std::span<const double> ratios,

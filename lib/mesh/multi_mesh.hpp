@@ -44,10 +44,6 @@ std::vector<MultiMesh> build_multi_meshes(const Scene& model, std::span<const do
                                           std::span<const std::vector<Seal>> seals, Budget budget,
                                           const Paints& paints);
 
-/// A mesh on its own, without paints. `poses` are as `poses_for_reduction` gives them.
-MultiMesh build_multi_mesh(const Mesh& source, std::span<const double> ratios,
-                           std::span<const SkinMatrices> poses, std::span<const Seal> seals);
-
 /// One level of `source`, as a plain mesh that has only the points it uses.
 Mesh level_mesh(const Mesh& source, const MultiMesh& multi, size_t level);
 

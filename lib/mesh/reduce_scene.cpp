@@ -31,7 +31,7 @@ std::vector<Seal> seal(Mesh& mesh, const Border& border, std::span<const Junctio
 
 /// Returns the largest distance between the old shape and the new.
 float take_shape(Mesh& mesh, const Surface& surface) {
-  const Sheet source(mesh.points, mesh.triangles(), surface.scale());
+  const Sheet source(mesh.points, mesh.triangles());
   std::vector<uint32_t> heirs(mesh.points.size());
   for (uint32_t point = 0; point < heirs.size(); ++point)
     heirs[point] = surface.heir_of_point(point);
@@ -41,8 +41,7 @@ float take_shape(Mesh& mesh, const Surface& surface) {
     mesh.primitives[face.primitive].triangles.push_back(face.points);
     for (const uint32_t point : face.points) surface.read_point(point, mesh.points[point]);
   }
-  const float error =
-      largest_distance(source, {mesh.points, mesh.triangles(), source.scale}, heirs);
+  const float error = largest_distance(source, {mesh.points, mesh.triangles()}, heirs);
   compact(mesh);
   mesh.grid = {};
   return error;

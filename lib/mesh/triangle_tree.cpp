@@ -1,47 +1,40 @@
 #include "kiln/mesh/triangle_tree.hpp"
 
-#include <cmath>
+#include <bit>
 
 namespace kiln::mesh {
+namespace {
 
-float unit_scale(float length) {
-  return length > 0 ? std::ldexp(1.0F, -std::clamp(std::ilogb(length), -100, 100)) : 1;
+bool meet(const Box& a, const Box& b) {
+  return all(lessThanEqual(a.low, b.high)) && all(lessThanEqual(b.low, a.high));
 }
 
-TriangleTree::TriangleTree(const Points& points, std::span<const Triangle> triangles)
-    : triangles_(triangles.begin(), triangles.end()) {
-  std::vector<uint32_t> places(points.size(), none);
-  Box bounds;
-  for (Triangle& triangle : triangles_) {
-    for (uint32_t& point : triangle) {
-      if (places[point] == none) {
-        places[point] = static_cast<uint32_t>(positions_.size());
-        bounds.add(positions_.emplace_back(points.position(point)));
-      }
-      point = places[point];
-    }
-  }
-  scale_ = unit_scale(bounds.diagonal());
-  for (vec3& position : positions_) position *= scale_;
-  std::vector<Item> items(triangles_.size());
-  for (uint32_t i = 0; i < items.size(); ++i) items[i] = {point_at(corners(i), vec3(1.0F / 3)), i};
+}  // namespace
+
+TriangleTree::TriangleTree(const Points& points, std::vector<Triangle> triangles)
+    : shape_(points, std::move(triangles)) {
+  std::vector<Item> items(shape_.triangles.size());
+  for (uint32_t i = 0; i < items.size(); ++i)
+    items[i] = {std::bit_cast<std::array<float, 3>>(point_at(shape_.corners(i), vec3(1.0F / 3))),
+                i};
   order_.reserve(items.size());
   branches_.reserve(items.size());
-  build(items, {bounds.low * scale_, bounds.high * scale_}, 0);
+  build(items, shape_.bounds, 0);
 }
 
 TriangleTree::Split TriangleTree::halve(std::span<Item> items, const Box& cell) {
   const vec3 size = cell.high - cell.low;
   const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
   const float middle = cell.center()[axis];
-  Split split{0, cell, cell};
-  split.low.high[axis] = split.high.low[axis] = middle;
   // Unlike std::partition, this has no branch that goes either way by chance.
+  Item* first_high = items.data();
   for (Item& item : items) {
     const bool is_low = item.center[axis] < middle;
-    std::swap(item, items[split.count]);
-    split.count += is_low ? 1 : 0;
+    std::swap(item, *first_high);
+    first_high += static_cast<int>(is_low);
   }
+  Split split{static_cast<size_t>(first_high - items.data()), cell, cell};
+  split.low.high[axis] = split.high.low[axis] = middle;
   return split;
 }
 
@@ -54,7 +47,7 @@ Box TriangleTree::build(std::span<Item> items, Box cell, int depth) {
     const auto first = static_cast<uint32_t>(order_.size());
     for (const Item& item : items) {
       order_.push_back(item.triangle);
-      for (const vec3 corner : corners(item.triangle)) box.add(corner);
+      for (const vec3 corner : shape_.corners(item.triangle)) box.add(corner);
     }
     branches_[self] = {box, first, static_cast<uint32_t>(items.size())};
     return box;
@@ -63,7 +56,7 @@ Box TriangleTree::build(std::span<Item> items, Box cell, int depth) {
   if (8 * std::min(split.count, items.size() - split.count) < items.size()) {
     // The cell is much larger than what is in it.
     cell = {};
-    for (const Item& item : items) cell.add(item.center);
+    for (const Item& item : items) cell.add(std::bit_cast<vec3>(item.center));
     split = halve(items, cell);
   }
   // Halving by count from half the greatest depth on keeps within it.
@@ -79,15 +72,16 @@ Box TriangleTree::build(std::span<Item> items, Box cell, int depth) {
 }
 
 TriangleTree::Hit TriangleTree::nearest(vec3 point, float near_enough, uint32_t guess) const {
-  point *= scale_;
-  const float enough = (near_enough * scale_) * (near_enough * scale_);
-  Hit best{guess, foot_on(corners(guess), point)};
+  point *= shape_.scale;
+  const float enough = (near_enough * shape_.scale) * (near_enough * shape_.scale);
+  Hit best{guess, foot_on(shape_.corners(guess), point)};
   struct Visit {
     float gap;
     uint32_t branch;
   };
   std::array<Visit, max_depth> put_off;
   size_t waiting = 0;
+  uint32_t tests = 1;
   for (Visit visit{0, 0}; best.foot.distance2 > enough;) {
     const Branch& branch = branches_[visit.branch];
     if (visit.gap < best.foot.distance2) {
@@ -99,22 +93,24 @@ TriangleTree::Hit TriangleTree::nearest(vec3 point, float near_enough, uint32_t 
         visit = right_is_nearer ? right : left;
         continue;
       }
+      tests += branch.count;
       for (uint32_t i = branch.first; i < branch.first + branch.count; ++i) {
-        const Foot foot = foot_on(corners(order_[i]), point);
+        const Foot foot = foot_on(shape_.corners(order_[i]), point);
         if (foot.distance2 < best.foot.distance2) best = {order_[i], foot};
       }
     }
     if (waiting == 0) break;
     visit = put_off[--waiting];
   }
-  best.foot.distance2 /= scale_ * scale_;
+  best.foot.distance2 /= shape_.scale * shape_.scale;
+  best.tests = tests;
   return best;
 }
 
 std::optional<TriangleTree::Hit> TriangleTree::first_front(
     vec3 from, vec3 to, const std::function<bool(const Hit&)>& counts) const {
-  const vec3 along = (to - from) * scale_;
-  from *= scale_;
+  const vec3 along = (to - from) * shape_.scale;
+  from *= shape_.scale;
   const vec3 slowness = clamp(1.0F / along, -1e30F, 1e30F);
   std::optional<Hit> first;
   float end = 1;
@@ -133,7 +129,7 @@ std::optional<TriangleTree::Hit> TriangleTree::first_front(
     }
     for (uint32_t i = branch.first; i < branch.first + branch.count; ++i) {
       // Moeller and Trumbore, "Fast, Minimum Storage Ray/Triangle Intersection", 1997.
-      const auto [a, b, c] = corners(order_[i]);
+      const auto [a, b, c] = shape_.corners(order_[i]);
       const vec3 normal = cross(b - a, c - a);
       const float facing = -dot(normal, along);
       if (!(facing > 0)) continue;
@@ -153,7 +149,7 @@ std::optional<TriangleTree::Hit> TriangleTree::first_front(
 }
 
 void TriangleTree::for_each_in(Box box, const std::function<void(uint32_t)>& visit) const {
-  box = {box.low * scale_, box.high * scale_};
+  box = {box.low * shape_.scale, box.high * shape_.scale};
   std::array<uint32_t, max_depth + 1> put_off{0};
   for (size_t waiting = 1; waiting > 0;) {
     const uint32_t index = put_off[--waiting];
@@ -165,7 +161,7 @@ void TriangleTree::for_each_in(Box box, const std::function<void(uint32_t)>& vis
     }
     for (uint32_t i = branch.first; i < branch.first + branch.count; ++i) {
       Box own;
-      for (const vec3 corner : corners(order_[i])) own.add(corner);
+      for (const vec3 corner : shape_.corners(order_[i])) own.add(corner);
       if (meet(own, box)) visit(order_[i]);
     }
   }

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "kiln/mesh/scene_types.hpp"
-#include "kiln/scene/points.hpp"
+#include "kiln/mesh/triangulation.hpp"
 
 namespace kiln::mesh {
 
@@ -13,10 +12,13 @@ class TriangleTree {
   struct Hit {
     uint32_t triangle = 0;  ///< Its place in the list given.
     Foot foot;
+    uint32_t tests = 0;  ///< How many triangles `nearest` looked at.
   };
 
   /// There must be a triangle.
-  TriangleTree(const Points& points, std::span<const Triangle> triangles);
+  TriangleTree(const Points& points, std::vector<Triangle> triangles);
+
+  const Triangulation& shape() const { return shape_; }
 
   /// The search ends early at any point within `near_enough`. It starts from `guess`, a triangle.
   Hit nearest(vec3 point, float near_enough = 0, uint32_t guess = 0) const;
@@ -36,7 +38,7 @@ class TriangleTree {
     uint32_t count = 0;  ///< Of a leaf's triangles.
   };
   struct Item {
-    vec3 center;
+    std::array<float, 3> center;  ///< A vec3 would branch on the axis.
     uint32_t triangle;
   };
 
@@ -52,24 +54,10 @@ class TriangleTree {
   static Split halve(std::span<Item> items, const Box& cell);
   /// `cell` holds the centres. Returns the box that holds the triangles.
   Box build(std::span<Item> items, Box cell, int depth);
-  Corners corners(uint32_t triangle) const {
-    const auto [a, b, c] = triangles_[triangle];
-    return {positions_[a], positions_[b], positions_[c]};
-  }
 
-  /// Distances are squared and areas squared again, so floats need coordinates near 1.
-  float scale_ = 1;
-  std::vector<vec3> positions_;
-  std::vector<Triangle> triangles_;
+  Triangulation shape_;
   std::vector<uint32_t> order_;
   std::vector<Branch> branches_;
 };
-
-inline bool meet(const Box& a, const Box& b) {
-  return all(lessThanEqual(a.low, b.high)) && all(lessThanEqual(b.low, a.high));
-}
-
-/// The power of two that brings a length near 1. Scaling by it is exact.
-float unit_scale(float length);
 
 }  // namespace kiln::mesh

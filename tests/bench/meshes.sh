@@ -55,6 +55,9 @@ kiln-generate wreath 300 small.glb
 heading "Hubs, CPU ms against a regular mesh of as many triangles"
 row "A cone of 20,000 segments" "$(cpu_ms 1 "kiln-mrm cone.obj -o out.glb")" "$(cpu_ms 2 "kiln-mrm large.glb -o out.glb")" 3
 row "300 faces on one edge" "$(cpu_ms 5 "kiln-mrm book.obj -o out.glb")" "$(cpu_ms 5 "kiln-mrm small.glb -o out.glb")" 3
+fan 6400 book >thin.obj
+fan 64000 book >thick.obj
+row "64,000 faces on one edge, against 6,400" "$(cpu_ms 2 "kiln-mrm thick.obj -o out.glb")" "$(cpu_ms 5 "kiln-mrm thin.obj -o out.glb")" 12
 
 heading "Far crowds"
 row "5,000-triangle character, CPU ms against its budget" "$(cpu_ms 5 "kiln-crowd character.glb -o out.glb")" 2000 1

@@ -91,9 +91,11 @@ void parse_mrm(ByteView input) {
 Seeds mrm_files() {
   const scene::Scene model = samples::model_of({samples::sphere(6, 4)});
   MemorySink sink;
-  gltf::write_mrm(model,
-                  std::array{mesh::build_multi_mesh(model.meshes[0], std::array{1.0, 0.5}, {}, {})},
-                  sink);
+  const std::vector<std::vector<mesh::Seal>> seals(1);
+  gltf::write_mrm(
+      model,
+      mesh::build_multi_meshes(model, std::array{1.0, 0.5}, seals, mesh::Budget::per_part, {}),
+      sink);
   return {chunks_of(sink.bytes())};
 }
 

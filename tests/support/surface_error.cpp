@@ -57,6 +57,25 @@ SurfaceError surface_error(const std::vector<Corners>& source, const std::vector
           box.diagonal()};
 }
 
+double largest_gap(const std::vector<Corners>& source, const std::vector<Corners>& other,
+                   int steps) {
+  float gap = 0;
+  for (const auto& [from, to] : {std::pair(&source, &other), std::pair(&other, &source)}) {
+    const mesh::TriangleTree tree = tree_of(*to);
+    mesh::TriangleTree::Hit hit;
+    for (const Corners& at : *from) {
+      for (int a = 0; a <= steps; ++a) {
+        for (int b = 0; a + b <= steps; ++b) {
+          const vec3 shares = vec3(a, b, steps - a - b) / static_cast<float>(steps);
+          hit = tree.nearest(scene::point_at(at, shares), gap, hit.triangle);
+          gap = std::max(gap, std::sqrt(hit.foot.distance2));
+        }
+      }
+    }
+  }
+  return gap;
+}
+
 std::vector<Corners> triangles_of(const std::vector<scene::Mesh>& meshes) {
   std::vector<Corners> all;
   for (const scene::Mesh& each : meshes) {

@@ -18,6 +18,11 @@ struct SurfaceError {
 SurfaceError surface_error(const std::vector<Corners>& source, const std::vector<Corners>& other,
                            int samples = 10000);
 
+/// The largest distance either way, over a lattice with `steps` along each edge of every face.
+/// Samples by area would miss the peaks, which lie on edges.
+double largest_gap(const std::vector<Corners>& source, const std::vector<Corners>& other,
+                   int steps);
+
 std::vector<Corners> triangles_of(const std::vector<scene::Mesh>& meshes);
 
 }  // namespace kiln::test

@@ -156,7 +156,7 @@ ColorProbe::ColorProbe(std::span<const Piece> pieces, const Paints& paints) {
       }
     }
   }
-  tree_.emplace(all, triangles);
+  tree_.emplace(all, std::move(triangles));
 }
 
 vec4 ColorProbe::color_of(const TriangleTree::Hit& hit) const {

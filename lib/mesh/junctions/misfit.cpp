@@ -13,7 +13,7 @@ TriangleTree tree_of(std::span<const NamedVertex> vertices, std::span<const Edge
   for (size_t i = 0; i < vertices.size(); ++i) store(points[i], 0, vertices[i].position);
   std::vector<Triangle> triangles;
   for (const auto [from, to] : edges) triangles.push_back({from, to, to});
-  return {points, triangles};
+  return {points, std::move(triangles)};
 }
 
 float distance_to_vertices(vec3 point, std::span<const NamedVertex> vertices) {

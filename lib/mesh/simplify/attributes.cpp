@@ -73,7 +73,7 @@ void Attributes::find_sides(const Attribute* attribute) {
   const auto key = [&](uint32_t end) {
     return surface_.points()[ends_[end].point].subspan(attribute->key_at, attribute->key_size);
   };
-  // A hub can have hundreds of ends. A digest tells most of them apart at a glance.
+  // A fan can have hundreds of ends. A digest tells most of them apart at a glance.
   digests_.clear();
   for (uint32_t i = 0; i < ends_.size(); ++i) {
     double digest = ends_[i].vertex;
@@ -97,53 +97,74 @@ void Attributes::count_votes(const Fan& fan, const Attribute& attribute) {
     votes_[i].side = sides_.root(votes_[i].end);
     votes_[i].weight = face.area;
     if (face.steepness == 0 || surface_.paint(face).uv_set != attribute.uv_set) continue;
-    votes_[i].weight *=
-        1 + contrast_weight * face.steepness * face.area / (attribute.reach * attribute.reach);
+    votes_[i].weight *= static_cast<float>(1 + contrast_weight * face.steepness * face.area /
+                                                   (attribute.reach * attribute.reach));
   }
 }
 
-/// Fills `sums_` for one float of a row, and calls `visit(gradient, offset, weight)` for each
-/// face's field. Offsets are relative to the value at the side's root, which keeps them precise.
-void Attributes::sum_fields(const Fan& fan, size_t at, const auto& visit) {
+/// For the four floats of a row that come before `end`. A shorter attribute has the last lanes.
+void Attributes::average_fields(const Fan& fan, size_t end) {
   const Points& points = surface_.points();
-  sums_.assign(ends_.size(), {});
+  const auto values_of = [&](uint32_t point) { return four_at(&points[point][end - 4]); };
+  means_.assign(ends_.size(), {});
   for (size_t i = 0; i < fan.blades.size(); ++i) {
-    const Vote& vote = votes_[i];
-    const auto [a, b, c] = fan.blades[i].face->points;
-    const vec3 values(points[a][at], points[b][at], points[c][at]);
-    const vec2 rises(values[1] - values[0], values[2] - values[0]);
-    const dvec3 gradient =
-        fan.patch[i].gradients[0] * rises[0] + fan.patch[i].gradients[1] * rises[1];
-    const double offset = values[0] - points[ends_[vote.side].point][at] + dot(vote.shares, rises);
-    visit(gradient, offset, vote.weight);
-    Sum& sum = sums_[vote.side];
-    sum.gradient += gradient * vote.weight;
-    sum.offset += offset * vote.weight;
-    sum.weight += vote.weight;
-    sum.low = std::min(std::min(sum.low, values[0]), std::min(values[1], values[2]));
-    sum.high = std::max(std::max(sum.high, values[0]), std::max(values[1], values[2]));
+    Vote& vote = votes_[i];
+    const Triangle& corners = fan.blades[i].face->points;
+    const Four a = values_of(corners[0]);
+    const Four b = values_of(corners[1]);
+    const Four c = values_of(corners[2]);
+    const auto rise = [&](float to_b, float to_c) { return (b - a) * to_b + (c - a) * to_c; };
+    const auto& [u, v] = fan.patch[i].gradients;
+    vote.fields = {rise(u.x, v.x), rise(u.y, v.y), rise(u.z, v.z),
+                   a - values_of(ends_[vote.side].point) + rise(vote.shares.x, vote.shares.y)};
+    Mean& mean = means_[vote.side];
+    for (size_t k = 0; k < 4; ++k) mean.fields[k] += vote.fields[k] * vote.weight;
+    mean.weight += vote.weight;
+    mean.low = lesser(lesser(mean.low, a), lesser(b, c));
+    mean.high = greater(greater(mean.high, a), greater(b, c));
   }
+  for (Mean& mean : means_) {
+    if (!(mean.weight > 0)) continue;
+    for (Four& sum : mean.fields) sum /= mean.weight;
+  }
+}
+
+/// How far the votes in the last `lanes` are from their means, squared and times `weight`.
+Quadric Attributes::variance_of(size_t lanes, double weight) const {
+  std::array<Four, 3> diagonal{};
+  std::array<Four, 3> mixed{};
+  std::array<Four, 4> by_offset{};
+  for (const Vote& vote : votes_) {
+    Fields apart;
+    for (size_t k = 0; k < 4; ++k) apart[k] = vote.fields[k] - means_[vote.side].fields[k];
+    for (size_t k = 0; k < 3; ++k) {
+      diagonal[k] += apart[k] * vote.weight * apart[k];
+      mixed[k] += apart[k] * vote.weight * apart[(k + 1) % 3];
+    }
+    for (size_t k = 0; k < 4; ++k) by_offset[k] += apart[k] * vote.weight * apart[3];
+  }
+  const auto total = [&](Four sums) {
+    float sum = 0;
+    for (size_t lane = 0; lane < 4; ++lane) sum += lane + lanes >= 4 ? sums[lane] : 0;
+    return sum * weight;
+  };
+  const auto totals = [&](const auto& sums) {
+    return dvec3(total(sums[0]), total(sums[1]), total(sums[2]));
+  };
+  return {totals(diagonal), totals(mixed), totals(by_offset), total(by_offset[3])};
 }
 
 void Attributes::add_error(const Fan& fan, Quadric& quadric) {
   const double edge_length = std::sqrt(2 * fan.area / static_cast<double>(fan.blades.size()));
-  Quadric variance = quadric;
   for (const Attribute& attribute : attributes_) {
     const double reach = attribute.reach + attribute.local_reach * edge_length;
     if (reach == 0) continue;
     count_votes(fan, attribute);
-    const auto add = [&](dvec3 gradient, double offset, double weight) {
-      variance.add_square(gradient, offset, reach * reach * weight);
-    };
-    // The sum of the squares, less the square of the sum.
-    for (size_t at = attribute.at; at < attribute.at + attribute.size; ++at) {
-      sum_fields(fan, at, add);
-      for (const Sum& sum : sums_) {
-        if (sum.weight > 0) add(sum.gradient, sum.offset, -1 / sum.weight);
-      }
-    }
+    average_fields(fan, attribute.at + attribute.size);
+    const Quadric variance = variance_of(attribute.size, reach * reach);
+    // Values that are too large to square have no say.
+    if (std::isfinite(variance.trace() + variance.c)) quadric += variance;
   }
-  quadric = variance;
 }
 
 PointRow Attributes::solved(uint32_t end) {
@@ -153,18 +174,20 @@ PointRow Attributes::solved(uint32_t end) {
 
 /// Writes to the rows of the ends that lead their sides. Values stay within the range of those
 /// around them, so a UV does not leave its island's box, nor a colour 0..1.
-void Attributes::solve(const Fan& fan, const Attribute& attribute, dvec3 place, uint32_t unmoved) {
+void Attributes::solve(const Fan& fan, const Attribute& attribute, vec3 place, uint32_t unmoved) {
   const auto is_solved = [&](uint32_t end) {
     return ends_[end].vertex != unmoved && leaders_[end] == end;
   };
-  for (size_t at = attribute.at; at < attribute.at + attribute.size; ++at) {
-    sum_fields(fan, at, [](dvec3, double, double) {});
+  for (size_t first = attribute.at; first < attribute.at + attribute.size; first += 4) {
+    const size_t past = std::min(first + 4, attribute.at + attribute.size);
+    average_fields(fan, past);
     for (uint32_t end = 0; end < ends_.size(); ++end) {
-      const Sum& sum = sums_[end];
-      if (!is_solved(end) || !(sum.weight > 0)) continue;
-      float& value = solved(end)[at];
-      const double mean = value + (dot(sum.gradient, place) + sum.offset) / sum.weight;
-      value = std::clamp(static_cast<float>(mean), sum.low, sum.high);
+      const auto& [fields, low, high, weight] = means_[end];
+      if (!is_solved(end) || !(weight > 0)) continue;
+      const Four change =
+          fields[0] * place.x + fields[1] * place.y + fields[2] * place.z + fields[3];
+      const Four values = lesser(greater(four_at(&solved(end)[past - 4]) + change, low), high);
+      for (size_t at = first; at < past; ++at) solved(end)[at] = values[at + 4 - past];
     }
   }
   for (uint32_t end = 0; end < ends_.size() && attribute.is_direction; ++end) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kiln/core/four.hpp"
 #include "kiln/mesh/simplify/quadric.hpp"
 
 namespace kiln::mesh {
@@ -36,20 +37,23 @@ class Attributes {
     bool is_direction = false;
     int uv_set = -1;
   };
+  /// Four numbers of a row as linear functions of the place: their gradients along x, y and z, and
+  /// their offsets at the fan's origin. Those are from the side's root, which keeps them precise.
+  using Fields = std::array<Four, 4>;
   /// What the attribute at hand needs of a blade.
   struct Vote {
     uint32_t end;
     vec2 shares;  ///< The face's barycentric coordinates 1 and 2 at the fan's origin.
     uint32_t side = 0;
-    double weight = 0;
+    float weight = 0;
+    Fields fields{};
   };
-  /// The weighted sum of one number's fields on one side.
-  struct Sum {
-    dvec3 gradient{0};
-    double offset = 0;
-    double weight = 0;
-    float low = std::numeric_limits<float>::infinity();
-    float high = -std::numeric_limits<float>::infinity();
+  /// Of the votes on one side.
+  struct Mean {
+    Fields fields{};
+    Four low = Four{} + std::numeric_limits<float>::infinity();
+    Four high = -low;
+    float weight = 0;
   };
   struct End {
     uint32_t point;
@@ -59,8 +63,9 @@ class Attributes {
   uint32_t end_of(const Face& face, int corner);
   void find_sides(const Attribute* attribute);
   void count_votes(const Fan& fan, const Attribute& attribute);
-  void sum_fields(const Fan& fan, size_t at, const auto& visit);
-  void solve(const Fan& fan, const Attribute& attribute, dvec3 place, uint32_t unmoved);
+  void average_fields(const Fan& fan, size_t end);
+  Quadric variance_of(size_t lanes, double weight) const;
+  void solve(const Fan& fan, const Attribute& attribute, vec3 place, uint32_t unmoved);
   PointRow solved(uint32_t end);
   static void normalize(PointRow row, PointView before, const Attribute& attribute);
   void find_leaders(uint32_t unmoved);
@@ -75,7 +80,7 @@ class Attributes {
   std::vector<double> digests_;
   Forest sides_;
   std::vector<uint32_t> leaders_;
-  std::vector<Sum> sums_;  ///< For each end that is the root of a side.
+  std::vector<Mean> means_;  ///< For each end that is the root of a side.
   std::vector<float> solved_;
 };
 

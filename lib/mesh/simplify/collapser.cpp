@@ -22,6 +22,7 @@ Collapser::Collapser(Surface& surface, Deformation& deformation, Witnesses& witn
       row_(surface.format().vertex_size()) {}
 
 Prospect Collapser::take_up(uint32_t a, uint32_t b) {
+  if (rules_.waits_for_hub(a, b)) return Prospect::barred;
   if (surface_.vertex(b).junction != none) std::swap(a, b);
   const bool is_pinned = surface_.vertex(a).junction != none;
   if (is_pinned && (surface_.vertex(b).junction != none || rules_.makes_chord(b, a)))
@@ -99,7 +100,7 @@ std::vector<uint32_t> Collapser::obstacles(uint32_t removed, uint32_t kept) {
   } else if (const Fan::Blade* blade = rules_.flipped_blade(fan_, surface_.position(kept))) {
     found = {blade->ahead(1), blade->ahead(2)};
   }
-  std::erase_if(found, [&](uint32_t vertex) { return surface_.vertex(vertex).junction != none; });
+  std::erase_if(found, [&](uint32_t vertex) { return !surface_.vertex(vertex).is_free(); });
   return found;
 }
 

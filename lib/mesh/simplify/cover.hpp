@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/mesh/simplify/rules.hpp"
+#include "kiln/mesh/simplify/shell.hpp"
 
 namespace kiln::mesh {
 

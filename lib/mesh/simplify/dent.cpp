@@ -5,7 +5,7 @@ namespace kiln::mesh {
 Dent::Dent(const Surface& surface, uint32_t removed)
     : surface_(surface), lost_(surface.position(removed)) {
   surface.list_neighbors(removed, rim_);
-  std::erase_if(rim_, [&](uint32_t vertex) { return surface.vertex(vertex).junction != none; });
+  std::erase_if(rim_, [&](uint32_t vertex) { return !surface.vertex(vertex).is_free(); });
   std::vector<uint32_t> faces;
   for (const uint32_t vertex : rim_)
     faces.insert(faces.end(), surface.vertex(vertex).faces.begin(),

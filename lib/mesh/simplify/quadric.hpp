@@ -30,6 +30,12 @@ struct Quadric {
     c += weight * offset * offset;
   }
 
+  Quadric& operator+=(const Quadric& other) {
+    return *this = {diagonal + other.diagonal, mixed + other.mixed, b + other.b, c + other.c};
+  }
+
+  double trace() const { return diagonal.x + diagonal.y + diagonal.z; }
+
   double at(dvec3 p) const {
     const double across = dot(mixed, p * dvec3(p.y, p.z, p.x));
     return std::max(0.0, dot(diagonal, p * p) + 2 * (across + dot(b, p)) + c);
@@ -44,14 +50,18 @@ inline double feature_weight(const Face& face, int edge) {
   return std::min(outline, 0.02 + 2.0 * face.contrasts[edge]);
 }
 
-/// Adds the planes that stand on the fan's seams, rims and borders.
+/// Adds the plane that stands on a seam, rim or border, relative to `origin`.
+inline void add_feature(const Surface& surface, const Face& face, int edge, dvec3 origin,
+                        Quadric& quadric) {
+  const dvec3 from = dvec3(surface.position(face.vertices[edge])) - origin;
+  const dvec3 to = dvec3(surface.position(face.vertices[corner_after(edge)])) - origin;
+  const dvec3 outward = cross(to - from, dvec3(face.normal));
+  quadric.add_square(outward, -dot(outward, from), feature_weight(face, edge));
+}
+
 inline void add_features(const Surface& surface, const Fan& fan, Quadric& quadric) {
-  fan.for_each_feature([&](const Face& face, int edge) {
-    const dvec3 from = dvec3(surface.position(face.vertices[edge])) - fan.origin;
-    const dvec3 to = dvec3(surface.position(face.vertices[(edge + 1) % 3])) - fan.origin;
-    const dvec3 outward = cross(to - from, dvec3(face.normal));
-    quadric.add_square(outward, -dot(outward, from), feature_weight(face, edge));
-  });
+  fan.for_each_feature(
+      [&](const Face& face, int edge) { add_feature(surface, face, edge, fan.origin, quadric); });
 }
 
 /// The planes of the faces and features at one vertex. All pass through it, so relative to it they
@@ -73,10 +83,8 @@ struct Star {
       if (face.is_smooth()) continue;
       const int corner = face.corner_of(vertex);
       for (const int edge : {corner, corner_after(corner, 2)}) {
-        if (face.edges[edge] == EdgeKind::smooth) continue;
-        const dvec3 along = dvec3(surface.position(face.vertices[corner_after(edge)])) -
-                            dvec3(surface.position(face.vertices[edge]));
-        planes.add_square(cross(along, dvec3(face.normal)), 0, feature_weight(face, edge));
+        if (face.edges[edge] != EdgeKind::smooth)
+          add_feature(surface, face, edge, surface.position(vertex), planes);
       }
     }
     diagonal = planes.diagonal;
@@ -126,7 +134,7 @@ struct ShapeError {
 
   /// The least error that keeps the volume. A weak pull to the origin settles what is left open.
   dvec3 optimum() const {
-    const double trace = quadric.diagonal.x + quadric.diagonal.y + quadric.diagonal.z;
+    const double trace = quadric.trace();
     if (!(trace > 0)) return dvec3(0);
     constexpr double pull = 1e-4;
     const dvec3 d = quadric.diagonal + pull * trace;

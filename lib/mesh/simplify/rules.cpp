@@ -150,23 +150,4 @@ bool Rules::folds_midway(const Fan& fan, vec3 position) const {
          std::ranges::any_of(surface_.vertex(fan.b).dead_faces, folds);
 }
 
-Shell small_shell(const Surface& surface, uint32_t vertex) {
-  // Enough for a ring, which no collapse takes below 7 to 10 vertices.
-  constexpr size_t most_vertices = 16;
-  Shell shell{{vertex}};
-  for (size_t i = 0; i < shell.vertices.size(); ++i) {
-    const Vertex& next = surface.vertex(shell.vertices[i]);
-    if (next.junction != none) return {};
-    shell.faces += next.faces.size();
-    for (const uint32_t index : next.faces) {
-      for (const uint32_t other : surface.face(index).vertices) {
-        if (std::ranges::count(shell.vertices, other) == 0) shell.vertices.push_back(other);
-      }
-      if (shell.vertices.size() > most_vertices) return {};
-    }
-  }
-  shell.faces /= 3;
-  return shell;
-}
-
 }  // namespace kiln::mesh

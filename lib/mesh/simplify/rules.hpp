@@ -9,7 +9,7 @@ enum class Strictness {
   careful,
   /// Faces may turn up to a right angle and borders may touch. A closed manifold still stays one.
   loose,
-  /// Anything that leaves a triangle.
+  /// Anything that leaves a triangle, even at a hub.
   reckless,
 };
 
@@ -19,6 +19,12 @@ class Rules {
   explicit Rules(const Surface& surface) : surface_(surface) {}
 
   Strictness strictness = Strictness::careful;
+
+  /// Whether an end of the edge is a hub that must keep still.
+  bool waits_for_hub(uint32_t a, uint32_t b) const {
+    return strictness < Strictness::reckless &&
+           (surface_.vertex(a).is_hub() || surface_.vertex(b).is_hub());
+  }
 
   /// The link condition of Dey et al., "Topology Preserving Edge Contraction", 1999, except that a
   /// hole of three edges may close.
@@ -45,13 +51,5 @@ class Rules {
   std::vector<uint32_t> around_b_;
   std::vector<uint32_t> common_;
 };
-
-/// A loose piece that is small enough to shrink away at once.
-struct Shell {
-  std::vector<uint32_t> vertices;  ///< Empty if the piece is too large or has a junction.
-  size_t faces = 0;
-};
-
-Shell small_shell(const Surface& surface, uint32_t vertex);
 
 }  // namespace kiln::mesh

@@ -25,9 +25,10 @@ std::optional<Shells::Removal> Shells::plan(uint32_t vertex) {
     for (const vec3 witness : witnesses_.of(member)) box.add(witness);
     area += surface_.vertex(member).source_area;
   }
+  if (!shell.hubs.empty()) box.add(surface_.position(shell.hubs.front()));
   const double distance2 = shell_weight * length2(box.high - box.low) / 4;
   double cost = area * distance2 + witnesses_.stray_cost(distance2);
-  if (cover_.is_ready()) {
+  if (cover_.is_ready() && shell.hubs.empty()) {
     const Cover::Exposure exposure = cover_.exposure(shell);
     // Between levels that are far apart most collapses fold, and a limb must not go in their place.
     const bool is_limb = exposure.farthest2 > limb_gap * limb_gap * surface_.source_area();
@@ -42,6 +43,13 @@ std::optional<Shells::Removal> Shells::plan(uint32_t vertex) {
 
 void Shells::apply(const Removal& removal) {
   const std::span<const uint32_t> members = removal.shell.vertices;
+  if (const std::span<const uint32_t> hubs = removal.shell.hubs; !hubs.empty()) {
+    for (const uint32_t member : members) surface_.merge_vertices(member, hubs.front());
+    for (const uint32_t hub : hubs) {
+      if (!surface_.vertex(hub).is_hub()) surface_.refresh(hub);
+    }
+    return;
+  }
   if (cover_.is_ready()) cover_.bequeath(members);
   const PointView before = surface_.vertex_row(members.front());
   std::vector<float> row(before.begin(), before.end());

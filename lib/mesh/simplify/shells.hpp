@@ -7,10 +7,10 @@
 
 namespace kiln::mesh {
 
-/// Prices and removes the loose pieces that no collapse can make smaller.
+/// Prices and removes the pieces that no collapse can make smaller.
 class Shells {
  public:
-  /// All of a shell's vertices shrink to one point.
+  /// All of a shell's vertices shrink to one point: its first hub, or else `position`.
   struct Removal {
     double cost = 0;
     Shell shell;

@@ -5,6 +5,7 @@
 
 #include "kiln/core/bytes.hpp"
 #include "kiln/core/parallel.hpp"
+#include "kiln/mesh/bands.hpp"
 
 namespace kiln::mesh {
 namespace {
@@ -28,12 +29,11 @@ void in_tasks(size_t items, const auto& work) {
   });
 }
 
-/// Pricing an edge takes a look at each face round it. At a hub, such as the tip of a fine cone,
-/// that would be quadratic.
-constexpr size_t hub_faces = 64;
+/// An edge with more faces round it gets one turn, late, instead of several to find its price.
+constexpr size_t crowd_of_faces = 64;
 
-bool is_at_hub(const Surface& surface, uint32_t a, uint32_t b) {
-  return surface.vertex(a).faces.size() + surface.vertex(b).faces.size() > hub_faces;
+bool is_crowded(const Surface& surface, uint32_t a, uint32_t b) {
+  return surface.vertex(a).faces.size() + surface.vertex(b).faces.size() > crowd_of_faces;
 }
 
 }  // namespace
@@ -46,13 +46,21 @@ Simplifier::Simplifier(Surface& surface, const Purpose& purpose)
       collapsers_{Collapser(surface, deformation_, witnesses_, purpose.geomorphs)},
       stars_(surface.vertices().size()),
       histories_(surface.vertices().size()) {
-  for (uint32_t vertex = 0; vertex < stars_.size(); ++vertex) update_star(vertex);
-  std::vector<uint32_t> neighbors;
-  for (uint32_t a = 0; a < stars_.size(); ++a) {
+  parallel_indices(stars_.size(), [&](uint32_t vertex) { update_star(vertex); });
+  struct alignas(64) Band {  // Threads would otherwise share lines of the cache.
+    std::vector<uint32_t> neighbors;
+    std::vector<Entry> edges;
+  };
+  std::vector<Band> bands(divide_up(stars_.size(), band_size));
+  parallel_indices(stars_.size(), [&](uint32_t a) {
+    auto& [neighbors, edges] = bands[a / band_size];
     surface.list_neighbors(a, neighbors);
     for (const uint32_t b : neighbors) {
-      if (a < b) push(estimate(a, b), a, b);
+      if (a < b) edges.push_back({static_cast<float>(estimate(a, b)), a, b, time_});
     }
+  });
+  for (Band& band : bands) {
+    for (const Entry& edge : std::exchange(band.edges, {})) queue_.push(edge);
   }
 }
 
@@ -60,7 +68,7 @@ Simplifier::Simplifier(Surface& surface, const Purpose& purpose)
 double Simplifier::estimate(uint32_t a, uint32_t b) const {
   const dvec3 along = dvec3(surface_.position(a)) - dvec3(surface_.position(b));
   // As if all that the lesser end stands for moved by the edge's length.
-  if (is_at_hub(surface_, a, b))
+  if (is_crowded(surface_, a, b))
     return length2(along) *
            std::min(surface_.vertex(a).source_area, surface_.vertex(b).source_area);
   const ShapeError shape(stars_[a], stars_[b], along / 2.0);
@@ -68,7 +76,8 @@ double Simplifier::estimate(uint32_t a, uint32_t b) const {
 }
 
 void Simplifier::update_star(uint32_t vertex) {
-  if (surface_.vertex(vertex).faces.size() <= hub_faces) stars_[vertex] = Star(surface_, vertex);
+  if (surface_.vertex(vertex).faces.size() <= crowd_of_faces)
+    stars_[vertex] = Star(surface_, vertex);
 }
 
 /// Keeps the edge's neighbours out of this batch. Returns how many faces would die of it.
@@ -92,8 +101,7 @@ size_t Simplifier::claim(const Entry& edge) {
 }
 
 void Simplifier::draw_batch(size_t wanted_faces, size_t spare_faces) {
-  // Round a hub every edge is in the way of every other, and the search must not go through them
-  // all.
+  // The edges of a vertex are all in one another's way, and the search must not go through many.
   constexpr size_t most_clashes_per_turn = 16;
   bar_ = std::max(bar_, bar_step * queue_.top().cost);
   batch_.clear();
@@ -103,6 +111,10 @@ void Simplifier::draw_batch(size_t wanted_faces, size_t spare_faces) {
          batch_.size() < most_turns && clashes.size() <= most_clashes_per_turn * batch_.size()) {
     const Entry edge = queue_.pop();
     if (!is_current(edge)) continue;
+    if (collapsers_.front().rules().waits_for_hub(edge.a, edge.b)) {
+      torn_.push_back(edge);
+      continue;
+    }
     if (histories_[edge.a].claimed == time_ || histories_[edge.b].claimed == time_) {
       clashes.push_back(edge);
       continue;
@@ -125,7 +137,7 @@ void Simplifier::take_turn(Collapser& collapser, Turn& turn) {
   const Prospect prospect = collapser.take_up(a, b);
   turn.outcome = prospect == Prospect::tears ? Outcome::tears : Outcome::refused;
   if (prospect != Prospect::open) return;
-  const bool is_rough = is_at_hub(surface_, a, b);
+  const bool is_rough = is_crowded(surface_, a, b);
   const std::optional<Collapse> collapse = collapser.plan(is_rough ? Collapser::unlimited : limit);
   if (!collapse || collapse->faces > turn.spare_faces) return;
   turn.collapse = *collapse;
@@ -158,7 +170,8 @@ void Simplifier::merge(std::span<const Collapse> collapses) {
 /// Removes the edge's shell, or has it wait. Returns false if neither can be done.
 bool Simplifier::try_shell(const Entry& edge, size_t spare_faces) {
   if (!is_current(edge)) return true;
-  const std::optional<Shells::Removal> removal = shells_.plan(edge.a);
+  const std::optional<Shells::Removal> removal =
+      shells_.plan(surface_.vertex(edge.a).is_hub() ? edge.b : edge.a);
   if (!removal || removal->shell.faces > spare_faces) return false;
   if (removal->cost > leeway * bar_) {
     push(removal->cost, edge.a, edge.b);
@@ -181,15 +194,14 @@ void Simplifier::run_batch(size_t wanted_faces, size_t spare_faces) {
   for (const Turn& turn : batch_) {
     if (turn.outcome == Outcome::made) made.push_back(turn.collapse);
     if (turn.outcome == Outcome::waits) push(turn.collapse.cost, turn.edge.a, turn.edge.b);
+    if (turn.outcome == Outcome::tears) torn_.push_back(turn.edge);
     if (turn.outcome == Outcome::refused) refused_.push_back(turn.edge);
   }
   merge(made);
   // Shells stand in for one another, so they go one at a time.
-  for (const Turn& turn : batch_) {
-    if (turn.outcome != Outcome::tears) continue;
+  for (const Entry& edge : std::exchange(torn_, {})) {
     const size_t gone = faces_before - surface_.live_faces();
-    if (gone >= wanted_faces || !try_shell(turn.edge, spare_faces - gone))
-      refused_.push_back(turn.edge);
+    if (gone >= wanted_faces || !try_shell(edge, spare_faces - gone)) refused_.push_back(edge);
   }
 }
 

@@ -12,12 +12,13 @@
 //   attributes   normals, UVs and colours: their error and their new values
 //   deformation  skin and morph targets, likewise
 //   contrast     how much a change of texture shows
+//   shell        a small piece that is loose, or hangs on a hub
 //   cover        what the loss of a loose piece lays bare
 //   witnesses    the guard on the largest distance
 //   dent         what a junction's collapse leaves, and how to make it less
 //   rules        what may not happen
 //   collapser    one collapse, priced and made
-//   shells       the removal of a loose piece, likewise
+//   shells       the removal of a shell, likewise
 //   edge_queue   edges by their cost
 //   simplifier   all of them, the cheapest first
 namespace kiln::mesh {
@@ -106,6 +107,7 @@ class Simplifier {
   EdgeQueue queue_;
   std::vector<Entry> refused_;
   std::vector<Turn> batch_;
+  std::vector<Entry> torn_;  ///< Edges of the batch that can go only with their shell.
   std::vector<Ring> rings_;
   uint32_t time_ = 0;
   double bar_ = 0;  ///< Edges that cost up to this have their turn. It rises through a round.

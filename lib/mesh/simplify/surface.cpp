@@ -1,14 +1,32 @@
 #include "kiln/mesh/simplify/surface.hpp"
 
+#include <meshoptimizer.h>
+
 #include <bit>
 #include <iterator>
 #include <utility>
 
+#include "kiln/mesh/bands.hpp"
 #include "kiln/mesh/cracks.hpp"
 #include "kiln/mesh/simplify/contrast.hpp"
-#include "kiln/mesh/triangle_tree.hpp"
+#include "kiln/mesh/triangulation.hpp"
 
 namespace kiln::mesh {
+namespace {
+
+std::vector<uint32_t> spatial_order(const Points& points, float scale) {
+  std::vector<vec3> positions(points.size());
+  for (size_t point = 0; point < points.size(); ++point)
+    positions[point] = points.position(point) * scale;
+  std::vector<uint32_t> places(points.size());
+  meshopt_spatialSortRemap(places.data(), reinterpret_cast<const float*>(positions.data()),
+                           positions.size(), sizeof(vec3));
+  std::vector<uint32_t> order(places.size());
+  for (uint32_t point = 0; point < places.size(); ++point) order[places[point]] = point;
+  return order;
+}
+
+}  // namespace
 
 Surface::Surface(const Mesh& mesh, std::span<const Edge> welds, std::vector<const Paint*> paints)
     : points_(mesh.points),
@@ -16,26 +34,19 @@ Surface::Surface(const Mesh& mesh, std::span<const Edge> welds, std::vector<cons
       scale_(unit_scale(mesh.points.bounds().diagonal())),
       point_heirs_(mesh.points.size()) {
   number_vertices(welds);
-  faces_.reserve(mesh.triangle_count());
-  for (uint32_t primitive = 0; primitive < mesh.primitives.size(); ++primitive) {
-    for (const Triangle& points : mesh.primitives[primitive].triangles) {
-      const uint32_t a = point_vertices_[points[0]];
-      const uint32_t b = point_vertices_[points[1]];
-      const uint32_t c = point_vertices_[points[2]];
-      if (a == b || b == c || c == a) continue;
-      Face face{.vertices = {a, b, c}, .points = points, .primitive = primitive};
-      measure(face);
-      source_area_ += face.area;
-      for (const uint32_t vertex : face.vertices) {
-        vertices_[vertex].faces.add(static_cast<uint32_t>(faces_.size()));
-        vertices_[vertex].source_normal += face.normal * (face.area / 3);
-        vertices_[vertex].source_area += face.area / 3;
-      }
-      faces_.push_back(face);
+  place_faces(mesh);
+  for (uint32_t index = 0; index < faces_.size(); ++index) {
+    const Face& face = faces_[index];
+    source_area_ += face.area;
+    for (const uint32_t vertex : face.vertices) {
+      vertices_[vertex].faces.add(index);
+      vertices_[vertex].source_normal += face.normal * (face.area / 3);
+      vertices_[vertex].source_area += face.area / 3;
     }
   }
   live_faces_ = faces_.size();
-  for (uint32_t vertex = 0; vertex < vertices_.size(); ++vertex) classify_edges(vertex);
+  // Each edge is left to its lower end, so no two threads write the same.
+  parallel_indices(vertices_.size(), [&](uint32_t vertex) { classify_edges(vertex, vertex); });
   level_faces_.resize(faces_.size());
   std::iota(level_faces_.begin(), level_faces_.end(), 0);
   level_corners_.resize(faces_.size());
@@ -43,11 +54,12 @@ Surface::Surface(const Mesh& mesh, std::span<const Edge> welds, std::vector<cons
   for (const Edge weld : welds) changed_[point_vertices_[weld.to]] = 1;
 }
 
+/// In Morton order, since a scan's own may put neighbours anywhere in memory.
 void Surface::number_vertices(std::span<const Edge> welds) {
   const std::vector<uint32_t> homes = welded_vertices(points_, welds);
   vertices_.reserve(homes.size());
   point_vertices_.assign(homes.size(), none);
-  for (uint32_t point = 0; point < homes.size(); ++point) {
+  for (const uint32_t point : spatial_order(points_, scale_)) {
     const uint32_t home = homes[point];
     if (point_vertices_[home] == none) {
       point_vertices_[home] = static_cast<uint32_t>(vertices_.size());
@@ -57,6 +69,27 @@ void Surface::number_vertices(std::span<const Edge> welds) {
     point_vertices_[point] = point_vertices_[home];
   }
   vertex_heirs_.reset(vertices_.size());
+}
+
+/// In the order of their first vertices.
+void Surface::place_faces(const Mesh& mesh) {
+  const auto for_each_face = [&](const auto& visit) {
+    for (uint32_t primitive = 0; primitive < mesh.primitives.size(); ++primitive) {
+      for (const Triangle& points : mesh.primitives[primitive].triangles) {
+        const uint32_t a = point_vertices_[points[0]];
+        const uint32_t b = point_vertices_[points[1]];
+        const uint32_t c = point_vertices_[points[2]];
+        if (a != b && b != c && c != a)
+          visit(Face{.vertices = {a, b, c}, .points = points, .primitive = primitive});
+      }
+    }
+  };
+  std::vector<uint32_t> starts(vertices_.size() + 1);
+  for_each_face([&](const Face& face) { ++starts[face.vertices[0] + 1]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  faces_.resize(starts.back());
+  for_each_face([&](const Face& face) { faces_[starts[face.vertices[0]]++] = face; });
+  parallel_indices(faces_.size(), [&](uint32_t index) { measure(faces_[index]); });
 }
 
 void Surface::read_point(uint32_t point, PointRow row) const {
@@ -132,22 +165,20 @@ void Surface::refresh(uint32_t vertex) {
     point = heir_of_point(point);
     measure(face);
   }
-  classify_edges(vertex);
+  classify_edges(vertex, 0);
 }
 
 void Surface::begin_level() {
   changed_.assign(vertices_.size(), 0);
-  size_t live = 0;
-  for (const uint32_t index : level_faces_) {
+  std::erase_if(level_faces_, [&](uint32_t index) {
     const Face& face = faces_[index];
-    if (face.alive) {
-      level_faces_[live++] = index;
-      level_corners_[index] = corners(face);
-    } else {
-      for (const uint32_t vertex : face.vertices) vertices_[vertex].dead_faces = {};
-    }
-  }
-  level_faces_.resize(live);
+    if (face.alive) return false;
+    for (const uint32_t vertex : face.vertices) vertices_[vertex].dead_faces = {};
+    return true;
+  });
+  parallel_indices(level_faces_.size(), [&](uint32_t i) {
+    level_corners_[level_faces_[i]] = corners(faces_[level_faces_[i]]);
+  });
   for (uint32_t& vertex : point_vertices_) vertex = heir_of_vertex(vertex);
 }
 
@@ -171,6 +202,7 @@ bool Surface::is_seam(const Face& face, int corner, const Face& other, int other
 }
 
 bool Surface::is_border(std::span<const Spoke> edge) {
+  if (edge.size() > Vertex::most_faces) return true;
   const auto is_first = [&](const Spoke& spoke) { return spoke.apex == edge.front().apex; };
   const auto second = std::ranges::find_if_not(edge, is_first);
   if (second == edge.end()) return true;
@@ -216,7 +248,7 @@ std::array<Surface::Spoke, 2> Surface::spokes_of(uint32_t face, uint32_t vertex)
 
 /// The usual case, which needs no sorting: each edge goes out in one face and comes back in
 /// another.
-bool Surface::classify_disc(uint32_t vertex) {
+bool Surface::classify_disc(uint32_t vertex, uint32_t least_end) {
   const FaceList& faces = vertices_[vertex].faces;
   std::array<std::array<Spoke, 2>, 16> spokes;
   if (faces.size() > spokes.size()) return false;
@@ -228,6 +260,7 @@ bool Surface::classify_disc(uint32_t vertex) {
       across |= uint32_t{spokes[j][1].end == spokes[i][0].end} << j;
     if (across == 0 || (across & paired) != 0) return false;
     paired |= across;
+    if (spokes[i][0].end < least_end) continue;
     const std::array edge{spokes[i][0], spokes[std::countr_zero(across)][1]};
     const EdgeKind kind = kind_between(edge[0], edge[1]);
     const float contrast =
@@ -240,8 +273,9 @@ bool Surface::classify_disc(uint32_t vertex) {
   return true;
 }
 
-void Surface::classify_edges(uint32_t vertex) {
-  if (classify_disc(vertex)) return;
+/// Those whose other end is `least_end` or above.
+void Surface::classify_edges(uint32_t vertex, uint32_t least_end) {
+  if (classify_disc(vertex, least_end)) return;
   std::vector<Spoke> spokes;
   spokes.reserve(2 * vertices_[vertex].faces.size());
   for (const uint32_t face : vertices_[vertex].faces)
@@ -249,6 +283,7 @@ void Surface::classify_edges(uint32_t vertex) {
   std::ranges::sort(spokes, {}, &Spoke::end);
   for (size_t first = 0, end = 0; first < spokes.size(); first = end) {
     while (end < spokes.size() && spokes[end].end == spokes[first].end) ++end;
+    if (spokes[first].end < least_end) continue;
     const auto edge = std::span(spokes).subspan(first, end - first);
     const bool is_open = is_border(edge);
     for (const Spoke& own : edge) {

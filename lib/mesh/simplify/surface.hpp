@@ -53,6 +53,13 @@ struct alignas(64) Vertex {
   vec3 source_normal{0};  ///< The area-weighted sum over the source that it stands for.
   float source_area = 0;
   FaceList dead_faces;  ///< Those that shrink onto one of its edges in this level.
+
+  /// A collapse takes a look at each face round its edge, which here would be quadratic. So a hub
+  /// keeps still until the collapses round it have made it small.
+  bool is_hub() const { return faces.size() > most_faces; }
+  bool is_free() const { return junction == none && !is_hub(); }
+
+  static constexpr size_t most_faces = 128;
 };
 
 /// A mesh while it is being reduced. Vertices, points and faces keep their indices throughout, and
@@ -130,9 +137,10 @@ class Surface {
   };
 
   void number_vertices(std::span<const Edge> welds);
+  void place_faces(const Mesh& mesh);
   void measure(Face& face) const;
-  void classify_edges(uint32_t vertex);
-  bool classify_disc(uint32_t vertex);
+  void classify_edges(uint32_t vertex, uint32_t least_end);
+  bool classify_disc(uint32_t vertex, uint32_t least_end);
   std::array<Spoke, 2> spokes_of(uint32_t face, uint32_t vertex) const;
   static bool is_border(std::span<const Spoke> edge);
   EdgeKind kind_between(const Spoke& own, const Spoke& other) const;

@@ -103,6 +103,17 @@ TEST_CASE("real models: the errors are well below meshoptimizer's") {
   CHECK(std::pow(max, 1.0 / 18) <= 1.5);
 }
 
+TEST_CASE("real models: a level's error counts edges that bridge a fold") {
+  REQUIRE_CORPUS();
+  const Sandbox box;
+  box.must_run("kiln-mrm \"$CORPUS/models/spot.obj\" -o out.glb --ratios 1,0.9,0.8,0.7,0.5,0.3");
+  const BakedPart part = read_baked(box.bytes("out.glb")).at(0);
+  for (size_t level = 1; level < part.levels.size(); ++level) {
+    const double gap = largest_gap(draw(part, 0, 0), draw(part, level, 0), 12);
+    CHECK(part.levels[level].error == Approx(gap).epsilon(0.1));
+  }
+}
+
 TEST_CASE("real models: with one budget a body in six parts is nearer than meshoptimizer's") {
   REQUIRE_CORPUS();
   const Sandbox box;

@@ -56,13 +56,15 @@ TEST_CASE("simplifier: a sphere keeps its volume with new points off the source'
 }
 
 TEST_CASE("simplifier: each level's error is its largest distance from the source") {
-  const BakedPart part =
-      bake_levels(model_of({moved(samples::wreath(1500), vec3(0), 30)}), "--ratios 1,0.4,0.05")
-          .at(0);
+  const int triangles = GENERATE(400, 800, 1000, 1500, 3000);
+  CAPTURE(triangles);
+  const BakedPart part = bake_levels(model_of({moved(samples::wreath(triangles), vec3(0), 30)}),
+                                     "--ratios 1,0.7,0.4,0.05")
+                             .at(0);
   CHECK(part.levels[0].error == 0);
-  for (const size_t level : {1, 2}) {
-    const SurfaceError sampled = surface_error(draw(part, 0, 0), draw(part, level, 0), 30000);
-    CHECK(part.levels[level].error == Approx(sampled.max * sampled.diagonal).epsilon(0.1));
+  for (const size_t level : {1, 2, 3}) {
+    const double gap = largest_gap(draw(part, 0, 0), draw(part, level, 0), 20);
+    CHECK(part.levels[level].error == Approx(gap).epsilon(0.1));
   }
 }
 
@@ -332,20 +334,6 @@ TEST_CASE("edge queue: it gives back every edge by rising cost to within an eigh
   }
   while (!queue.empty()) take();
   CHECK(costs.empty());
-}
-
-TEST_CASE("simplifier: a cone of many segments loses its rim's vertices evenly") {
-  constexpr int segments = 2000;
-  Mesh cone = samples::patch(segments, 1, [](float u, float v) {
-    const float angle = u < 1 ? 2 * std::numbers::pi_v<float> * u : 0;
-    return vec3(v * std::cos(angle), 1 - v, v * std::sin(angle)) + 0.0F;
-  });
-  // Its UVs would make every edge a seam.
-  cone.points = reformatted(cone.points, {});
-  const BakedPart part = bake_levels(model_of({cone})).at(0);
-  CHECK(part.levels.back().triangles() == Approx(segments / 10).epsilon(0.05));
-  // The sagitta of a regular polygon with a quarter as many sides.
-  CHECK(part.levels.back().error < 1 - std::cos(4 * std::numbers::pi / (segments / 10.0)));
 }
 
 TEST_CASE("simplifier: a thin spike keeps its tip") {

@@ -17,6 +17,8 @@ constexpr float telling_share_of_middle = 0.5F;
 constexpr float least_telling = 1e-6F;
 /// A face is cut up if it is larger than a sheet's area over this.
 constexpr double lattice_cells = 500;
+/// An edge is long if its square is larger than that area over this.
+constexpr double long_edge_cells = 10000;
 
 /// Lets work go on while its cost is in proportion to the items met. What it leaves out is spread
 /// evenly over them.
@@ -70,13 +72,15 @@ class FarthestSearch {
   }
 
   /// After all corners. An edge may bridge a fold, or cut through one, with both ends on the sheet.
-  float probe_edges(float farthest) {
+  float probe_edges(float least_length2, float farthest) {
     begin_pass(farthest, telling_share_of_middle);
+    const std::vector<vec3>& positions = from_.shape().positions;
     std::vector<uint32_t> met_from(hints_.size(), none);
     for (uint32_t a = 0; a < hints_.size(); ++a) {
       for (const Edge rim : from_.ring(a)) {
         for (const uint32_t b : {rim.from, rim.to}) {
           if (b <= a || std::exchange(met_from[b], a) == a) continue;
+          if (length2(positions[a] - positions[b]) < least_length2) continue;
           if (allowance_.covers_next_item() && !is_in_both(a, b)) climb_edge(a, b);
         }
       }
@@ -143,7 +147,8 @@ class FarthestSearch {
     const TriangleTree::Hit hit = to_.tree.nearest(point / scale, telling() / scale, guess_);
     allowance_.spend(hit.tests);
     guess_ = hit.triangle;
-    const float distance = std::sqrt(hit.foot.distance2) * scale;
+    // The hit's own square is not scaled, and may be beyond a float.
+    const float distance = std::sqrt(foot_on(to_.shape().corners(hit.triangle), point).distance2);
     if (distance > least_telling) farthest_ = std::max(farthest_, distance);
     return distance;
   }
@@ -271,8 +276,9 @@ float largest_distance(const Sheet& source, const Sheet& reduced, std::span<cons
   for (const uint32_t stride : {32, 1}) {
     for (FarthestSearch& search : searches) farthest = search.probe_corners(stride, farthest);
   }
-  // Where two edges cross, either shows the gap, and the reduced sheet has fewer.
-  farthest = searches[1].probe_edges(farthest);
+  farthest = searches[1].probe_edges(0, farthest);
+  // Where two edges cross, either shows the gap. So of the source's, the long ones are enough.
+  farthest = searches[0].probe_edges(static_cast<float>(source.area / long_edge_cells), farthest);
   for (FarthestSearch& search : searches) farthest = search.probe_faces(farthest);
   return farthest;
 }

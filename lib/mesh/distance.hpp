@@ -25,8 +25,8 @@ struct Sheet {
 };
 
 /// The largest distance from either surface to the other. It is searched for at the corners, along
-/// the new edges, on a lattice over large faces, and more finely where the distance is large. Among
-/// thousands of long slivers, whose boxes overlap, only some corners and faces are searched.
+/// edges, on a lattice over large faces, and more finely where the distance is large. Among
+/// thousands of long slivers, whose boxes overlap, only some are searched.
 ///
 /// `heirs` gives for each point of the source the one that it became, or `none`. That is only where
 /// the search for its nearest face begins, but saves most of the time.

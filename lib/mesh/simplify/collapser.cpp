@@ -100,7 +100,7 @@ std::vector<uint32_t> Collapser::obstacles(uint32_t removed, uint32_t kept) {
   } else if (const Fan::Blade* blade = rules_.flipped_blade(fan_, surface_.position(kept))) {
     found = {blade->ahead(1), blade->ahead(2)};
   }
-  std::erase_if(found, [&](uint32_t vertex) { return !surface_.vertex(vertex).is_free(); });
+  std::erase_if(found, [&](uint32_t vertex) { return !surface_.is_free(vertex); });
   return found;
 }
 

@@ -5,7 +5,12 @@ namespace kiln::mesh {
 Dent::Dent(const Surface& surface, uint32_t removed)
     : surface_(surface), lost_(surface.position(removed)) {
   surface.list_neighbors(removed, rim_);
-  std::erase_if(rim_, [&](uint32_t vertex) { return !surface.vertex(vertex).is_free(); });
+  // The search for a vertex's place grows with the cube of its faces.
+  constexpr size_t most_faces = 32;
+  std::erase_if(rim_, [&](uint32_t index) {
+    const Vertex& vertex = surface.vertex(index);
+    return vertex.junction != none || vertex.faces.size() > most_faces;
+  });
   std::vector<uint32_t> faces;
   for (const uint32_t vertex : rim_)
     faces.insert(faces.end(), surface.vertex(vertex).faces.begin(),

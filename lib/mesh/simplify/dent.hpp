@@ -18,7 +18,7 @@ class Dent {
   /// Before `removed` goes.
   Dent(const Surface& surface, uint32_t removed);
 
-  /// The free vertices round it.
+  /// The free vertices round it, but for any with dozens of faces.
   std::span<const uint32_t> rim() const { return rim_; }
 
   /// The places worth trying for the vertex of a star. The first is where it is.

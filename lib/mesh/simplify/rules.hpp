@@ -22,8 +22,7 @@ class Rules {
 
   /// Whether an end of the edge is a hub that must keep still.
   bool waits_for_hub(uint32_t a, uint32_t b) const {
-    return strictness < Strictness::reckless &&
-           (surface_.vertex(a).is_hub() || surface_.vertex(b).is_hub());
+    return strictness < Strictness::reckless && (surface_.is_hub(a) || surface_.is_hub(b));
   }
 
   /// The link condition of Dey et al., "Topology Preserving Edge Contraction", 1999, except that a

@@ -7,11 +7,11 @@ Shell small_shell(const Surface& surface, uint32_t vertex) {
   constexpr size_t most_vertices = 16;
   // Between three, the piece would leave a hole.
   constexpr size_t most_hubs = 2;
-  const auto is_hub = [&](uint32_t index) { return surface.vertex(index).is_hub(); };
+  const auto is_hub = [&](uint32_t index) { return surface.is_hub(index); };
   Shell shell{{vertex}};
   for (size_t i = 0; i < shell.vertices.size(); ++i) {
     const uint32_t member = shell.vertices[i];
-    if (!surface.vertex(member).is_free()) return {};
+    if (!surface.is_free(member)) return {};
     for (const uint32_t index : surface.vertex(member).faces) {
       const Triangle& corners = surface.face(index).vertices;
       shell.faces += *std::ranges::find_if_not(corners, is_hub) == member ? 1 : 0;

@@ -46,7 +46,7 @@ void Shells::apply(const Removal& removal) {
   if (const std::span<const uint32_t> hubs = removal.shell.hubs; !hubs.empty()) {
     for (const uint32_t member : members) surface_.merge_vertices(member, hubs.front());
     for (const uint32_t hub : hubs) {
-      if (!surface_.vertex(hub).is_hub()) surface_.refresh(hub);
+      if (!surface_.is_hub(hub)) surface_.refresh(hub);
     }
     return;
   }

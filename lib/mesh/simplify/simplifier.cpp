@@ -33,7 +33,7 @@ void in_tasks(size_t items, const auto& work) {
 constexpr size_t crowd_of_faces = 64;
 
 bool is_crowded(const Surface& surface, uint32_t a, uint32_t b) {
-  return surface.vertex(a).faces.size() + surface.vertex(b).faces.size() > crowd_of_faces;
+  return surface.valence(a) + surface.valence(b) > crowd_of_faces;
 }
 
 }  // namespace
@@ -76,8 +76,7 @@ double Simplifier::estimate(uint32_t a, uint32_t b) const {
 }
 
 void Simplifier::update_star(uint32_t vertex) {
-  if (surface_.vertex(vertex).faces.size() <= crowd_of_faces)
-    stars_[vertex] = Star(surface_, vertex);
+  if (surface_.valence(vertex) <= crowd_of_faces) stars_[vertex] = Star(surface_, vertex);
 }
 
 /// Keeps the edge's neighbours out of this batch. Returns how many faces would die of it.
@@ -171,7 +170,7 @@ void Simplifier::merge(std::span<const Collapse> collapses) {
 bool Simplifier::try_shell(const Entry& edge, size_t spare_faces) {
   if (!is_current(edge)) return true;
   const std::optional<Shells::Removal> removal =
-      shells_.plan(surface_.vertex(edge.a).is_hub() ? edge.b : edge.a);
+      shells_.plan(surface_.is_hub(edge.a) ? edge.b : edge.a);
   if (!removal || removal->shell.faces > spare_faces) return false;
   if (removal->cost > leeway * bar_) {
     push(removal->cost, edge.a, edge.b);

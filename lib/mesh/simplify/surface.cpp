@@ -45,6 +45,7 @@ Surface::Surface(const Mesh& mesh, std::span<const Edge> welds, std::vector<cons
     }
   }
   live_faces_ = faces_.size();
+  layers_.assign(vertices_.size(), 1);
   // Each edge is left to its lower end, so no two threads write the same.
   parallel_indices(vertices_.size(), [&](uint32_t vertex) { classify_edges(vertex, vertex); });
   level_faces_.resize(faces_.size());
@@ -202,14 +203,15 @@ bool Surface::is_seam(const Face& face, int corner, const Face& other, int other
 }
 
 bool Surface::is_border(std::span<const Spoke> edge) {
-  if (edge.size() > Vertex::most_faces) return true;
   const auto is_first = [&](const Spoke& spoke) { return spoke.apex == edge.front().apex; };
   const auto second = std::ranges::find_if_not(edge, is_first);
   if (second == edge.end()) return true;
   const bool has_two_sides = std::all_of(second, edge.end(), [&](const Spoke& spoke) {
     return is_first(spoke) || spoke.apex == second->apex;
   });
-  return !has_two_sides && 2 * std::ranges::count(edge, true, &Spoke::outward) != std::ssize(edge);
+  const bool can_pair = edge.size() <= most_edges &&
+                        2 * std::ranges::count(edge, true, &Spoke::outward) == std::ssize(edge);
+  return !has_two_sides && !can_pair;
 }
 
 EdgeKind Surface::kind_between(const Spoke& own, const Spoke& other) const {
@@ -250,7 +252,7 @@ std::array<Surface::Spoke, 2> Surface::spokes_of(uint32_t face, uint32_t vertex)
 /// another.
 bool Surface::classify_disc(uint32_t vertex, uint32_t least_end) {
   const FaceList& faces = vertices_[vertex].faces;
-  std::array<std::array<Spoke, 2>, 16> spokes;
+  std::array<std::array<Spoke, 2>, disc_faces> spokes;
   if (faces.size() > spokes.size()) return false;
   for (size_t i = 0; i < faces.size(); ++i) spokes[i] = spokes_of(faces[i], vertex);
   uint32_t paired = 0;
@@ -281,7 +283,8 @@ void Surface::classify_edges(uint32_t vertex, uint32_t least_end) {
   for (const uint32_t face : vertices_[vertex].faces)
     std::ranges::copy(spokes_of(face, vertex), std::back_inserter(spokes));
   std::ranges::sort(spokes, {}, &Spoke::end);
-  for (size_t first = 0, end = 0; first < spokes.size(); first = end) {
+  size_t edges = 0;
+  for (size_t first = 0, end = 0; first < spokes.size(); first = end, ++edges) {
     while (end < spokes.size() && spokes[end].end == spokes[first].end) ++end;
     if (spokes[first].end < least_end) continue;
     const auto edge = std::span(spokes).subspan(first, end - first);
@@ -294,6 +297,7 @@ void Surface::classify_edges(uint32_t vertex, uint32_t least_end) {
         faces_[own.face].contrasts[own.edge] = contrast_across(own, edge);
     }
   }
+  layers_[vertex] = static_cast<uint32_t>(divide_up(vertices_[vertex].faces.size(), edges));
 }
 
 void Fan::gather(const Surface& surface, uint32_t first, uint32_t second) {

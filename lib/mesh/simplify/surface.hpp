@@ -53,13 +53,6 @@ struct alignas(64) Vertex {
   vec3 source_normal{0};  ///< The area-weighted sum over the source that it stands for.
   float source_area = 0;
   FaceList dead_faces;  ///< Those that shrink onto one of its edges in this level.
-
-  /// A collapse takes a look at each face round its edge, which here would be quadratic. So a hub
-  /// keeps still until the collapses round it have made it small.
-  bool is_hub() const { return faces.size() > most_faces; }
-  bool is_free() const { return junction == none && !is_hub(); }
-
-  static constexpr size_t most_faces = 128;
 };
 
 /// A mesh while it is being reduced. Vertices, points and faces keep their indices throughout, and
@@ -110,6 +103,17 @@ class Surface {
   /// The point as it is now, vertex and all.
   void read_point(uint32_t point, PointRow row) const;
 
+  /// About how many edges it has. That is its faces, unless many lie in layers.
+  size_t valence(uint32_t vertex) const {
+    const size_t faces = vertices_[vertex].faces.size();
+    return faces <= disc_faces ? faces : faces / layers_[vertex];
+  }
+  /// A collapse takes a look at each face round its edge, which is quadratic at a vertex of very
+  /// many edges. So such a hub keeps still until the collapses round it have made it small.
+  bool is_hub(uint32_t vertex) const { return valence(vertex) > most_edges; }
+  bool is_free(uint32_t vertex) const {
+    return vertices_[vertex].junction == none && !is_hub(vertex);
+  }
   bool is_on_border(uint32_t vertex) const;
   /// The other ends of its edges, in rising order.
   void list_neighbors(uint32_t vertex, std::vector<uint32_t>& neighbors) const;
@@ -127,6 +131,9 @@ class Surface {
   void begin_level();
 
  private:
+  static constexpr size_t disc_faces = 16;  ///< The most that `classify_disc` takes.
+  static constexpr size_t most_edges = 128;
+
   /// One face's view of an edge at some vertex.
   struct Spoke {
     uint32_t end;   ///< The edge's other vertex,
@@ -156,6 +163,7 @@ class Surface {
   std::vector<Vertex> vertices_;
   std::vector<uint32_t> level_faces_;
   std::vector<Corners> level_corners_;
+  std::vector<uint32_t> layers_;  ///< Each vertex's faces for each of its edges, rounded up.
   std::vector<uint8_t> changed_;
   std::vector<uint32_t> homes_;  ///< The point in whose row each vertex keeps its data.
   std::vector<uint32_t> point_vertices_;

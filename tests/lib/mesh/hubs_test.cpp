@@ -61,6 +61,21 @@ TEST_CASE("hubs: leaves on one vertex or one edge go whole, and the hub keeps st
   CHECK(part.levels[2].error == Approx(largest_gap(draw(part, 0, 0), level, 2)).epsilon(0.1));
 }
 
+TEST_CASE("hubs: a sheet in many materials has none, and is reduced as well as in two") {
+  const auto baked = [](uint32_t layers) {
+    Mesh stack =
+        samples::terrain(12, 0, [](float x, float z) { return 0.1F * std::sin(7 * x * z); });
+    stack.primitives.resize(layers, stack.primitives[0]);
+    for (uint32_t i = 0; i < layers; ++i) stack.primitives[i].material = i;
+    scene::Scene model = model_of({stack});
+    model.materials.resize(layers);
+    return bake_levels(model, "--ratios 1,0.25").at(0);
+  };
+  const BakedPart many = baked(44);
+  CHECK(missed_targets(many, {1, 0.25}) == 0);
+  CHECK(many.levels[1].error < 2 * baked(2).levels[1].error);
+}
+
 TEST_CASE("hubs: a list of faces is a set at any size") {
   mesh::FaceList list;
   std::set<uint32_t> expected;

@@ -56,7 +56,7 @@ TEST_CASE("simplifier: a sphere keeps its volume with new points off the source'
 }
 
 TEST_CASE("simplifier: each level's error is its largest distance from the source") {
-  const int triangles = GENERATE(400, 800, 1000, 1500, 3000);
+  const int triangles = GENERATE(400, 800, 1000, 1500, 3000, 5000);
   CAPTURE(triangles);
   const BakedPart part = bake_levels(model_of({moved(samples::wreath(triangles), vec3(0), 30)}),
                                      "--ratios 1,0.7,0.4,0.05")
@@ -66,6 +66,14 @@ TEST_CASE("simplifier: each level's error is its largest distance from the sourc
     const double gap = largest_gap(draw(part, 0, 0), draw(part, level, 0), 20);
     CHECK(part.levels[level].error == Approx(gap).epsilon(0.1));
   }
+}
+
+TEST_CASE("simplifier: a level's error scales with a mesh too small to square") {
+  const auto error_at = [](float scale) {
+    const Mesh ball = moved(samples::sphere(24, 12), vec3(0), scale);
+    return bake_levels(model_of({ball}), "--ratios 1,0.5").at(0).levels[1].error / scale;
+  };
+  CHECK(error_at(0x1p-70F) == Approx(error_at(1)).epsilon(0.2));
 }
 
 TEST_CASE("simplifier: the size of a mesh and its distance from the origin do not matter") {

@@ -31,8 +31,8 @@ class Allowance {
 
  private:
   // In tests of a triangle. Ordinary meshes need about one for each item.
-  static constexpr int64_t base = 50'000;
-  static constexpr int64_t per_item = 8;
+  static constexpr int64_t base = 100'000;
+  static constexpr int64_t per_item = 3;
 
   int64_t tests_;
 };

@@ -18,18 +18,24 @@ cat >levels.sh <<'END'
 for tenths in 9 8 7 6 5 4 3 2 1; do gltfpack -i "$1" -o packed.glb -noq -si "0.$tenths"; done
 END
 
-on_cores() {
-  wall_ms 5 "$forget" "taskset -c $1 kiln-mrm $scan -o out.glb"
-}
-
+# They take turns, since the machine's speed drifts.
+both=() single=() peer=() wall_two=() wall_one=()
+for _ in {1..9}; do
+  both+=("$(cpu_ms 1 "kiln-mrm $scan -o out.glb")")
+  single+=("$(cpu_ms 1 "taskset -c 0 kiln-mrm $scan -o out.glb")")
+  peer+=("$(cpu_ms 1 "sh levels.sh $scan")")
+  wall_two+=("$(wall_ms 1 "$forget" "taskset -c 0,1 kiln-mrm $scan -o out.glb")")
+  wall_one+=("$(wall_ms 1 "$forget" "taskset -c 0 kiln-mrm $scan -o out.glb")")
+done
+scanned=$(median "${both[@]}")
 character=$(cpu_ms 5 "kiln-mrm character.glb -o out.glb")
-scanned=$(cpu_ms 3 "kiln-mrm $scan -o out.glb")
 
 heading "Meshes, ten levels"
 row "5,000-triangle character, CPU ms against its budget" "$character" 500 1
 row "$scan, CPU ms against its budget" "$scanned" 1500 1
-row "$scan, CPU ms against 9 runs of gltfpack" "$scanned" "$(cpu_ms 3 "sh levels.sh $scan")" 1
-row "$scan, wall ms on two cores against one" "$(on_cores 0,1)" "$(on_cores 0)" 1/1.6
+row "$scan, CPU ms against 9 runs of gltfpack" "$scanned" "$(median "${peer[@]}")" 1
+row "  the same on one core" "$(median "${single[@]}")" "$(median "${peer[@]}")" 1
+row "$scan, wall ms on two cores against one" "$(median "${wall_two[@]}")" "$(median "${wall_one[@]}")" 1/1.6
 row "A million triangles, CPU ms against their budget" "$(cpu_ms 1 "kiln-mrm million.glb -o out.glb")" 8000 1
 row "A million triangles, peak MB against their budget" "$(peak_mb kiln-mrm million.glb -o out.glb)" 2000 1
 row "Shared budget, CPU ms against per-part" "$(cpu_ms 5 "kiln-mrm character.glb -o out.glb --budget shared")" "$character" 1.5

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "kiln/core/convert.hpp"
+#include "kiln/core/largest.hpp"
 #include "kiln/core/rows.hpp"
 
 namespace kiln::fog {
@@ -27,7 +28,7 @@ class Scene {
     const vec3 to_high = (vec3(half_width, fog_height, half_width) - eye) / ray;
     const vec3 entries = glm::min(to_low, to_high);
     const vec3 exits = glm::max(to_low, to_high);
-    const float enter = std::max({entries.x, entries.y, entries.z});
+    const float enter = largest(entries);
     const float step = (std::min({exits.x, exits.y, exits.z}) - enter) / steps;
     vec3 light(0);
     float transmitted = 1;

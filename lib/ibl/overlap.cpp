@@ -8,6 +8,8 @@
 #include <numbers>
 #include <span>
 
+#include "kiln/core/four.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kiln/ibl/overlap.cpp"
 #include <hwy/foreach_target.h>
@@ -207,7 +209,6 @@ void cut_between_lines(const MeshOnFace::Columns& columns, int width, MeshOnFace
 
 void add_overlaps(const Overlaps& overlaps, const glm::vec3* row, glm::dvec4* cells) {
   using Sum [[gnu::vector_size(sizeof(glm::dvec4))]] = double;
-  using Color [[gnu::vector_size(sizeof(glm::vec4))]] = float;
   const std::span columns(overlaps.column.data(), overlaps.count);
   const int32_t* cell = overlaps.cell.data();
   const float* weight = overlaps.weight.data();
@@ -216,7 +217,7 @@ void add_overlaps(const Overlaps& overlaps, const glm::vec3* row, glm::dvec4* ce
     glm::dvec4* to = &cells[*cell++];
     Sum sum;
     std::memcpy(&sum, to, sizeof sum);
-    sum += __builtin_convertvector((Color{color.r, color.g, color.b, 1}), Sum) * double{*weight++};
+    sum += __builtin_convertvector((Four{color.r, color.g, color.b, 1}), Sum) * double{*weight++};
     std::memcpy(static_cast<void*>(to), &sum, sizeof sum);
   }
 }

@@ -120,11 +120,6 @@ std::vector<MultiMesh> reduce(std::span<const Part> parts, std::span<const doubl
   return multis;
 }
 
-MultiMesh build_alone(Part part, std::span<const double> ratios, const Paints& paints) {
-  part.copies = 1;
-  return std::move(reduce({&part, 1}, ratios, Budget::per_part, paints).front());
-}
-
 }  // namespace
 
 size_t Level::triangle_count() const {
@@ -144,7 +139,11 @@ std::vector<MultiMesh> build_multi_meshes(const Scene& model, std::span<const do
   const std::vector<Part> parts = parts_of(model, seals);
   if (budget == Budget::shared) return reduce(parts, ratios, budget, paints);
   std::vector<MultiMesh> multis(parts.size());
-  parallel_for(parts.size(), [&](size_t i) { multis[i] = build_alone(parts[i], ratios, paints); });
+  parallel_for(parts.size(), [&](size_t i) {
+    Part alone = parts[i];
+    alone.copies = 1;
+    multis[i] = std::move(reduce({&alone, 1}, ratios, budget, paints).front());
+  });
   return multis;
 }
 

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <queue>
 
+#include "kiln/core/largest.hpp"
+
 namespace kiln::mesh {
 namespace {
 
@@ -67,7 +69,7 @@ Solid::Solid(const Mesh& mesh) {
   constexpr double most_cells = 200000;
   const Box box = mesh.points.bounds();
   const dvec3 extent = dvec3(box.high) - dvec3(box.low);
-  spacing = static_cast<float>(std::max(std::max({extent.x, extent.y, extent.z}) / most_along,
+  spacing = static_cast<float>(std::max(largest(extent) / most_along,
                                         std::cbrt(extent.x * extent.y * extent.z / most_cells)));
   origin = box.low;
   size = ivec3(extent / double{spacing}) + 2 + 2 * margin;

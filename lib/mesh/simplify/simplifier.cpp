@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "kiln/core/bytes.hpp"
-#include "kiln/core/parallel.hpp"
 #include "kiln/mesh/bands.hpp"
 
 namespace kiln::mesh {
@@ -19,15 +18,6 @@ constexpr double markup = 1.5;
 /// What a batch touches should stay in the processor's cache.
 constexpr size_t most_turns = 128;
 constexpr size_t turns_per_task = 16;
-
-/// Calls `work(task, item)` for each item, on all threads.
-void in_tasks(size_t items, const auto& work) {
-  if (items == 0) return;
-  parallel_for(divide_up(items, turns_per_task), [&](size_t task) {
-    for (size_t i = task * turns_per_task; i < std::min(items, (task + 1) * turns_per_task); ++i)
-      work(task, i);
-  });
-}
 
 /// An edge with more faces round it gets one turn, late, instead of several to find its price.
 constexpr size_t crowd_of_faces = 64;
@@ -52,8 +42,8 @@ Simplifier::Simplifier(Surface& surface, const Purpose& purpose)
     std::vector<Entry> edges;
   };
   std::vector<Band> bands(divide_up(stars_.size(), band_size));
-  parallel_indices(stars_.size(), [&](uint32_t a) {
-    auto& [neighbors, edges] = bands[a / band_size];
+  parallel_bands(stars_.size(), band_size, [&](size_t band, uint32_t a) {
+    auto& [neighbors, edges] = bands[band];
     surface.list_neighbors(a, neighbors);
     for (const uint32_t b : neighbors) {
       if (a < b) edges.push_back({static_cast<float>(estimate(a, b)), a, b, time_});
@@ -151,7 +141,7 @@ void Simplifier::merge(std::span<const Collapse> collapses) {
     histories_[collapse.removed].merged = histories_[collapse.kept].merged = time_;
   }
   rings_.resize(std::max(rings_.size(), collapses.size()));
-  in_tasks(collapses.size(), [&](size_t, size_t i) {
+  parallel_bands(collapses.size(), turns_per_task, [&](size_t, size_t i) {
     const uint32_t kept = collapses[i].kept;
     Ring& ring = rings_[i];
     surface_.refresh(kept);
@@ -187,7 +177,8 @@ void Simplifier::run_batch(size_t wanted_faces, size_t spare_faces) {
   draw_batch(wanted_faces, spare_faces);
   while (collapsers_.size() * turns_per_task < batch_.size())
     collapsers_.push_back(collapsers_.front());
-  in_tasks(batch_.size(), [&](size_t task, size_t i) { take_turn(collapsers_[task], batch_[i]); });
+  parallel_bands(batch_.size(), turns_per_task,
+                 [&](size_t task, size_t i) { take_turn(collapsers_[task], batch_[i]); });
   const size_t faces_before = surface_.live_faces();
   std::vector<Collapse> made;
   for (const Turn& turn : batch_) {
